@@ -1,0 +1,1 @@
+"""Annotated corpora, read for training and scoring."""

@@ -1,0 +1,1 @@
+"""Learners, features and metrics."""

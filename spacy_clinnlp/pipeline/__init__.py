@@ -1,0 +1,1 @@
+"""The spaCy components, one a file. They talk to each other only through the Doc."""

@@ -1,0 +1,1 @@
+"""The factories of the rule components that read a report."""

@@ -1,0 +1,1 @@
+"""The factory of the component that finds and replaces identifiers."""

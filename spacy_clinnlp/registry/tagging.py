@@ -1,0 +1,1 @@
+"""The factories of the chunker, the sentence roles and the linker."""

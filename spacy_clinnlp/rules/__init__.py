@@ -1,0 +1,1 @@
+"""Rule schemas, their loader and the rule files that ship."""

@@ -1,0 +1,1 @@
+"""Algorithms on words and strings. Nothing here knows of a Doc."""

@@ -1,0 +1,38 @@
+"""Text cut into words, the same way whichever tokenizer made the Doc."""
+
+import re
+from bisect import bisect_left, bisect_right
+from itertools import accumulate
+
+# One linear pattern serves the tokenizer, the rules and the algorithms.
+WORD = re.compile(
+    r"[^\W\d_][^\W_]*+(?:[\u0300-\u036f]++[^\W_]*+|['’][tT]\b)*+"  # with loose accents; "don't" stays whole
+    r"|\d++(?:[.,]\d++)*+"
+    r"|['’][sS]\b"
+    r"|(?<![\w.])\.\d++"  # ".5 cm"
+    r"|\.\.++|[-=_*~#]{2,}+"  # dots and ruled lines
+    r"|\S"
+)
+_split = re.compile(f"({WORD.pattern})").split
+
+
+class Words:
+    """The words and punctuation marks of a text, without its white space, as parallel lists.
+
+    `cased[i]` is `text[starts[i]:ends[i]]`, and `lower[i]` is its lower case with straight apostrophes.
+    """
+
+    __slots__ = ("cased", "ends", "lower", "starts", "text")
+
+    def __init__(self, text: str) -> None:
+        parts = _split(text)
+        offsets = list(accumulate(map(len, parts)))
+        self.text = text
+        self.starts: list[int] = offsets[:-1:2]
+        self.ends: list[int] = offsets[1::2]
+        self.cased: list[str] = parts[1::2]
+        self.lower: list[str] = " ".join(self.cased).lower().replace("’", "'").split()
+
+    def covering(self, start: int, end: int) -> tuple[int, int]:
+        """The range of words that a range of characters touches."""
+        return bisect_right(self.ends, start), bisect_left(self.starts, end)
