@@ -1,0 +1,60 @@
+"""Output that appears whole or not at all, and never in place of an input."""
+
+import os
+import secrets
+import stat
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from spacy_clinnlp.errors import InputError
+
+
+def check_outputs(outputs: Sequence[Path], inputs: Iterable[str | Path] = ()) -> None:
+    """Refuse, before any work is done, outputs that would replace an input or each other."""
+    resolved = [output.resolve() for output in outputs]
+    existing = [Path(path).resolve() for path in inputs if str(path) != "-" and Path(path).exists()]
+    for output, target in zip(outputs, resolved, strict=True):
+        if resolved.count(target) > 1:
+            raise InputError(f"{output}: is named for two outputs.")
+        if not target.parent.is_dir():
+            raise InputError(f"{output}: the folder {output.parent} does not exist.")
+        if not target.exists():
+            continue
+        if not target.is_file():
+            raise InputError(f"{output}: is not a file. Give the name of a file to write.")
+        if any(target.samefile(path) for path in existing):
+            raise InputError(f"{output}: is also an input, and an input is never overwritten.")
+        if any(target.is_relative_to(path) for path in existing):
+            raise InputError(f"{output}: is in an input folder, and an input is never overwritten.")
+
+
+@contextmanager
+def whole_files(outputs: Sequence[Path], inputs: Iterable[str | Path] = ()) -> Iterator[list[Path]]:
+    """Hidden paths to write to. They take the outputs' names only if the block ends without an error."""
+    check_outputs(outputs, inputs)
+    targets = [output.resolve() for output in outputs]
+    drafts = [target.with_name(f".{target.name[:80]}.{secrets.token_hex(4)}.part") for target in targets]
+    with ExitStack() as stack:
+        try:
+            for draft, target in zip(drafts, targets, strict=True):
+                # A file that was kept from other users stays so when it is replaced.
+                mode = stat.S_IMODE(target.stat().st_mode) | stat.S_IWUSR if target.exists() else 0o666
+                draft.touch(mode, exist_ok=False)
+                stack.callback(draft.unlink, missing_ok=True)
+            yield drafts
+            for draft in drafts:
+                with draft.open("r+b") as stream:
+                    os.fsync(stream.fileno())
+            for draft, target in zip(drafts, targets, strict=True):
+                draft.replace(target)
+        except OSError as error:
+            reason = os.strerror(error.errno) if error.errno else "cannot be written"
+            raise InputError(f"{', '.join(map(str, outputs))}: {reason}.") from None
+
+
+@contextmanager
+def whole_file(output: Path, inputs: Iterable[str | Path] = ()) -> Iterator[Path]:
+    """`whole_files` for one output."""
+    with whole_files([output], inputs) as (draft,):
+        yield draft

@@ -1,0 +1,94 @@
+"""From reports to Docs, so that a report that fails costs only itself and shows none of its text."""
+
+import time
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from spacy_clinnlp.errors import InputError
+from spacy_clinnlp.tables.records import EMPTY, Report
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+    from spacy.tokens import Doc
+
+SOME_FAILED = 3
+
+_BATCH_SIZE = 256
+
+
+def process_reports(nlp: "Language", reports: Iterable[Report]) -> Iterator[tuple[Report, "Doc | None"]]:
+    """Each report with its redacted Doc, in order. Without a Doc, the report's `error` says why."""
+    reports = iter(reports)
+    while batch := list(islice(reports, _BATCH_SIZE)):
+        docs = _docs_or_reasons(nlp, [report for report in batch if not report.error])
+        for report in batch:
+            outcome = report.error or next(docs)
+            if isinstance(outcome, str):
+                yield report._replace(text="", error=outcome), None
+            else:
+                yield report, outcome
+
+
+def failure_reason(error: Exception) -> str:
+    """Only our own messages are known to hold no report text."""
+    return str(error) if isinstance(error, InputError) else f"the pipeline failed ({type(error).__name__})"
+
+
+def _docs_or_reasons(nlp: "Language", reports: list[Report]) -> Iterator["Doc | str"]:
+    from spacy_clinnlp import attrs
+
+    def checked(doc: "Doc") -> "Doc | str":
+        return "the report was not redacted" if attrs.result(doc, "redacted") is None else doc
+
+    done = 0
+    try:
+        for doc in nlp.pipe(_make_doc(nlp, report, number) for number, report in enumerate(reports)):
+            # A pipeline whose error handler skips a Doc would shift every later result to the wrong row.
+            if doc.user_data.pop(__name__, done) != done:
+                break
+            yield checked(doc)
+            done += 1
+    except Exception:
+        pass  # A component that works in batches cannot tell which report failed: take them one by one.
+    for report in reports[done:]:
+        try:
+            outcome = checked(nlp(_make_doc(nlp, report, 0)))
+        except Exception as error:
+            outcome = failure_reason(error)
+        yield outcome
+
+
+def _make_doc(nlp: "Language", report: Report, number: int) -> "Doc":
+    doc = nlp.make_doc(report.text)
+    doc.user_data[__name__] = number
+    if report.identifiers:
+        doc._.known_identifiers = list(report.identifiers)
+    if report.patient:
+        doc._.patient_id = report.patient
+    return doc
+
+
+class Tally:
+    """Counts a run's reports, for its last line and its exit status."""
+
+    def __init__(self) -> None:
+        self.reports = self.empty = self.failed = 0
+        self._started = time.monotonic()
+
+    def add(self, error: str) -> None:
+        """Count one report by its error, which is blank if it had none."""
+        self.reports += 1
+        if error.startswith(EMPTY):
+            self.empty += 1
+        elif error:
+            self.failed += 1
+
+    @property
+    def exit_status(self) -> int:
+        return SOME_FAILED if self.failed else 0
+
+    def __str__(self) -> str:
+        reports = f"{self.reports:,} report{'' if self.reports == 1 else 's'}"
+        seconds = time.monotonic() - self._started
+        return f"{reports} in {seconds:.1f} s: {self.empty:,} empty, {self.failed:,} failed"

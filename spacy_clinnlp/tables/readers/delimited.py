@@ -1,0 +1,251 @@
+"""CSV and TSV. A record that cannot be parsed costs its own row, and reading goes on after it."""
+
+import csv
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain, islice
+from typing import IO
+
+from spacy_clinnlp.errors import InputError
+from spacy_clinnlp.tables import columns
+from spacy_clinnlp.tables.records import MAX_REPORT_LENGTH, Header, ReadOptions, Record, Table
+from spacy_clinnlp.tables.sources import Source, open_text
+
+MAX_RECORD_LENGTH = 20 * MAX_REPORT_LENGTH
+
+_DELIMITERS = ",\t;|"
+# The unit separator stands for "one column", in which commas need no quotes.
+_NO_DELIMITER = "\x1f"
+_SAMPLE_LENGTH = 2**18
+_EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*')
+_RULE_OR_COUNT = re.compile(r"[-=+|,;\s]*|\s*\(?\d+ rows?(?: affected| selected)?[.)]?[,;|\s]*")
+_DIGITS = re.compile(r"\d+")
+
+
+def read(source: Source, options: ReadOptions) -> Iterator[Table]:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_LENGTH))
+    with open_text(source, options.encoding) as text:
+        sample = list(_sample_lines(text))
+        if sum(line.count("\0") for line in sample[:5]) > 20:
+            raise InputError(f"{source.name}: is not a text file, or needs --encoding.")
+        hint = _EXCEL_HINT.fullmatch(sample[0]) if sample else None
+        sample = sample[1:] if hint else sample
+        if not any(line.strip() for line in sample):
+            raise InputError(f"{source.name}: the file is empty.")
+        delimiter = options.delimiter or (hint and hint[1]) or _best_delimiter(sample, options, source.ending)
+        rows, ends = _sample_rows(sample, delimiter)
+        if options.header:
+            position = columns.find_header(rows, options)
+            if position is None:
+                raise columns.no_header_error(source.name)
+            header, start = Header(name.strip() for name in rows[position]), ends[position]
+        else:
+            header, start = columns.numbered_header(_usual_width(rows)), 0
+        lines = _Lines(chain(sample[start:], _lines_of(text)), start + bool(hint), source.name)
+        yield Table(source.name, header, _Parser(lines, delimiter, header).records())
+
+
+def has_header(head: str, options: ReadOptions) -> bool:
+    """Whether the start of a file with no telling ending is that of a table, and not of one report."""
+    lines = head.splitlines(keepends=True)
+    delimiter = options.delimiter or _best_delimiter(lines, options, "")
+    rows, _ = _sample_rows(lines, delimiter)
+    position = columns.find_header(rows, options)
+    if position is None:
+        return False
+    header, body = rows[position], rows[position + 1 :]
+    if len(header) == 1:
+        named = header[0].strip() in ("text", "report_text", "report", *options.text_columns)
+        return position == 0 and named
+    fitting = sum(len(row) == len(header) for row in body)
+    if columns.known_names(header, options):
+        return 2 * fitting > len(body) and not any(name.strip().endswith(":") for name in header)
+    return (
+        position == 0 and fitting >= max(2, len(body) - 1) and all(len(name.split()) == 1 for name in header)
+    )
+
+
+def _lines_of(text: IO[str]) -> Iterator[str]:
+    return iter(partial(text.readline, MAX_RECORD_LENGTH + 1), "")
+
+
+def _sample_lines(text: IO[str]) -> Iterator[str]:
+    length = 0
+    for count, line in enumerate(_lines_of(text)):
+        yield line
+        length += len(line)
+        if length > _SAMPLE_LENGTH and (count > 10 or length > MAX_RECORD_LENGTH):
+            return
+
+
+def _sample_rows(lines: Sequence[str], delimiter: str) -> tuple[list[list[str]], list[int]]:
+    """The first rows that hold anything, read leniently, and how many lines end with each."""
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    rows, ends = [], []
+    try:
+        for row in islice(filter(columns.filled, reader), columns.HEADER_SEARCH_ROWS):
+            rows.append(row)
+            ends.append(reader.line_num)
+    except csv.Error:
+        pass  # The parser proper reports the record.
+    return rows, ends
+
+
+def _usual_width(rows: Sequence[Sequence[str]]) -> int:
+    widths = [len(row) for row in rows] or [1]
+    return max(widths, key=widths.count)
+
+
+def _best_delimiter(lines: Sequence[str], options: ReadOptions, ending: str) -> str:
+    """The delimiter under which the header has known names and the rows are as wide as it is."""
+
+    def fit(delimiter: str) -> tuple[int, float, bool, int]:
+        rows, _ = _sample_rows(lines, delimiter)
+        position = columns.find_header(rows, options) if options.header else 0
+        if position is None or not rows:
+            return (-1, 0, False, 0)
+        width = len(rows[position]) if options.header else _usual_width(rows)
+        share = sum(len(row) == width for row in rows[position:]) / len(rows[position:])
+        known = columns.known_names(rows[position], options) if options.header else 0
+        if delimiter == _NO_DELIMITER:
+            share = 0.4 if options.header else 0.8
+        elif width == 1 or (not options.header and _only_in_sentences(lines, delimiter, rows)):
+            return (-1, 0, False, 0)
+        return (min(known, 1), share, (delimiter == "\t") == (ending != ".csv"), width)
+
+    return max(_NO_DELIMITER + _DELIMITERS, key=fit)
+
+
+def _only_in_sentences(lines: Sequence[str], delimiter: str, rows: Sequence[Sequence[str]]) -> bool:
+    """Whether each delimiter is punctuation, as in "No effusion, no mass", rather than after an id."""
+    spaced = all(line.count(delimiter) == line.count(delimiter + " ") for line in lines)
+    return spaced and not all(_DIGITS.search(row[0]) and len(row[0].split()) == 1 for row in rows)
+
+
+class _Lines:
+    """The file's lines. It keeps those of the current record, so that they can be read again."""
+
+    def __init__(self, lines: Iterable[str], before: int, source: str) -> None:
+        self._lines, self._source = iter(lines), source
+        self._again: deque[str] = deque()
+        self._length = 0
+        self._spare = MAX_RECORD_LENGTH
+        self.taken: list[str] = []
+        self.number = before + 1
+
+    def __iter__(self) -> "_Lines":
+        return self
+
+    def __next__(self) -> str:
+        if self._again:
+            line = self._again.popleft()
+        else:
+            line = next(self._lines)
+            self._spare += 4 * len(line)
+        self.taken.append(line)
+        self._length += len(line)
+        if self._length > MAX_RECORD_LENGTH:
+            if len(line) > MAX_RECORD_LENGTH:
+                raise InputError(f"{self._source}: a line is longer than {MAX_RECORD_LENGTH:,} characters.")
+            raise csv.Error
+        return line
+
+    def next_record(self) -> None:
+        self.number += len(self.taken)
+        self.taken = []
+        self._length = 0
+
+    def keep_only_first(self) -> None:
+        # Without a bound, a file in which every line opens a quote would take quadratic time.
+        self._spare -= self._length
+        if self._spare < 0:
+            raise InputError(f"{self._source}: too many quotes are not closed, as at line {self.number}.")
+        self._again.extendleft(reversed(self.taken[1:]))
+        del self.taken[1:]
+
+
+class _Parser:
+    def __init__(self, lines: _Lines, delimiter: str, header: Header) -> None:
+        self._lines, self._delimiter = lines, delimiter
+        self._names, self._width = list(header.names), len(header.names)
+
+    def records(self) -> Iterator[Record]:
+        """Each record, held back by one: only the next line shows that a cell was cut at a line break."""
+        held: Record | None = None
+        held_line = held_width = 0
+        for line, values, error in self._rows():
+            if held is not None and not error and len(values) < self._width:
+                if held.error and held_width == 0:
+                    continue
+                if self._continues(held, held_width, values):
+                    held_width += len(values) - 1
+                    held = Record((), f"line {held_line}: a cell with a line break has no quotes")
+                    continue
+            if held is not None:
+                yield held
+            if len(values) > self._width and columns.filled(values[self._width :]):
+                error = (
+                    f"line {line}: {len(values)} cells under {self._width} columns; a cell may lack quotes"
+                )
+            held_line, held_width = line, len(values)
+            held = Record((), error) if error else Record(values)
+        if held is not None:
+            yield held
+
+    def _continues(self, held: Record, held_width: int, values: Sequence[str]) -> bool:
+        first = values[0].strip()
+        is_id = len(first.split()) == 1 and bool(_DIGITS.search(first))
+        if held.values and columns.is_prose(held.values[0]) and len(held.values) == self._width:
+            return False
+        if len(values) == 1:
+            return not is_id and not first.startswith("#")
+        return not is_id and (held_width + len(values) - 1 <= self._width or columns.is_prose(first))
+
+    def _rows(self) -> Iterator[tuple[int, list[str], str]]:
+        lines = self._lines
+        reader = csv.reader(lines, delimiter=self._delimiter, strict=True, skipinitialspace=True)
+        while True:
+            lines.next_record()
+            try:
+                values = next(reader)
+                if len(lines.taken) > 1 and self._swallowed_records(values):
+                    raise csv.Error
+            except StopIteration:
+                return
+            except csv.Error:
+                lines.keep_only_first()
+                values = self._read_literally(lines.taken[0])
+                if not values:
+                    yield lines.number, [], f"line {lines.number}: a quote is not closed, or not doubled"
+                    continue
+            if self._is_record(values):
+                yield lines.number, values, ""
+
+    def _is_record(self, values: list[str]) -> bool:
+        """Blank lines, a database's rules and row count, and a repeated header are no records."""
+        if self._width == 1 and self._lines.taken[0].startswith('"'):
+            return True
+        return not _RULE_OR_COUNT.fullmatch(self._lines.taken[0]) and any(values) and values != self._names
+
+    def _read_literally(self, line: str) -> list[str]:
+        """Databases write quotes as they are, so a cell may start with a quoted word."""
+        values = line.rstrip("\n").split(self._delimiter)
+        if len(values) != self._width or any(value.count('"') % 2 for value in values):
+            return []
+        return [_unquoted(value.strip()) for value in values]
+
+    def _swallowed_records(self, values: Sequence[str]) -> bool:
+        """Whether an open quote was closed by a stray one, so that a cell holds the following records."""
+        first = _DIGITS.sub("0", values[0])
+        if self._width == 1 or "0" not in first or "\n" in first:
+            return False
+        later = [line.split(self._delimiter) for line in self._lines.taken[1:] if line.strip()]
+        return bool(later) and all(
+            len(cells) >= self._width and _DIGITS.sub("0", cells[0]) == first for cells in later
+        )
+
+
+def _unquoted(value: str) -> str:
+    return value[1:-1] if value.startswith('"') and value.endswith('"') else value

@@ -1,0 +1,23 @@
+"""A text file, which is one report."""
+
+from collections.abc import Iterator
+from pathlib import PurePath
+
+from spacy_clinnlp.errors import InputError
+from spacy_clinnlp.tables.records import MAX_REPORT_LENGTH, Header, ReadOptions, Record, Table
+from spacy_clinnlp.tables.sources import Source, open_text
+
+_HEADER = Header(["text", "file"])
+_NOT_TEXT = ("%PDF-", "{\\rtf")
+
+
+def read(source: Source, options: ReadOptions) -> Iterator[Table]:
+    with open_text(source, options.encoding) as stream:
+        text = stream.read(MAX_REPORT_LENGTH + 1)
+    name = PurePath(source.name).name
+    record = Record([text, name])
+    if "\0" in text.rstrip("\0") or text.startswith(_NOT_TEXT):
+        if not source.is_member:
+            raise InputError(f"{source.name}: is not plain text, nor a kind of file that clinnlp reads.")
+        record = Record(["", name], "the file is not plain text")
+    yield Table(source.name, _HEADER, [record], text_columns=["text"])

@@ -1,0 +1,145 @@
+"""What the readers give: tables of records, and the reports made from them."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import lru_cache
+from typing import NamedTuple
+
+MAX_REPORT_LENGTH = 1_000_000
+EMPTY = "empty report"
+TOO_LONG = f"the report is longer than {MAX_REPORT_LENGTH:,} characters"
+
+_SEPARATORS = re.compile(r"[\s_\-\ufeff]+")
+
+
+class InputFormat(StrEnum):
+    CSV = "csv"
+    EXCEL = "excel"
+    JSON = "json"
+    PARQUET = "parquet"
+    TEXT = "text"
+    XML = "xml"
+    HL7 = "hl7"
+
+
+def _say_nothing(message: str) -> None:
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """How to read the user's files. `required` names the other columns that the caller will look up."""
+
+    text_columns: Sequence[str] = ()
+    required: Sequence[str] = ()
+    identifier_columns: Sequence[str] = ()
+    patient_column: str | None = None
+    header: bool = True
+    encoding: str | None = None
+    delimiter: str | None = None
+    sheet: str | None = None
+    input_format: InputFormat | None = None
+    group_by: Sequence[str] = ()
+    order_by: str | None = None
+    ungrouped: bool = False
+    notify: Callable[[str], None] = _say_nothing
+
+    @property
+    def other_columns(self) -> list[str]:
+        """The columns besides the text that every table must have."""
+        single = filter(None, [self.patient_column, self.order_by])
+        return [*self.required, *self.identifier_columns, *self.group_by, *single]
+
+    @property
+    def named_columns(self) -> list[str]:
+        return [*self.text_columns, *self.other_columns]
+
+
+@lru_cache(maxsize=4096)
+def column_key(name: str) -> str:
+    """A column's name as it is compared: `Report Text`, `report_text` and `ReportText` are one."""
+    return _SEPARATORS.sub("", name).rstrip(":").casefold()
+
+
+class Header:
+    """A table's column names, looked up as written or else by `column_key`."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self.names = tuple(names)
+        self._exact = _positions_by(self.names, str)
+        self._loose = _positions_by(self.names, column_key)
+
+    def positions(self, name: str) -> Sequence[int]:
+        return self._exact.get(name) or self._loose.get(column_key(name), ())
+
+
+def _positions_by(names: Sequence[str], key: Callable[[str], str]) -> dict[str, list[int]]:
+    positions: dict[str, list[int]] = {}
+    for position, name in enumerate(names):
+        positions.setdefault(key(name), []).append(position)
+    return positions
+
+
+class Cells(Mapping[str, str]):
+    """One record's cells as text, by column name in any case."""
+
+    __slots__ = ("_header", "_values")
+
+    def __init__(self, header: Header, values: Sequence[str]) -> None:
+        self._header, self._values = header, values
+
+    def __getitem__(self, name: str) -> str:
+        positions = self._header.positions(name)
+        if not positions:
+            raise KeyError(name)
+        return self._values[positions[0]] if positions[0] < len(self._values) else ""
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._header.names)
+
+    def __len__(self) -> int:
+        return len(self._header.names)
+
+
+class Record(NamedTuple):
+    """One row of a table. `values` may stop short of the header, and is empty if it was unreadable."""
+
+    values: Sequence[str]
+    error: str = ""
+
+
+@dataclass(frozen=True)
+class Table:
+    """The records of one file. A format that fixes where its text, status and identifiers are names them."""
+
+    source: str
+    header: Header
+    records: Iterable[Record]
+    text_columns: Sequence[str] = ()
+    identifier_columns: Sequence[str] = ()
+    patient_column: str | None = None
+    status_column: str | None = None
+
+
+class Report(NamedTuple):
+    """One report: its text, where it came from, and its record's cells.
+
+    `record` counts the records of `source` from 1. With an `error`, `text` is empty. `status` is that of
+    an HL7 or FHIR report. `identifiers` and `patient` are what redaction is told about it.
+    """
+
+    text: str
+    source: str
+    record: int
+    cells: Mapping[str, str]
+    error: str = ""
+    status: str = ""
+    identifiers: Sequence[str] = ()
+    patient: str = ""
+
+    @property
+    def failed(self) -> bool:
+        """An empty report has an error, but is no failure."""
+        return bool(self.error) and self.error != EMPTY

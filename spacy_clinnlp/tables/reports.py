@@ -1,0 +1,103 @@
+"""The reader that every command shares: paths in, reports out."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice
+from pathlib import Path
+
+from spacy_clinnlp.errors import InputError
+from spacy_clinnlp.tables import columns
+from spacy_clinnlp.tables.formats import read_tables
+from spacy_clinnlp.tables.records import (
+    EMPTY,
+    MAX_REPORT_LENGTH,
+    TOO_LONG,
+    Cells,
+    ReadOptions,
+    Record,
+    Report,
+    Table,
+)
+from spacy_clinnlp.tables.sources import reading
+
+_SAMPLE_RECORDS = 200
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_VISIBLE = re.compile(r"[^\s\x00\u200b\ufeff]")
+
+
+def read_reports(paths: Iterable[str | Path], options: ReadOptions | None = None) -> Iterator[Report]:
+    """Every report under the paths, in order, as a stream. The path `-` is standard input.
+
+    A report that is empty or unreadable comes with an `error`. A file that cannot be read at all, or lacks
+    a column that `options` names, raises `InputError`.
+    """
+    options = options or ReadOptions()
+    announced: set[str] = set()
+    for table in read_tables(paths, options):
+        with reading(table.source):
+            yield from _reports_of(table, options, announced)
+
+
+def read_rows(path: str | Path, options: ReadOptions | None = None) -> Iterator[Mapping[str, str]]:
+    """The rows of any table, such as a file of labels, as text by column name. A bad row raises."""
+    options = options or ReadOptions()
+    for table in read_tables([path], options):
+        _check_columns(table, options.required)
+        with reading(table.source):
+            for number, record in enumerate(table.records, start=1):
+                if record.error:
+                    raise InputError(f"{table.source}, record {number}: {record.error}.")
+                yield Cells(table.header, record.values)
+
+
+def text_error(text: str) -> str:
+    """Why a text cannot go through a pipeline, or nothing if it can."""
+    if len(text) > MAX_REPORT_LENGTH:
+        return TOO_LONG
+    if not _VISIBLE.search(text):
+        return EMPTY
+    if not text.isascii() and _SURROGATE.search(text):
+        return "the text has bytes that cannot be decoded; give the file's encoding with --encoding"
+    return ""
+
+
+def _check_columns(table: Table, names: Sequence[str]) -> None:
+    for name in names:
+        columns.position_of(name, table.header, table.source)
+
+
+def _text_columns(
+    table: Table, sample: list[Record], options: ReadOptions, announced: set[str]
+) -> Sequence[str]:
+    # Columns named for the tables of a run do not apply to the text files beside them.
+    if table.text_columns and not any(map(table.header.positions, options.text_columns)):
+        return table.text_columns
+    if options.text_columns:
+        return options.text_columns
+    names = columns.choose_text_columns(table.header, [record.values for record in sample], table.source)
+    message = f"Text columns: {columns.listed(names)}"
+    if message not in announced:
+        announced.add(message)
+        options.notify(message)
+    return names
+
+
+def _reports_of(table: Table, options: ReadOptions, announced: set[str]) -> Iterator[Report]:
+    _check_columns(table, options.other_columns)
+    identifier_columns = [*table.identifier_columns, *options.identifier_columns]
+    patient_column = options.patient_column or table.patient_column
+    records = iter(table.records)
+    sample = list(islice(records, _SAMPLE_RECORDS))
+    compose = columns.Composer(table.header, _text_columns(table, sample, options, announced), table.source)
+    numbered = enumerate(chain(sample, records), start=1)
+    first_text = min(compose.positions)
+    for number, (values, error) in numbered:
+        if len(values) <= first_text and not error:
+            error = "the record ends before its text"
+        text = "" if error else compose(values)
+        error = error or text_error(text)
+        cells = Cells(table.header, values)
+        status = cells[table.status_column] if table.status_column else ""
+        known = [part for name in identifier_columns for part in cells[name].splitlines()]
+        patient = cells[patient_column].strip() if patient_column else ""
+        yield Report("" if error else text, table.source, number, cells, error, status, known, patient)
