@@ -1,0 +1,153 @@
+"""From labelled files to a training, a dev and a test corpus."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import spacy
+from spacy.tokens import Doc
+
+from spacy_clinnlp import attrs
+from spacy_clinnlp.corpus.labelled import TableOptions, is_openi_test, read_labelled
+from spacy_clinnlp.corpus.store import RECORD, REPEATS_TRAINING, write_docs
+from spacy_clinnlp.errors import InputError
+from spacy_clinnlp.ml.splits import assign_parts, link_rows, rarest_labels, wording_of
+from spacy_clinnlp.ml.textcat.dataset import labels_of, require_both_sides, scarce_labels, truth_of
+from spacy_clinnlp.pipeline.textcat_data import GROUP
+from spacy_clinnlp.tables.atomic import whole_files
+from spacy_clinnlp.tables.sources import reading
+
+PARTS = ("train", "dev", "test")
+# The formats other than tables.
+READERS: dict[str, Callable[[Path], list[Doc]]] = {}
+
+Corpus = dict[str, list[Doc]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class SplitOptions:
+    """A share applies only to a part that has no file of its own."""
+
+    dev_share: float = 0.1
+    test_share: float = 0.2
+    seed: int = 0
+    openi: bool = False
+
+
+class _Item(NamedTuple):
+    doc: Doc
+    keys: list[Hashable]
+    part: str
+
+
+def build_corpus(
+    files: Mapping[str, Sequence[Path]], data_format: str, table: TableOptions, split: SplitOptions
+) -> Corpus:
+    """`files` has "train", and "dev" or "test" if those are not to be cut from it."""
+    if data_format == "table":
+        items = _read_tables(files, table, split.openi)
+    else:
+        docs = [
+            (doc, part)
+            for part, paths in files.items()
+            for path in paths
+            for doc in READERS[data_format](path)
+        ]
+        items = [_Item(doc, [wording_of(doc.text)], part) for doc, part in docs]
+    if not any(item.part == "train" for item in items):
+        raise InputError(f"{files['train'][0]}: holds no labelled text to train on.")
+    given = {*files, *(["test"] if split.openi else [])}
+    shares = [
+        0 if part in given else share
+        for part, share in [("dev", split.dev_share), ("test", split.test_share)]
+    ]
+    if sum(shares) >= 1:
+        raise InputError("--dev-share and --test-share leave nothing to train on.")
+    corpus = _divide(items, [1 - sum(shares), *shares], split.seed)
+    for part, share in zip(PARTS[1:], shares, strict=True):
+        if (share or part in given) and not corpus[part]:
+            raise InputError(
+                f"There are too few distinct labelled reports or patients to fill the {part} part."
+            )
+    return {part: docs for part, docs in corpus.items() if docs}
+
+
+def _read_tables(files: Mapping[str, Sequence[Path]], table: TableOptions, openi_split: bool) -> list[_Item]:
+    nlp = spacy.blank("en_clinnlp")
+    items = []
+    for part, rows in zip(files, read_labelled(list(files.values()), table), strict=True):
+        for report, cats, keys in rows:
+            doc = nlp.make_doc(report.text)
+            doc.cats = dict(cats)
+            doc._.known_identifiers = list(report.identifiers)
+            attrs.results(doc)[RECORD] = report.record
+            items.append(_Item(doc, keys, "test" if openi_split and is_openi_test(report) else part))
+    return items
+
+
+def _divide(items: Sequence[_Item], shares: list[float], seed: int) -> Corpus:
+    corpus: Corpus = {part: [item.doc for item in items if item.part == part != "train"] for part in PARTS}
+    pool = [item for item in items if item.part == "train"]
+    cats = [item.doc.cats for item in pool]
+    labels = labels_of([item.doc.cats for item in items])
+    truth = truth_of(cats, labels)
+    require_both_sides(labels, truth)
+    groups = link_rows([item.keys for item in pool])
+    parts = assign_parts(rarest_labels(truth) if labels else [0] * len(pool), groups, shares, seed)
+    for item, group, part in zip(pool, groups, parts, strict=True):
+        attrs.results(item.doc)[GROUP] = group
+        corpus[PARTS[part]].append(item.doc)
+    # Only a test set that was given can overlap the rest.
+    seen = {key for item in items if item.part != "test" for key in item.keys}
+    for item in items:
+        if item.part == "test" and not seen.isdisjoint(item.keys):
+            attrs.results(item.doc)[REPEATS_TRAINING] = True
+    return corpus
+
+
+def write_corpus(corpus: Corpus, folder: Path, inputs: Sequence[Path]) -> None:
+    with reading(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+    with whole_files([folder / f"{part}.spacy" for part in corpus], inputs) as drafts:
+        for docs, draft in zip(corpus.values(), drafts, strict=True):
+            write_docs(docs, draft)
+    for part in set(PARTS) - corpus.keys():
+        # One left from an earlier split would overlap the new training part.
+        (folder / f"{part}.spacy").unlink(missing_ok=True)
+
+
+def distribution(corpus: Corpus) -> list[list[str]]:
+    """A table: a header, the number of texts in each part, and how many have each label."""
+    rows = [["", *corpus], ["texts", *(f"{len(docs):,}" for docs in corpus.values())]]
+    labels = labels_of([doc.cats for docs in corpus.values() for doc in docs])
+    truths = [truth_of([doc.cats for doc in docs], labels) for docs in corpus.values()]
+    for column, label in enumerate(labels):
+        counts = [((truth[:, column] == 1).sum(), np.isfinite(truth[:, column]).sum()) for truth in truths]
+        rows.append([label, *(f"{count:,} ({count / max(known, 1):.0%})" for count, known in counts)])
+    spans = [
+        Counter(span.label_ for doc in docs for group in doc.spans.values() for span in group)
+        for docs in corpus.values()
+    ]
+    rows += [[label, *(f"{counts[label]:,}" for counts in spans)] for label in sorted(set().union(*spans))]
+    return rows
+
+
+def remarks(corpus: Corpus) -> list[str]:
+    """What the user should know before they trust a score from this corpus."""
+    test = corpus.get("test", [])
+    labels = labels_of([doc.cats for doc in test])
+    found = [
+        f"In the test part, {line}"
+        for line in scarce_labels(labels, truth_of([doc.cats for doc in test], labels))
+    ]
+    if repeats := sum(attrs.result(doc, REPEATS_TRAINING, False) for doc in test):
+        found.append(f"{repeats:,} test texts share their wording or patient with the other parts.")
+    answers = defaultdict(set)
+    for doc in corpus["train"] + corpus.get("dev", []):
+        answers[wording_of(doc.text)].add(frozenset(doc.cats.items()))
+    if conflicts := sum(len(given) > 1 for given in answers.values()):
+        found.append(f"{conflicts:,} texts occur more than once with different labels.")
+    return found

@@ -1,0 +1,96 @@
+"""Labelled Docs into the classifier's training data."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import reduce
+from itertools import chain, takewhile
+
+import numpy as np
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from spacy_clinnlp import attrs
+from spacy_clinnlp.errors import InputError
+from spacy_clinnlp.ml.splits import link_rows, wording_of
+from spacy_clinnlp.ml.textcat.dataset import Dataset, is_exclusive, labels_of, truth_of
+from spacy_clinnlp.ml.textcat.settings import Settings
+from spacy_clinnlp.pipeline.passages import PassageReader
+from spacy_clinnlp.pipeline.view import text_of, words_of
+from spacy_clinnlp.rules.loader import shipped_rules
+from spacy_clinnlp.rules.schemas import CueRule
+from spacy_clinnlp.text.scanner import spellings
+
+# The result in which a corpus numbers the reports that must stay on one side of a split.
+GROUP = "group"
+# A name that redaction misses now and then is still a name. An ordinary word is masked far more seldom.
+_MASKED_SHARE = 0.1
+
+
+def redacts(nlp: Language) -> bool:
+    return any(nlp.get_pipe_meta(name).factory == "clinnlp_redact" for name in nlp.pipe_names)
+
+
+def unannotated(nlp: Language, gold: Doc) -> Doc:
+    """A gold Doc's text as the pipeline gets it in use: nothing but what redaction is told."""
+    doc = nlp.make_doc(gold.text)
+    doc._.known_identifiers = gold._.known_identifiers
+    return doc
+
+
+def annotate(nlp: Language, gold: Iterable[Doc], before: object) -> Iterator[Doc]:
+    """The texts of the gold Docs, after the components that come before the given one."""
+    earlier = list(takewhile(lambda pipe: pipe is not before, (pipe for _, pipe in nlp.pipeline)))
+    for reference in gold:
+        yield reduce(lambda doc, pipe: pipe(doc), earlier, unannotated(nlp, reference))
+
+
+def read_dataset(gold: Sequence[Doc], docs: Iterable[Doc], settings: Settings, redacted: bool) -> Dataset:
+    """`docs` are the texts of the `gold` Docs, in order, after the components that the classifier reads."""
+    read = PassageReader(settings.features, redacted)
+    samples, keys, cats = [], [], []
+    seen: Counter[str] = Counter()
+    masked: Counter[str] = Counter()
+    for reference, doc in zip(gold, docs, strict=True):
+        sample = read(doc)
+        if sample and reference.cats:
+            samples.append(sample)
+            cats.append(reference.cats)
+            keys.append(
+                {wording_of(attrs.result(doc, "redacted") or text_of(doc)), attrs.result(reference, GROUP)}
+                - {None}
+            )
+        if redacted:
+            seen.update(set(words_of(doc).lower))
+            masked.update(set(_identifier_words(doc)))
+    if not samples:
+        raise InputError(
+            "No training text has both words and labels in doc.cats: make the corpus with clinnlp convert."
+        )
+    labels = labels_of(cats)
+    truth = truth_of(cats, labels)
+    exclusive = is_exclusive(truth)
+    if settings.decision.exclusive and not exclusive:
+        raise InputError("decision.exclusive needs several labels, and exactly one of them on each report.")
+    exclusive = exclusive and settings.decision.exclusive is not False
+    return Dataset(
+        labels=labels,
+        exclusive=exclusive,
+        samples=samples,
+        truth=np.nan_to_num(truth) if exclusive else truth,
+        groups=np.array(link_rows(keys)),
+        barred=frozenset(word for word, count in masked.items() if count >= _MASKED_SHARE * seen[word]),
+        cues=negation_cue_words() if settings.balance.deletion_copies else frozenset(),
+    )
+
+
+def _identifier_words(doc: Doc) -> Iterator[str]:
+    words = words_of(doc)
+    for start, end, *_ in attrs.identifiers(doc):
+        yield from words.lower[slice(*words.covering(start, end))]
+
+
+def negation_cue_words() -> frozenset[str]:
+    rules = [rule for rule in shipped_rules("assertion", CueRule).values() if "is_negated" in rule.flags]
+    return frozenset(
+        chain.from_iterable(words for rule in rules for phrase in rule.phrases for words in spellings(phrase))
+    )

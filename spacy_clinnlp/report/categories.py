@@ -1,0 +1,189 @@
+"""The evaluation of any pipeline that writes `doc.cats`."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.metrics import confusion_matrix
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from spacy_clinnlp import attrs
+from spacy_clinnlp.corpus.store import RECORD, REPEATS_TRAINING
+from spacy_clinnlp.errors import InputError
+from spacy_clinnlp.ml.textcat.dataset import is_exclusive, labels_of, scarce_labels, truth_of
+from spacy_clinnlp.ml.textcat.metrics import RATES, Judge
+from spacy_clinnlp.pipeline.textcat_data import unannotated
+from spacy_clinnlp.report import score_plots
+from spacy_clinnlp.report.evaluation import Evaluation
+from spacy_clinnlp.report.page import render_page
+
+RATE_NAMES = dict(
+    zip(RATES, ["Accuracy", "Sensitivity", "Specificity", "PPV", "NPV", "F1", "AUC"], strict=True)
+)
+_WORST_ERRORS = 20
+_LONGEST_QUOTE = 2_000
+
+
+class Scored(NamedTuple):
+    """Arrays with a row for each text and a column for each label. NaN in `truth` is unlabelled.
+
+    `redacted_text` gives a row's text, safe to show. `records` number the rows as their source does, and
+    `repeats` marks those whose wording is in the training data.
+    """
+
+    labels: Sequence[str]
+    truth: np.ndarray
+    scores: np.ndarray
+    predicted: np.ndarray
+    exclusive: bool
+    redacted_text: Callable[[int], str]
+    records: Sequence[int] = ()
+    repeats: Sequence[bool] = ()
+    thresholds: Mapping[str, float] | None = None
+
+    def names(self, marks: np.ndarray) -> list[str]:
+        return [label for label, mark in zip(self.labels, marks, strict=True) if mark == 1]
+
+    def record(self, row: int) -> int:
+        return self.records[row] if self.records else row + 1
+
+
+def evaluate_categories(nlp: Language, gold: list[Doc]) -> Evaluation:
+    return evaluate_scores(score_categories(nlp, gold), "Classifier evaluation")
+
+
+def score_categories(nlp: Language, gold: list[Doc]) -> Scored:
+    gold = [doc for doc in gold if doc.cats]
+    cats, verdicts, texts = [], [], []
+    for doc in nlp.pipe((unannotated(nlp, reference) for reference in gold), batch_size=64):
+        cats.append(doc.cats)
+        verdicts.append(doc._.predicted)
+        texts.append(doc._.redacted)
+    labels, known = labels_of([doc.cats for doc in gold]), labels_of(cats)
+    if not known:
+        raise InputError("The pipeline writes no doc.cats, so it has no classifier to judge.")
+    if unknown := [label for label in labels if label not in known]:
+        raise InputError(f"The pipeline has no label {unknown[0]!r}. Its labels are: {', '.join(known)}")
+    pipes = [pipe for _, pipe in nlp.pipeline]
+    thresholds = {label: cut for pipe in pipes for label, cut in getattr(pipe, "thresholds", {}).items()}
+    truth = truth_of([doc.cats for doc in gold], labels)
+    scores = np.array([[row.get(label, 0.0) for label in labels] for row in cats])
+    # A multi-label model stays one, even if each text of this corpus happens to have one label.
+    sums_to_one = np.isclose(np.median([sum(row.values()) for row in cats]), 1, atol=1e-4)
+    exclusive = is_exclusive(truth) and not thresholds and bool(sums_to_one)
+    predicted = np.arange(len(labels)) == scores.argmax(axis=1)[:, None] if exclusive else scores >= 0.5
+    for row, verdict in enumerate(verdicts):
+        if verdict is not None and not exclusive:
+            predicted[row] = [label in verdict for label in labels]
+    records = [attrs.result(doc, RECORD, row) for row, doc in enumerate(gold, 1)]
+    # Where every report is a file of its own, record numbers tell nothing apart.
+    records = records if len(set(records)) == len(records) else []
+    repeats = [attrs.result(doc, REPEATS_TRAINING, False) for doc in gold]
+    truth = np.nan_to_num(truth) if exclusive else truth
+    return Scored(
+        labels, truth, scores, predicted, exclusive, texts.__getitem__, records, repeats, thresholds
+    )
+
+
+def evaluate_scores(scored: Scored, title: str) -> Evaluation:
+    scores = measure(scored)
+    rows = dict(scores["labels"])
+    if len(rows) > 1:
+        rows["all labels"] = scores
+    if "without_repeats" in scores:
+        rows["without repeats"] = scores["without_repeats"]
+    summary = [
+        ["", *RATE_NAMES.values()],
+        *([name, *(_shown(row[rate]) for rate in RATES)] for name, row in rows.items()),
+    ]
+    page = render_page(
+        "evaluation.html",
+        title=title,
+        styles=["evaluation.css"],
+        scores=scores,
+        rate_names=RATE_NAMES,
+        plots=score_plots.curves(scored.labels, scored.truth, scored.scores, scored.predicted),
+    )
+    lines = (
+        {
+            "record": scored.record(row),
+            "truth": scored.names(truth),
+            "predicted": scored.names(predicted),
+            "scores": dict(zip(scored.labels, row_scores.tolist(), strict=True)),
+        }
+        for row, (truth, predicted, row_scores) in enumerate(
+            zip(scored.truth, scored.predicted, scored.scores, strict=True)
+        )
+    )
+    return Evaluation(scores, page, summary, "".join(f"{json.dumps(line)}\n" for line in lines))
+
+
+def measure(scored: Scored) -> dict[str, Any]:
+    """The rates at the top are the one label's, or else the mean over labels and the share wholly right."""
+    judge = Judge(scored.truth, scored.scores, scored.predicted, scored.exclusive)
+    *by_label, overall = judge.with_intervals()
+    counts = judge.counts()
+    positives = counts[:, 2:].sum(axis=1)
+    _, false_alarms, misses, hits = counts.sum(axis=0).tolist()
+    f1 = [rates["f1"]["value"] or 0 for rates in by_label]
+    result = {
+        "texts": judge.size,
+        "exclusive": scored.exclusive,
+        **overall,
+        "micro_f1": round(2 * hits / max(2 * hits + false_alarms + misses, 1), 6),
+        "weighted_f1": round(float(positives @ f1 / max(positives.sum(), 1)), 6),
+        "labels": {
+            label: {
+                **rates,
+                "threshold": None if scored.exclusive else (scored.thresholds or {}).get(label, 0.5),
+                "counts": dict(zip(("tn", "fp", "fn", "tp"), cells, strict=True)),
+            }
+            for label, rates, cells in zip(scored.labels, by_label, counts.tolist(), strict=True)
+        },
+    }
+    if scored.exclusive:
+        classes = scored.truth.argmax(axis=1), scored.predicted.argmax(axis=1)
+        result["confusion"] = confusion_matrix(*classes, labels=range(len(scored.labels))).tolist()
+    if any(scored.repeats) and not all(scored.repeats):
+        fresh = ~np.array(scored.repeats)
+        rest = Judge(scored.truth[fresh], scored.scores[fresh], scored.predicted[fresh], scored.exclusive)
+        result["without_repeats"] = {"texts": rest.size, **rest.with_intervals()[-1]}
+    return {
+        **result,
+        "warnings": scarce_labels(scored.labels, scored.truth),
+        "worst_errors": _worst_errors(scored),
+    }
+
+
+def _worst_errors(scored: Scored) -> list[dict[str, Any]]:
+    """The surest mistakes. Misses come first, and false alarms cannot crowd them out."""
+    doubt = np.where(scored.truth == 1, scored.scores, 1 - scored.scores)
+    kinds = {"missed": (scored.truth == 1) & ~scored.predicted}
+    if not scored.exclusive:
+        kinds["false alarm"] = (scored.truth == 0) & scored.predicted
+    errors = []
+    for kind, wrong in kinds.items():
+        ranked = np.where(wrong, doubt, np.inf)
+        for row in (
+            ranked.min(axis=1)
+            .argsort(kind="stable")[: min(_WORST_ERRORS // len(kinds), wrong.any(axis=1).sum())]
+            .tolist()
+        ):
+            column, text = ranked[row].argmin(), scored.redacted_text(row)
+            errors.append(
+                {
+                    "record": scored.record(row),
+                    "kind": kind,
+                    "label": scored.labels[column],
+                    "score": round(float(scored.scores[row, column]), 6),
+                    "predicted": scored.names(scored.predicted[row]),
+                    "text": text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]} ...",
+                }
+            )
+    return errors
+
+
+def _shown(rate: Mapping[str, float | None]) -> str:
+    return "-" if rate["value"] is None else "{value:.3f} ({low:.2f}-{high:.2f})".format(**rate)
