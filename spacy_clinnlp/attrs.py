@@ -93,6 +93,13 @@ def read_spans(doc: Doc, key: str) -> list[Span]:
     return list(group)
 
 
+def section_at(doc: Doc, offset: int) -> str | None:
+    """The category of the section that holds a character."""
+    sections = result(doc, "sections", ())
+    position = bisect_right(sections, offset, key=_START) - 1
+    return sections[position][2] if position >= 0 and offset < sections[position][1] else None
+
+
 def identifiers(doc: Doc) -> list[list[Any]]:
     """[start, end, kind, replacement] for each identifier, in order and never overlapping."""
     return result(doc, "identifiers", [])
@@ -120,7 +127,11 @@ def redacted_slice(doc: Doc, text: str, start: int, end: int) -> str:
 def _get_span_value(name: str, default: Any, span: Span) -> Any:
     # This is `span_values` without its three calls: reading flags is a large part of a user's run time.
     try:
-        return span.doc.spans.data[RESULTS].attrs["spans"][f"{span.start_char}:{span.end_char}"].get(name, default)
+        return (
+            span.doc.spans.data[RESULTS]
+            .attrs["spans"][f"{span.start_char}:{span.end_char}"]
+            .get(name, default)
+        )
     except KeyError:
         return default
 
@@ -138,19 +149,20 @@ def _get_candidates(span: Span) -> list[dict[str, Any]]:
 
 
 def _get_follows_up(span: Span) -> list[Span]:
-    return [
-        span.doc.char_span(start, end, label, alignment_mode="expand")
-        for start, end, label in span_values(span).get("follows_up", ())
-    ]
+    # Assertion runs after recommendations are found, so only now is it known which findings are denied.
+    for group in span_values(span).get("follows_up", ()):
+        findings = [span.doc.char_span(*place, alignment_mode="expand") for place in group]
+        affirmed = [one for one in findings if not (one._.is_negated or one._.is_family)]
+        if affirmed:
+            return affirmed
+    return []
 
 
 def _get_section_category(span: Span) -> str | None:
-    sections = result(span.doc, "sections")
-    if sections is None:
+    if result(span.doc, "sections") is None:
         # medspaCy registers this name too, as a view of its own `section`.
         return getattr(getattr(span._, "section", None), "category", None)
-    position = bisect_right(sections, span.start_char, key=_START)
-    return sections[position - 1][2] if position else None
+    return section_at(span.doc, span.start_char)
 
 
 def _get_is_placeholder(token: Token) -> bool:
@@ -171,7 +183,9 @@ def _get_evidence(doc: Doc) -> dict[str, list[Evidence]]:
     if result(doc, "identifiers") is None:
         show = partial(replace_identifiers, text, ())
     return {
-        label: [Evidence(status, start, end, show(first, last)) for status, start, end, first, last in mentions]
+        label: [
+            Evidence(status, start, end, show(first, last)) for status, start, end, first, last in mentions
+        ]
         for label, mentions in result(doc, "evidence", _NOTHING).items()
     }
 
@@ -189,7 +203,7 @@ def register() -> None:
     Span.set_extension("follows_up", getter=_get_follows_up, force=True)
     Span.set_extension("section_category", getter=_get_section_category, force=True)
     Token.set_extension("is_placeholder", getter=_get_is_placeholder, force=True)
-    for name in ("redacted", "terms", "labels", "is_abnormal", "predicted"):
+    for name in ("redacted", "terms", "labels", "is_abnormal", "predicted", "generated"):
         Doc.set_extension(
             name, getter=partial(_get_doc_value, name), setter=partial(_set_doc_value, name), force=True
         )

@@ -1,7 +1,7 @@
 """What the components share: saving, and rules that a user can change."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Self
 
@@ -10,6 +10,8 @@ from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.rules.loader import AnyRule, apply_changes, shipped_rules
 
 FORMAT = 1
+
+Scorer = Callable[..., dict[str, Any]]
 
 
 class Component:
@@ -35,7 +37,9 @@ class Component:
         except ValueError as error:
             raise InputError(f"{self.name}/state.json is not valid JSON: {error}") from None
         if state.pop("format", None) != FORMAT:
-            raise InputError(f"{self.name}/state.json was saved by a later spacy-clinnlp: upgrade to read it.")
+            raise InputError(
+                f"{self.name}/state.json was saved by a later spacy-clinnlp: upgrade to read it."
+            )
         self.set_state(state)
         return self
 
@@ -53,8 +57,9 @@ class RuleComponent(Component, Generic[AnyRule]):
     kind: ClassVar[str]
     schema: type[AnyRule]
 
-    def __init__(self, name: str, changes: Mapping[str, Any]) -> None:
+    def __init__(self, name: str, changes: Mapping[str, Any], scorer: Scorer | None = None) -> None:
         super().__init__(name)
+        self.scorer = scorer
         self._configured = json.loads(json.dumps(changes))
         self.rules: Mapping[str, AnyRule] = shipped_rules(self.kind, self.schema)
         self.add_rules(changes, source=f"config of {name}")
@@ -62,6 +67,9 @@ class RuleComponent(Component, Generic[AnyRule]):
     def compile(self, rules: Mapping[str, AnyRule]) -> None:
         """Build what `__call__` needs. Raises ValueError if the rules do not fit together."""
         raise NotImplementedError
+
+    def score(self, examples: Iterable[Any], **settings: Any) -> dict[str, Any]:
+        return self.scorer(examples, **settings) if self.scorer else {}
 
     def add_rules(self, changes: Mapping[str, Any], *, source: str = "rules") -> None:
         """Add, change or switch off rules by name, as the `rules` setting does."""
@@ -75,7 +83,9 @@ class RuleComponent(Component, Generic[AnyRule]):
         self.rules = rules
 
     def get_state(self) -> dict[str, Any]:
-        rules = {name: rule.model_dump(mode="json", exclude_defaults=True) for name, rule in self.rules.items()}
+        rules = {
+            name: rule.model_dump(mode="json", exclude_defaults=True) for name, rule in self.rules.items()
+        }
         return {"rules": rules, "configured": self._configured}
 
     def set_state(self, state: dict[str, Any]) -> None:

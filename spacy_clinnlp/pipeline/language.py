@@ -47,6 +47,13 @@ class ClinicalEnglish(English):
     lang = "en_clinnlp"
     Defaults = ClinicalDefaults
 
+    def create_pipe(self, factory_name: str, name: str | None = None, **options: Any) -> Any:
+        pipe = super().create_pipe(factory_name, name, **options)
+        # spaCy saves every setting in config.cfg, and these ones may list identifiers.
+        for setting in getattr(pipe, "private_settings", ()):
+            self._pipe_configs[name or factory_name][setting] = []
+        return pipe
+
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         exclude = list(exclude)
         super().to_disk(path, exclude=[*exclude, "strings"])

@@ -58,3 +58,12 @@ class Scanner(Generic[Value]):
 def spellings(pattern: str) -> list[list[str]]:
     """Every phrase that a rule's pattern stands for, as lower-case words."""
     return [WORD.findall(phrase) for phrase in expand(pattern)]
+
+
+def longest_first(matches: list[tuple[int, int, Value]]) -> list[tuple[int, int, Value]]:
+    """Matches from several sources as one scan would give them. Of two equal ones, the first is kept."""
+    kept: list[tuple[int, int, Value]] = []
+    for match in sorted(matches, key=lambda match: (match[0], -match[1])):
+        if not kept or match[0] >= kept[-1][1]:
+            kept.append(match)
+    return kept

@@ -36,3 +36,14 @@ class Words:
     def covering(self, start: int, end: int) -> tuple[int, int]:
         """The range of words that a range of characters touches."""
         return bisect_right(self.ends, start), bisect_left(self.starts, end)
+
+    def gap(self, i: int) -> str:
+        """The white space in front of word `i`, or after the last word."""
+        return self.text[self.ends[i - 1] if i else 0 : self.starts[i] if i < len(self.starts) else None]
+
+    def begins_line(self, i: int) -> bool:
+        """Whether word `i` is the first of its line. So is the end of the text."""
+        if i == 0 or i >= len(self.starts):
+            return True
+        gap = self.text[self.ends[i - 1] : self.starts[i]]
+        return "\n" in gap or "\r" in gap

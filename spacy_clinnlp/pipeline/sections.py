@@ -1,0 +1,57 @@
+"""The `clinnlp_sections` component."""
+
+from collections.abc import Mapping
+
+from spacy.tokens import Doc
+
+from spacy_clinnlp import attrs
+from spacy_clinnlp.pipeline.base import RuleComponent
+from spacy_clinnlp.pipeline.patterns import PatternMatcher
+from spacy_clinnlp.pipeline.view import sentences_of, words_of
+from spacy_clinnlp.rules.schemas import SectionRule
+from spacy_clinnlp.text.headings import OTHER, HeadingFinder
+from spacy_clinnlp.text.scanner import longest_first
+
+
+class Sections(RuleComponent[SectionRule]):
+    """Writes `doc.spans["sections"]`, `doc.spans["headings"]` and `span._.section_category`.
+
+    A section runs from its heading to the next one. It reads only the text, and misses a heading in small
+    letters in the middle of a sentence.
+
+    >>> import spacy
+    >>> nlp = spacy.blank("en")
+    >>> _ = nlp.add_pipe("clinnlp_sections")
+    >>> doc = nlp("FINDINGS\\nPleura: Small effusion.\\nImpresion: Effusion.")
+    >>> [(span.label_, span.text) for span in doc.spans["headings"]]
+    [('findings', 'FINDINGS'), ('findings', 'Pleura'), ('impression', 'Impresion')]
+    """
+
+    kind = "sections"
+    schema = SectionRule
+
+    def compile(self, rules: Mapping[str, SectionRule]) -> None:
+        finder = HeadingFinder(rules)
+        self._patterns = PatternMatcher(rules, finder.named)
+        self._find = finder
+        categories = (category for category, rule in finder.named.values() if rule.type == "section")
+        self.labels = (*dict.fromkeys(categories), OTHER)
+
+    def __call__(self, doc: Doc) -> Doc:
+        words = words_of(doc)
+        starts, ends = words.starts, words.ends
+        matched = longest_first(self._patterns(doc, words)) if self._patterns else ()
+        headings = self._find(words, sentences_of(doc), matched)
+        main = [heading for heading in headings if not heading.is_subheading]
+        sections, bodies = [], []
+        for heading, end in zip(
+            main, [*(heading.opening for heading in main[1:]), len(starts)], strict=False
+        ):
+            if heading.max_scope:
+                end = min(end, heading.body + heading.max_scope)
+            sections.append((starts[heading.opening], ends[end - 1], heading.category))
+            bodies.append(ends[heading.body - 1])
+        attrs.write_spans(doc, "sections", sections)
+        attrs.write_spans(doc, "headings", [(starts[h.start], ends[h.end - 1], h.category) for h in headings])
+        attrs.results(doc).update(sections=sections, section_bodies=bodies)
+        return doc

@@ -1,0 +1,111 @@
+"""The fields of the rules that read a report. docs/rules.md describes each one."""
+
+import re
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, PositiveInt, model_validator
+
+from spacy_clinnlp.rules.loader import Pattern, Rule
+
+Flag = Literal["is_negated", "is_uncertain", "is_historical", "is_hypothetical", "is_family"]
+
+
+def _compiles(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except re.error as error:
+        raise ValueError(f"not a regular expression: {error}") from None
+    return pattern
+
+
+class SentenceRule(Rule):
+    role: Literal["abbreviation", "final_abbreviation", "title", "opener", "dangler", "joiner"]
+
+
+class MatchedRule(Rule):
+    """A rule that may also match by a regular expression or a spaCy Matcher pattern. Both are slower."""
+
+    regex: Annotated[str, AfterValidator(_compiles)] | None = None
+    tokens: tuple[dict[str, Any], ...] = ()
+    label: str | None = None
+    metadata: dict[str, Any] | None = None
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.phrases or self.regex or self.tokens)
+
+
+class SectionRule(MatchedRule):
+    type: Literal["section", "subheading", "field"] = "section"
+    has_subheadings: bool = False
+    within_heading: bool = False
+    opens_line: bool = False
+    marks_note: bool = False
+    label_in_note: str | None = None
+    parents: tuple[str, ...] = ()
+    parent_required: bool = False
+    max_scope: PositiveInt | None = None
+
+    @model_validator(mode="after")
+    def _matches_something(self) -> Self:
+        if self.is_empty:
+            raise ValueError("give 'phrases', 'regex' or 'tokens'")
+        return self
+
+
+class CueRule(MatchedRule):
+    type: Literal[
+        "cue", "pseudo", "stop", "shield", "bridge",
+        "separator", "alternative", "verb", "plural", "predicate", "sighting", "preposition", "locator",
+        "definite", "subject", "opener", "affirmer", "qualifier", "filler", "trailer",
+    ] = "cue"  # fmt: skip
+    flags: tuple[Flag, ...] = ()
+    direction: Literal["forward", "backward", "both", "either", "marker"] = "forward"
+    reach: Literal["phrase", "list", "clause", "sentence"] = "list"
+    lists_symptoms: bool = False
+    max_scope: PositiveInt | None = None
+    max_targets: PositiveInt | None = None
+    allowed_types: tuple[str, ...] = ()
+    excluded_types: tuple[str, ...] = ()
+    sections: tuple[str, ...] = ()
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Self:
+        if self.is_empty and not self.sections:
+            raise ValueError("give 'phrases', 'regex', 'tokens' or 'sections'")
+        if self.type == "cue" and not self.flags:
+            raise ValueError("a cue needs 'flags', such as [\"is_negated\"]")
+        return self
+
+
+class FindingRule(MatchedRule):
+    type: Literal["finding", "term", "link", "advice", "ignore"] = "finding"
+    parents: tuple[str, ...] = ()
+    critical: bool = False
+    abnormal: bool = True
+    followed_up: bool = False
+    sites: tuple[str, ...] = ()
+    states: tuple[Pattern, ...] = ()
+    refines: str | None = None
+    organ: str | None = None
+    region: str | None = None
+    side: Literal["left", "right", "bilateral"] | None = None
+    location: str | None = None
+    severity: str | None = None
+    change: str | None = None
+    modality: str | None = None
+    role: str | None = None
+    attributes: dict[Flag | Literal["organ", "side", "location", "severity", "change"], Any] | None = None
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Self:
+        if (self.states or self.refines) and not self.sites:
+            raise ValueError("'states' and 'refines' need 'sites'")
+        if self.type != "finding" and self.is_empty:
+            raise ValueError("give 'phrases', 'regex' or 'tokens'")
+        return self
+
+
+class VerdictRule(Rule):
+    role: Literal["normal", "steady", "anatomy", "procedure", "filler", "alarm", "link", "verb", "ending"]
+    rules_out: tuple[str, ...] = ()

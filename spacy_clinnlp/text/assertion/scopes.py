@@ -1,0 +1,152 @@
+"""The scope of every cue in a text."""
+
+from itertools import repeat
+from typing import NamedTuple
+
+from spacy_clinnlp.text.assertion.lexicon import (
+    FILLER,
+    LIST_MARK,
+    NEGATED,
+    PREPOSITION,
+    SIGHTING,
+    TRAILER,
+    VERB,
+    Lexicon,
+    Trigger,
+)
+from spacy_clinnlp.text.assertion.reach import Match, Range, Reach
+from spacy_clinnlp.text.sentences import BULLETS
+from spacy_clinnlp.text.words import Words
+
+_ANSWER_MARKS = (":", "-", "–", "?", "=")
+_LONGEST_LABEL = 8
+
+
+class Scope(NamedTuple):
+    """The words from `start` to `end` are under the cue at `cue_start` to `cue_end`."""
+
+    start: int
+    end: int
+    cue_start: int
+    cue_end: int
+    cue: Trigger
+
+
+class ScopeFinder:
+    """Works out the scopes of one text.
+
+    >>> from spacy_clinnlp.rules.loader import shipped_rules
+    >>> from spacy_clinnlp.rules.schemas import CueRule
+    >>> lexicon = Lexicon(shipped_rules("cues", CueRule))
+    >>> words = Words("No fluid around the mass or edema, stable nodule.")
+    >>> finder = ScopeFinder(lexicon, words, [0], lexicon.scanner.scan(words.lower))
+    >>> [words.lower[scope.start : scope.end] for scope in finder.scopes()]
+    [['fluid'], ['edema']]
+    """
+
+    __slots__ = ("bounds", "lower", "matches", "reach", "roles", "words")
+
+    def __init__(self, lexicon: Lexicon, words: Words, sentences: list[int], matches: list[Match]) -> None:
+        self.words, self.lower, self.matches = words, words.lower, matches
+        self.bounds = [*sentences, len(words.lower)]
+        self.roles = list(map(lexicon.roles.get, words.lower, repeat(0)))
+        self.reach = Reach(self.lower, self.roles, {match[0]: match for match in matches})
+
+    def scopes(self) -> list[Scope]:
+        scopes: list[Scope] = []
+        bounds = self.bounds
+        sentence = 0
+        # A cue that looks back stops at the last stop or cue. One before "but" may still need its subject.
+        floor = earlier_floor = 0
+        for start, end, cue in self.matches:
+            while bounds[sentence + 1] <= start:
+                sentence += 1
+                floor = earlier_floor = bounds[sentence]
+            if cue.type == "cue":
+                is_elided = (
+                    floor > earlier_floor and self.lower[floor - 1] == "but" and self._is_empty(floor, start)
+                )
+                ranges = self._ranges(start, end, cue, sentence, earlier_floor if is_elided else floor)
+                if cue.rule.max_scope:
+                    low, high = start - cue.rule.max_scope, end + cue.rule.max_scope
+                    ranges = [(max(first, low), min(last, high)) for first, last in ranges]
+                scopes += [Scope(first, last, start, end, cue) for first, last in ranges if first < last]
+                if cue.reach != "phrase" and cue.flags[0] in (NEGATED, "is_uncertain"):
+                    floor = earlier_floor = end
+            elif cue.type == "stop" and cue.direction == "both" and not cue.flags:
+                earlier_floor, floor = floor, end
+        return scopes
+
+    def _ranges(self, start: int, end: int, cue: Trigger, sentence: int, floor: int) -> list[Range]:
+        first, last = self.bounds[sentence], self.bounds[sentence + 1]
+        direction = cue.direction
+        if direction == "either":
+            direction = self._either_way(start, end, first, last)
+        elif direction == "marker":
+            direction = self._marker_way(end, last)
+        ranges = []
+        if direction != "forward":
+            if start == first and sentence and self.lower[start - 1] in _ANSWER_MARKS:
+                floor = self.bounds[sentence - 1]
+            ranges += self.reach.backward(floor, start, end, cue)
+        if direction != "backward":
+            covered = self.reach.forward(end, last, cue)
+            ranges += covered
+            if self.lower[last - 1] == ":" and (not covered or covered[-1][1] >= last - 1):
+                ranges += self._listed_below(sentence + 1, cue)
+            if start and self.lower[start - 1] == ":" and NEGATED in cue.flags:
+                ranges += self._repeated_label(self.bounds[sentence - (start == first)], start - 1, covered)
+        return ranges
+
+    def _either_way(self, start: int, end: int, first: int, last: int) -> str:
+        """A word such as "no" or "likely" looks back when nothing follows it: "Effusion: no"."""
+        lower = self.lower
+        if end >= last or self.roles[end] & (LIST_MARK | TRAILER) or lower[end] in ".;)!":
+            return "backward"
+        if lower[start] == "?":
+            return (
+                "backward"
+                if start > first and not self.words.gap(start) and self.words.gap(end)
+                else "forward"
+            )
+        if end in self.reach.triggers and self.reach.triggers[end][2].type == "stop":
+            return "backward"
+        is_form = start > first and lower[start - 1] == ":" and end + 2 < last and lower[end + 1] == ":"
+        return "backward" if is_form else "forward"
+
+    def _marker_way(self, end: int, last: int) -> str:
+        """Boxes and signs follow their words in "fever (-) cough (+)", and lead them in "(-) fever"."""
+        stop = next((i for i in range(end, min(last, end + 30)) if self.lower[i] in ",;."), last)
+        return "backward" if stop == end or self.lower[stop - 1] in (")", "]", "ve") else "forward"
+
+    def _is_empty(self, start: int, end: int) -> bool:
+        return end - start < 5 and all(role & (VERB | FILLER) for role in self.roles[start:end])
+
+    def _listed_below(self, sentence: int, cue: Trigger) -> list[Range]:
+        """The items under a line such as "Denies the following:"."""
+        ranges: list[Range] = []
+        bounds, lower = self.bounds, self.lower
+        for index in range(sentence, len(bounds) - 1):
+            start, end = bounds[index], bounds[index + 1]
+            marker = 1 if lower[start] in BULLETS else 2 if lower[start].isdigit() and start + 2 < end else 0
+            is_next = index == sentence
+            is_bare_line = (
+                end - start <= _LONGEST_LABEL and lower[start - 1] != "." and ":" not in lower[start:end]
+            )
+            if lower[end - 1] == ":" or not (is_next or self.words.gap(start).count("\n") == 1):
+                break
+            if not (is_next or marker or (is_bare_line and lower[bounds[sentence]].isalpha())):
+                break
+            ranges += self.reach.forward(start + marker, end, cue)
+        return ranges
+
+    def _repeated_label(self, start: int, colon: int, covered: list[Range]) -> list[Range]:
+        """The label of "Effusion: no effusion" or "Effusion: no evidence", which states nothing itself."""
+        if not 0 < colon - start <= _LONGEST_LABEL:
+            return []
+        denied = [i for first, last in covered for i in range(first, last) if self.lower[i].isalpha()]
+        if all(self.roles[i] & (FILLER | SIGHTING | PREPOSITION) for i in denied):
+            return [(start, colon)]
+        stems = {self.lower[i][:6] for i in denied}
+        repeated = [i for i in range(start, colon) if self.lower[i][:6] in stems and len(self.lower[i]) > 3]
+        return [(start, repeated[-1] + 1)] if repeated else []

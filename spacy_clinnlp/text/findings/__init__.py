@@ -1,0 +1,1 @@
+"""Findings, their attributes and the recommendations that follow them up."""

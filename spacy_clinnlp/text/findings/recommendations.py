@@ -1,0 +1,107 @@
+"""Recommendations: what is advised, when, on what condition, and for which finding."""
+
+import re
+from typing import NamedTuple
+
+from spacy_clinnlp.text.findings.lexicon import Match
+from spacy_clinnlp.text.words import Words
+
+_COUNTS = {
+    "a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6,
+    "seven": 7, "eight": 8, "nine": 9, "ten": 10, "eleven": 11, "twelve": 12,
+}  # fmt: skip
+_DAYS = {"h": 1 / 24, "d": 1, "w": 7, "m": 30, "y": 365}
+_COUNT = rf"(?:\d{{1,3}}|{'|'.join(_COUNTS)})"
+_INTERVAL = re.compile(
+    rf"\b(?:{_COUNT}\s?(?:-|–|to|or)\s?)?({_COUNT})[\s-]?(hour|hr|day|week|wk|month|mo|year|yr)s?\b"
+    r"(?![\s-]+(?:ago|old|earlier|prior|history|of\s+stability))|\b(?:annual(?:ly)?|yearly)\b",
+    re.IGNORECASE,
+)
+_DENIED = re.compile(
+    r"\b(?:not|n't|no\s+longer)\s+(?:\w+\s+){0,2}?(?:recommend|advis|indicated|warrant|need|necessary|requir|suggest|helpful)"
+    r"|\bno\s+(?:[\w-]+\s+){0,3}?(?:follow|f/u|further|additional|imaging|need|work-?up|surveillance|biopsy|repeat|recommend)"
+    r"|\b(?:unnecessary|recommend\s+against)\b",
+    re.IGNORECASE,
+)
+_CONDITION = re.compile(
+    r"\b(?:if|unless|optional(?:ly)?|as\s+(?:clinically\s+)?(?:indicated|warranted|needed|appropriate)|depending\s+on"
+    r"|should\s+(?:symptoms|the|there)|(?:in|for)\s+(?:an?\s+)?(?:high|low)[\s-]risk)\b",
+    re.IGNORECASE,
+)
+_DONE = frozenset(
+    ["compared", "comparison", "shows", "showed", "demonstrates", "demonstrated", "revealed", "was"]
+)
+# A modality after one of these is the study that raised the question, and not the one that is advised.
+_LOOKS_BACK = frozenset(["prior", "previous", "this", "current", "recent", "today", "'s"])
+
+
+class Recommendation(NamedTuple):
+    """`start` and `end` are words. `interval_days` is the latest time that the interval allows."""
+
+    start: int
+    end: int
+    modality: str | None
+    interval: str | None
+    interval_days: int | None
+    is_negated: bool
+    is_conditional: bool
+
+
+def read_recommendations(
+    words: Words, start: int, end: int, matches: list[Match], *, under_heading: bool
+) -> list[Recommendation]:
+    """The recommendations of one sentence: one for each part between semicolons that advises something."""
+    cuts = [first for first, _, _ in matches if words.lower[first] == ";"]
+    found = []
+    position = 0
+    for first, last in zip([start, *(cut + 1 for cut in cuts)], [*cuts, end], strict=True):
+        advice = []
+        while position < len(matches) and matches[position][0] < last:
+            advice += [matches[position]] if matches[position][2].advice else []
+            position += 1
+        if advice and (recommendation := _read(words, first, last, advice, under_heading)):
+            found.append(recommendation)
+    return found
+
+
+def _read(
+    words: Words, start: int, end: int, advice: list[Match], under_heading: bool
+) -> Recommendation | None:
+    lower = words.lower
+    if len(advice) == 1 and ":" in lower[advice[0][1] : advice[0][1] + 1]:
+        return None
+    roles = {entry.advice for _, _, entry in advice}
+    text = words.text[words.starts[start] : words.ends[end - 1]]
+    interval = _INTERVAL.search(text)
+    if "advice" not in roles and not ("action" in roles and ("hint" in roles or under_heading)):
+        # With no advising word it takes an order: "Follow-up CT in 6 months", "Correlate with MRI".
+        first = next(i for i in range(start, end) if lower[i][0].isalpha())
+        is_order = lower[first] in ("suggest", "correlate", "obtain") or lower[first : first + 2] == [
+            "attention",
+            "on",
+        ]
+        is_timed = interval is not None and any(not entry.modality for _, _, entry in advice)
+        is_waived = lower[first] == "no" and _DENIED.match(text) and "follow" in text.lower()
+        if (
+            "action" not in roles
+            or not (is_order or is_timed or is_waived)
+            or not _DONE.isdisjoint(lower[start:end])
+        ):
+            return None
+    modalities = [e.modality for first, _, e in advice if e.modality and lower[first - 1] not in _LOOKS_BACK]
+    return Recommendation(
+        start,
+        end,
+        modalities[0] if modalities else None,
+        interval[0] if interval else None,
+        _days(interval) if interval else None,
+        _DENIED.search(text) is not None,
+        _CONDITION.search(text) is not None,
+    )
+
+
+def _days(interval: re.Match[str]) -> int:
+    if interval[1] is None:
+        return _DAYS["y"]  # type: ignore[return-value]
+    count = _COUNTS.get(interval[1].lower()) or int(interval[1])
+    return round(count * _DAYS[interval[2][0].lower()])

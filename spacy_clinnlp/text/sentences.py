@@ -1,0 +1,188 @@
+"""Where sentences begin in clinical text: lists, wrapped lines, headings and abbreviations."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Mapping
+from functools import cache
+from itertools import compress, count
+
+from spacy_clinnlp.rules.loader import shipped_rules
+from spacy_clinnlp.rules.phrases import expand
+from spacy_clinnlp.rules.schemas import SentenceRule
+from spacy_clinnlp.text.words import Words
+
+BULLETS = frozenset("-*•●○◦▪■□☐☑☒–—·>")
+_MARKS = frozenset([".", "!", "?", ":", "•", "..."])
+_CLOSERS = frozenset(")]\"'”’,.!?")
+_LINE_BREAKS = re.compile(r"[\n\r\f\v\x85\u2028\u2029]\s*+")
+_LIST_ITEM = re.compile(
+    r"[-*•●○◦▪■□☐☑☒–—·>]|\(?(?:\d\d?|[a-zA-Z])[.)](?:\s|[A-Z][a-z])|\[[ xX+-]?\]|\([+-]\)|#\d"
+)
+_LABEL = re.compile(r"[^\W\d][\w/&()' -]{0,50}:(?!\d\d)")
+_REST_OF_LINE = re.compile(r"[^\n\r]{0,200}")
+# Reports are wrapped at 60 to 80 columns, so a shorter line was ended on purpose.
+_WRAPPED_LINE = 45
+_LONGEST_LABEL = 6
+
+
+class SentenceSplitter:
+    """Finds the words that begin a sentence.
+
+    >>> words = Words("1. No effusion.\\n2. Mild edema")
+    >>> [words.cased[start] for start in SentenceSplitter(shipped_rules("sentences", SentenceRule))(words)]
+    ['1', '2']
+    """
+
+    def __init__(self, rules: Mapping[str, SentenceRule]) -> None:
+        def having(role: str) -> frozenset[str]:
+            patterns = (pattern for rule in rules.values() if rule.role == role for pattern in rule.phrases)
+            return frozenset(word for pattern in patterns for word in expand(pattern))
+
+        self._titles = having("title")
+        self._abbreviations = having("abbreviation") | self._titles
+        self._final_abbreviations = having("final_abbreviation")
+        self._short_forms = self._abbreviations | self._final_abbreviations | {"no"}
+        self._openers = having("opener")
+        self._danglers = having("dangler")
+        self._joiners = having("joiner")
+
+    def __call__(self, words: Words) -> list[int]:
+        lower = words.lower
+        size = len(lower)
+        if not size:
+            return []
+        starts = {0, *self._line_starts(words)}
+        for i in compress(count(), map(_MARKS.__contains__, lower)):
+            mark = lower[i]
+            if mark == ":":
+                starts.add(_inline_label_start(words, i))
+            elif mark == "•":
+                starts.add(i)
+            elif 0 < i < size - 1 and self._closes(words, i, starts):
+                i += 1
+                while i < size and lower[i] in _CLOSERS and words.starts[i] == words.ends[i - 1]:
+                    i += 1
+                    if lower[i - 1] in _MARKS:
+                        break
+                else:
+                    starts.add(i)
+        starts.discard(size)
+        return sorted(starts)
+
+    def _closes(self, words: Words, i: int, starts: set[int]) -> bool:
+        """Whether the mark at `i` closes a sentence. A list number that it follows is added to `starts`."""
+        before, after = words.lower[i - 1], words.cased[i + 1]
+        glued = words.ends[i] == words.starts[i + 1] and after not in _CLOSERS
+        if words.lower[i] != ".":
+            # A question mark in front of a word, or inside a sentence, is a hedge.
+            attached = words.ends[i - 1] == words.starts[i] and before not in "(:,"
+            return attached and not glued and not (after.islower() and words.lower[i] == "...")
+        if len(before) <= 2 and (before.isdigit() or len(before) == 1):
+            if i - 1 in starts or (words.lower[i - 2] in ":," and before.isdigit() and after[0].isalpha()):
+                return False
+            if before.isdigit() and _continues_list(words, i - 1, starts):
+                starts.add(i - 1)
+                return False
+        if glued:
+            is_word = after[0].isupper() or after == "no" or (len(after) > 3 and len(before) > 3)
+            return len(before) > 1 and (after.isdigit() or (is_word and len(after) > 1))
+        if len(before) > 1 and before not in self._short_forms:
+            return True
+        return self._closes_short_form(words, i)
+
+    def _closes_short_form(self, words: Words, i: int) -> bool:
+        before, after = words.lower[i - 1], words.cased[i + 1]
+        if not before.isalpha():
+            return True
+        if before == "no":
+            return not after.isdigit()
+        if after.lower() in self._openers and (after[0].isupper() or after == "no"):
+            return not (before in self._titles and words.cased[i - 1].istitle())
+        if len(before) == 1 and i > 1:
+            earlier = words.cased[i - 2]
+            if earlier == ".":
+                letters = words.lower[i - 3] + before
+                return (
+                    after.istitle() and letters not in ("eg", "ie") and words.lower[i - 3] not in self._titles
+                )
+            if earlier.istitle() and earlier.lower() not in ("hepatitis", "vitamin"):
+                return False
+        return before not in self._abbreviations and not (after[0].islower() or after[0].isdigit())
+
+    def _line_starts(self, words: Words) -> list[int]:
+        """The first words of the lines that are not the rest of a wrapped sentence."""
+        starts = []
+        line_start = 0
+        for gap in _LINE_BREAKS.finditer(words.text):
+            i = bisect_left(words.starts, gap.end())
+            if 0 < i < len(words.starts) and not self._is_wrapped(words, i, gap, gap.start() - line_start):
+                starts.append(i)
+            line_start = gap.end()
+        return starts
+
+    def _is_wrapped(self, words: Words, i: int, gap: re.Match[str], line_length: int) -> bool:
+        last, first, text = words.lower[i - 1], words.cased[i], words.text
+        if last == "." and words.lower[i - 2] not in self._abbreviations:
+            return False
+        if last == ":" or gap[0].count("\n") > 1 or _LIST_ITEM.match(text, gap.end()):
+            return False
+        label = _LABEL.match(text, gap.end())
+        if label and (first[0].isupper() or " " not in label[0]):
+            return False
+        if last in self._danglers or last == ".":
+            is_answer = last in ("no", "denies") and words.lower[i - 2] in ":-?"
+            return not is_answer and not (first.istitle() and first.lower() in self._openers)
+        if first.istitle() and first.isalpha():
+            return False
+        if first.lower() in self._joiners:
+            return True
+        if first.lower() in ("no", "there") or line_length < _WRAPPED_LINE:
+            return False
+        rest = _REST_OF_LINE.match(text, gap.end())[0]  # type: ignore[index]
+        return (
+            "." in rest
+            or len(rest) >= _WRAPPED_LINE
+            or (first.islower() and text[gap.start() - line_length].isupper())
+        )
+
+
+def _continues_list(words: Words, number: int, starts: set[int]) -> bool:
+    """Whether a number in mid-line is the next item of a list: "1. No fracture 2. Mild edema"."""
+    if not words.cased[number + 2][0].isupper() or not words.lower[number].isdecimal():
+        return False
+    previous = str(int(words.lower[number]) - 1)
+    return any(
+        words.lower[i] == previous
+        and words.lower[i + 1] == "."
+        and (i in starts or words.lower[i - 1] == ":")
+        for i in range(max(number - 40, 0), number)
+    )
+
+
+def _inline_label_start(words: Words, colon: int) -> int:
+    """Where a capitalized label begins in mid-line ("... clear IMPRESSION:"), or 0 if there is none."""
+    cased = words.cased
+    start = colon
+    while start > 0 and colon - start < _LONGEST_LABEL and cased[start - 1][0].isupper():
+        start -= 1
+        if cased[start].isupper() and cased[start - 1].istitle() and len(cased[start]) > 3:
+            return start
+    if start == colon or start == 0:
+        return 0
+    before = cased[start - 1]
+    is_inside_label = before in ("of", "and", "for", "or", "the", "to", "in", "on")
+    return (
+        start
+        if (before.islower() and not is_inside_label) or (before == "," and cased[start].isupper())
+        else 0
+    )
+
+
+@cache
+def _default_splitter() -> SentenceSplitter:
+    return SentenceSplitter(shipped_rules("sentences", SentenceRule))
+
+
+def sentence_starts(words: Words) -> list[int]:
+    """The index of each sentence's first word, by the rules that ship."""
+    return _default_splitter()(words)
