@@ -91,8 +91,9 @@ def plot(draw: Callable[[Axes], object], description: str, size: tuple[float, fl
 
     `description` is read out in its place, and `size` is in inches. pyplot's state is left alone.
     """
-    from matplotlib import cycler, style, ticker
+    from matplotlib import style, ticker
     from matplotlib.figure import Figure
+    from matplotlib.rcsetup import cycler
 
     series = cycler(color=COLOURS, linestyle=["-", "--", "-.", ":", "-", "--"])
     image = io.BytesIO()

@@ -1,0 +1,147 @@
+"""What the corpus page counts. Identifiers are taken out of a report before any word of it is counted."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from math import log, sqrt
+from sys import intern
+from typing import NamedTuple
+
+from spacy.tokens import Doc
+
+from spacy_clinnlp import attrs
+from spacy_clinnlp.report.marks import ShownText
+from spacy_clinnlp.report.summary import VERDICTS, verdict_of
+
+_DENIED = "NEGEX_"
+_LETTERS = re.compile(r"[^\W\d_]+")
+_JOINING = re.compile(r"[ \t\xa0]*|-")
+_EXCERPT = 260
+_LONGEST_TERM = 40  # Anything longer is a code or a stuck key, and would stretch a table.
+
+
+class Phrase(NamedTuple):
+    """Words that stand together in a report. `denied` means that they are in a negation's scope."""
+
+    words: tuple[str, ...]
+    denied: bool
+
+    def __str__(self) -> str:
+        return "−\u2009" * self.denied + " ".join(self.words)
+
+
+class CountedReport(NamedTuple):
+    row: int
+    group: str
+    length: int
+    terms: list[Phrase]
+    excerpt: str
+
+
+def runs_of(doc: Doc, text: str) -> Iterator[Phrase]:
+    """`doc._.terms` in unbroken runs, without numbers and headings."""
+    headings = {
+        at for span in attrs.read_spans(doc, "headings") for at in range(span.start_char, span.end_char)
+    }
+    run: list[str] = []
+    end, was_denied = 0, False
+    for term, start in zip(doc._.terms, attrs.result(doc, "term_starts"), strict=True):
+        word = term.removeprefix(_DENIED)
+        is_number = not word[0].isalpha() or text[start - 1 : start].isdigit()  # The end of "4th" too.
+        if is_number or start in headings or not 1 < len(word) <= _LONGEST_TERM:
+            continue
+        if run and ((word != term) != was_denied or not _JOINING.fullmatch(text, end, start)):
+            yield Phrase(tuple(run), was_denied)
+            run = []
+        run.append(intern(word))
+        end, was_denied = start + len(word), word != term
+    if run:
+        yield Phrase(tuple(run), was_denied)
+
+
+@dataclass
+class Group:
+    """One class of reports. `phrases[n - 1]` counts the reports that hold each phrase of n words."""
+
+    size: int = 0
+    phrases: tuple[Counter[Phrase], ...] = field(default_factory=lambda: (Counter(), Counter(), Counter()))
+
+
+class CorpusCounts:
+    def __init__(self) -> None:
+        self.reports: list[CountedReport] = []
+        self.verdicts: Counter[str] = Counter()
+        self.labels: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self.groups: defaultdict[str, Group] = defaultdict(Group)
+        self.words: Counter[str] = Counter()
+        self.runs: Counter[tuple[str, ...]] = Counter()
+        self.identifier_kinds: Counter[str] = Counter()
+        self._masked_words: set[str] = set()
+        self._terms: dict[Phrase, Phrase] = {}
+
+    def add(self, row: int, doc: Doc, group: str | None = None) -> None:
+        """Count a report that has text. Its class is `group`, or else its verdict."""
+        verdict, text = verdict_of(doc), doc.text
+        group = VERDICTS[verdict] if group is None else group
+        self.verdicts[verdict] += 1
+        for label, status in (doc._.labels or {}).items():
+            self.labels[label][status] += 1
+
+        identifiers = attrs.identifiers(doc)
+        for start, end, kind, _ in identifiers:
+            self.identifier_kinds[kind] += 1
+            self._masked_words.update(_LETTERS.findall(text[start:end].lower()))
+        blanked = attrs.replace_identifiers(text, ([*found[:3], " "] for found in identifiers), 0, len(text))
+        words = _LETTERS.findall(blanked.replace(attrs.PLACEHOLDER, " ").lower())
+        self.words.update(words)
+
+        runs = list(runs_of(doc, text))
+        self.runs.update(run.words for run in runs if not run.denied)
+        # Dictionaries, not sets, so that ties fall in the same order in every process.
+        found = [
+            list(dict.fromkeys(gram for run in runs for gram in _grams(run, size))) for size in (1, 2, 3)
+        ]
+        self.groups[group].size += 1
+        for counter, grams in zip(self.groups[group].phrases, found, strict=True):
+            counter.update(grams)
+        terms = [self._terms.setdefault(term, term) for term in found[0]]
+        self.reports.append(CountedReport(row, group, len(words), terms, _excerpt(doc)))
+
+    def is_masked_word(self, word: str) -> bool:
+        """Whether the corpus has this word only inside identifiers."""
+        return word.lower() in self._masked_words and word.lower() not in self.words
+
+    def without_masked_words(self, text: str) -> str:
+        """For text that is not the corpus's own, such as a query: alone, a name may not look like one."""
+        return _LETTERS.sub(lambda word: attrs.PLACEHOLDER if self.is_masked_word(word[0]) else word[0], text)
+
+    def overall(self) -> Group:
+        total = Group(len(self.reports))
+        for group in self.groups.values():
+            for counter, part in zip(total.phrases, group.phrases, strict=True):
+                counter.update(part)
+        return total
+
+
+def _grams(run: Phrase, size: int) -> Iterator[Phrase]:
+    return (Phrase(run.words[at : at + size], run.denied) for at in range(len(run.words) - size + 1))
+
+
+def _excerpt(doc: Doc) -> str:
+    """The start of the findings, or of the report if it has none."""
+    text = ShownText(doc, audit=False)
+    sections = attrs.result(doc, "sections", ())
+    start = next((start for start, _, category in sections if category in ("findings", "impression")), 0)
+    return text.line(start, min(start + _EXCERPT, text.length)) + "…" * (start + _EXCERPT < text.length)
+
+
+def distinctive_terms(group: Group, overall: Group) -> list[tuple[Phrase, int]]:
+    """The terms that are commoner in a class than outside it, by the z-score of their log odds ratio."""
+    scores = {}
+    for term, inside in group.phrases[0].items():
+        outside = overall.phrases[0][term] - inside
+        cells = [n + 0.5 for n in (inside, group.size - inside, outside, overall.size - group.size - outside)]
+        scores[term] = log(cells[0] * cells[3] / (cells[1] * cells[2])) / sqrt(sum(1 / n for n in cells))
+    ranked = sorted(scores, key=scores.__getitem__, reverse=True)
+    return [(term, group.phrases[0][term]) for term in ranked if scores[term] > 0]

@@ -1,0 +1,98 @@
+"""The corpus page: labels, lengths, terms and key phrases, and what word vectors add to them."""
+
+from statistics import median_low
+from typing import Any
+
+from spacy.language import Language
+
+from spacy_clinnlp import attrs
+from spacy_clinnlp.errors import InputError
+from spacy_clinnlp.ml.textrank import key_phrases
+from spacy_clinnlp.report import corpus_plots
+from spacy_clinnlp.report.batch import Batch, Limits
+from spacy_clinnlp.report.counts import CorpusCounts, distinctive_terms
+from spacy_clinnlp.report.neighbours import Questions, answers
+from spacy_clinnlp.report.page import render_page
+from spacy_clinnlp.report.summary import VERDICTS, without_result
+from spacy_clinnlp.tables.documents import Tally
+
+LIMITS = Limits(reports=100_000, characters=100_000_000)
+MAX_CLASSES = 12
+_LONGEST_CLASS_NAME = 60
+_PLOTTED_LABELS = 20
+
+
+def add_terms(nlp: Language) -> None:
+    """Write `doc._.terms` last. A model's own may be missing, stemmed, or taken before redaction."""
+    nlp.add_pipe("clinnlp_negation_prefix", name="clinnlp_explore_terms")
+
+
+def explore_page(
+    nlp: Language, batch: Batch, tally: Tally, *, by: str | None = None, questions: Questions | None = None
+) -> str:
+    """Reports are classed by their value in the column `by`, or else by their verdict."""
+    counts = _counted(nlp, batch, tally, by)
+    overall = counts.overall()
+    terms = overall.phrases[0]
+    groups = sorted(counts.groups.items(), key=lambda item: -item[1].size)
+    labels = sorted(counts.labels.items(), key=lambda item: (item[1]["absent"] - item[1].total(), item[0]))
+    names = _class_names(nlp, batch, counts, by)
+    values: dict[str, Any] = {
+        "scope": batch.scope,
+        "total": len(batch.reports),
+        "verdicts": [(name, counts.verdicts[key]) for key, name in VERDICTS.items() if counts.verdicts[key]],
+        "words": counts.words,
+        "identifier_kinds": counts.identifier_kinds,
+        "overall": overall,
+        "names": names,
+        "groups": [(names[key], group, distinctive_terms(group, overall)) for key, group in groups],
+        "grouped_by": by or "verdict",
+        "labels": dict(labels),
+        "label_plot": labels and corpus_plots.label_plot(dict(labels[:_PLOTTED_LABELS])),
+        "word_cloud": terms and corpus_plots.word_cloud(terms),
+        "key_phrases": key_phrases(counts.runs, 20),
+        "vectors": questions and answers(questions, counts, terms),
+    }
+    if counts.words:
+        lengths = [report.length for report in counts.reports]
+        values |= {
+            "lengths": (min(lengths), median_low(lengths), max(lengths)),
+            "length_plot": corpus_plots.length_plot(counts.reports, {key: names[key] for key, _ in groups}),
+            "zipf_plot": corpus_plots.zipf_plot(counts.words),
+            "used_once": sum(count == 1 for count in counts.words.values()) / len(counts.words),
+        }
+    return render_page("explore.html", title="Corpus overview", styles=["explore.css"], **values)
+
+
+def _counted(nlp: Language, batch: Batch, tally: Tally, by: str | None) -> CorpusCounts:
+    classes = {row: one.cells[by].strip() for row, one in batch.reports.items() if by and not one.error}
+    if (number := len(set(classes.values()))) > MAX_CLASSES:
+        raise InputError(
+            f"--by {by}: the column has {number:,} values, and a page takes {MAX_CLASSES} classes."
+        )
+    counts = CorpusCounts()
+    for row, report, doc in batch.processed(nlp, tally):
+        if doc is None:
+            counts.verdicts[without_result(report).verdict] += 1
+        else:
+            counts.add(row, doc, classes.get(row))
+    return counts
+
+
+def _class_names(nlp: Language, batch: Batch, counts: CorpusCounts, by: str | None) -> dict[str, str]:
+    """A column's values are shown unless they look like identifiers, alone or after the column's name."""
+    if by is None:
+        return {verdict: verdict for verdict in counts.groups}
+    known = {identifier.strip() for report in batch.reports.values() for identifier in report.identifiers}
+    field = f"{by.replace('_', ' ')}: "
+    names = {}
+    for number, value in enumerate(counts.groups, start=1):
+        is_withheld = (
+            len(value) > _LONGEST_CLASS_NAME
+            or value in known
+            or counts.without_masked_words(value) != value
+            or any(attrs.identifiers(doc) for doc in nlp.pipe([value, field + value]))
+        )
+        name = f"{by} {value}" if value.isdigit() else value or "(blank)"
+        names[value] = f"Class {number} (name withheld)" if is_withheld else name
+    return names

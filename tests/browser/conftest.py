@@ -1,0 +1,62 @@
+import csv
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+from typer.testing import CliRunner
+
+from spacy_clinnlp.cli.app import build_app
+
+QUIET = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+
+
+@pytest.fixture(scope="session")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    assert chromium, "These tests need chromium on PATH."
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a file. The test fails if the page asks for anything, throws or breaks its own policy."""
+    contexts, problems = [], []
+
+    def open_file(path, width=1360, **options):
+        contexts.append(browser.new_context(viewport={"width": width, "height": 800}, **options))
+        page, address = contexts[-1].new_page(), path.as_uri()
+        own = (address, "data:", "blob:")
+        page.on("request", lambda request: request.url.startswith(own) or problems.append(request.url))
+        page.on("console", lambda message: message.type == "error" and problems.append(message.text))
+        page.on("pageerror", lambda error: problems.append(str(error)))
+        page.goto(address)
+        return page
+
+    yield open_file
+    for context in contexts:
+        context.close()
+    assert problems == []
+
+
+@pytest.fixture(scope="session")
+def make_page(tmp_path_factory):
+    """Runs a command on a table of texts, and gives the path of its page."""
+
+    def make(command, texts, *options):
+        folder = tmp_path_factory.mktemp(command)
+        with (folder / "reports.csv").open("w", encoding="utf-8", newline="") as table:
+            csv.writer(table).writerows([("id", "text"), *enumerate(texts)])
+        arguments = [command, folder / "reports.csv", "--text-column", "text", "-o", folder / "page.html"]
+        result = CliRunner().invoke(build_app(), [*map(str, arguments), *options])
+        assert result.exit_code in (0, 3), result.output
+        return folder / "page.html"
+
+    return make
