@@ -5,26 +5,27 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.tables.records import Header, ReadOptions, column_key
+from spacy_clinnlp.tables.records import Cells, Header, ReadOptions, column_key
+from spacy_clinnlp.text.headings import heading_category
 
 HEADER_SEARCH_ROWS = 50
 
 _BODY_SECTIONS = ("findings", "impression")
-_RADIOLOGY_SECTIONS = (
-    *_BODY_SECTIONS,
-    "exam",
-    "indication",
-    "comparison",
-    "technique",
-    "recommendation",
-    "addendum",
-)
+_CONTEXT_SECTIONS = ("exam", "indication", "comparison", "technique", "recommendation", "addendum")
+# "Result", "description" and "summary" open those sections too, but often name a column of something else.
+_BODY_NAME = re.compile(r"f[indg]{4,7}s?|impres|conclusion", re.IGNORECASE)
+_VERDICT = re.compile(r"\s*(?:no|normal|abnormal|stable|unchanged|negative|positive|acute)\b", re.IGNORECASE)
 _TEXT_NAME = re.compile(
     r"(?:full|free|raw|clinical|radiology|rad)?"
     r"(?:(?:report|note|narrative|document)s?(?:text|txt|body|content)?|(?:result)?texts?|body|content|transcription)"
 )
 _NAME_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W_]+")
 _FILLER_WORDS = frozenset(["TEXT", "TXT", "SECTION", "REPORT"])
+# A column such as "impression_author" or "exam_date" is about a section, and does not hold it.
+_ABOUT_WORDS = frozenset([
+    "AUTHOR", "BY", "CATEGORY", "CLASS", "CODE", "COUNT", "DATE", "DT", "FILE", "FLAG", "ID", "KEY", "LABEL",
+    "LABELS", "LENGTH", "NAME", "NO", "NUM", "NUMBER", "PATH", "SCORE", "STATUS", "TIME", "UID",
+])  # fmt: skip
 _VALUE = re.compile(r"[\d\s.,:/+-]*\d[\d\s.,:/+-]*|.*[^\W\d]{4}[.!]")
 _WORD = re.compile(r"[^\W\d_]{2}")
 # What databases and data frames write for a missing value. "None" is an answer in a section, so it stays.
@@ -36,7 +37,9 @@ _MAX_NAME_LENGTH = 80
 def section_of(name: str) -> tuple[str, str] | None:
     """The heading and category of the section that a column is named after, if any."""
     heading = " ".join(word for word in map(str.upper, _NAME_WORD.findall(name)) if word not in _FILLER_WORDS)
-    category = heading.lower() if heading.lower() in _RADIOLOGY_SECTIONS else None
+    if not heading or _names_text(name) or not _ABOUT_WORDS.isdisjoint(heading.split()):
+        return None
+    category = heading_category(heading)
     return None if category is None else (heading, category)
 
 
@@ -47,6 +50,17 @@ def _category(name: str) -> str | None:
 
 def _names_text(name: str) -> bool:
     return bool(_TEXT_NAME.fullmatch(column_key(name)))
+
+
+def _names_body(cell: str) -> bool:
+    """Stricter than a heading, for a cell that may be a report: "Normal findings" names nothing."""
+    if _VERDICT.match(cell) or is_prose(cell):
+        return False
+    return bool(_BODY_NAME.search(cell)) and not cell.endswith(".") and _category(cell) in _BODY_SECTIONS
+
+
+def is_missing(cell: str) -> bool:
+    return cell.strip() in _MISSING
 
 
 def is_prose(cell: str) -> bool:
@@ -69,7 +83,7 @@ def known_names(row: Sequence[str], options: ReadOptions) -> int:
     """How many cells of a row name a column that the user asked for, or one that usually holds text."""
     asked = set(map(column_key, options.named_columns))
     return sum(
-        column_key(cell) in asked or _names_text(cell) or _category(cell) in _BODY_SECTIONS
+        column_key(cell) in asked or _names_text(cell) or _names_body(cell)
         for cell in row
         if len(cell) <= _MAX_NAME_LENGTH
     )
@@ -77,6 +91,8 @@ def known_names(row: Sequence[str], options: ReadOptions) -> int:
 
 def find_header(rows: Sequence[Sequence[str]], options: ReadOptions) -> int | None:
     """Which of a table's first rows is its header. Titles may stand above it, but no reports."""
+    if options.header is False:
+        return None
     widest = max(map(filled, rows), default=0)
     candidates = []
     for position, row in enumerate(rows):
@@ -84,7 +100,7 @@ def find_header(rows: Sequence[Sequence[str]], options: ReadOptions) -> int | No
             candidates.append(position)
     if candidates:
         return max(candidates, key=lambda position: filled(rows[position]))
-    for position, row in enumerate(rows):
+    for position, row in enumerate(rows if options.header else ()):
         if 2 * filled(row) > widest:
             is_title = filled(row) < widest and filled(row) <= 2 and bool(row[0].strip())
             if not is_title:
@@ -92,15 +108,18 @@ def find_header(rows: Sequence[Sequence[str]], options: ReadOptions) -> int | No
     return None
 
 
-def numbered_header(width: int) -> Header:
-    """The columns of a table with no header row are named 1, 2, 3 ..."""
-    return Header(str(number) for number in range(1, width + 1))
-
-
-def no_header_error(source: str) -> InputError:
-    return InputError(
-        f"{source}: found no header row. If it has none, give --no-header; otherwise give --text-column."
-    )
+def read_header(
+    rows: Sequence[Sequence[str]], options: ReadOptions, source: str, width: int
+) -> tuple[Header, int]:
+    """A table's header, and the position of the first row under it. With none, the columns are 1, 2 ..."""
+    position = find_header(rows, options)
+    if position is not None:
+        return Header(name.strip() for name in rows[position]), position + 1
+    if options.header:
+        raise InputError(
+            f"{source}: found no header row. If it has none, give --no-header; otherwise give --text-column."
+        )
+    return Header(str(number) for number in range(1, width + 1)), 0
 
 
 def listed(names: Sequence[str]) -> str:
@@ -123,30 +142,46 @@ def position_of(name: str, header: Header, source: str) -> int:
 def choose_text_columns(header: Header, sample: Sequence[Sequence[str]], source: str) -> list[str]:
     """The columns named like a report's sections, and the one obvious column that holds a whole report."""
     cells = {
-        name: [
-            row[position] for row in sample if position < len(row) and row[position].strip() not in _MISSING
-        ]
+        name: [row[position] for row in sample if position < len(row) and not is_missing(row[position])]
         for position, name in enumerate(header.names)
     }
     # A column of numbers or codes is an identifier or a label, whatever its name.
     names = [name for name in header.names if not cells[name] or any(map(_reads_as_words, cells[name]))]
-    sections = [name for name in names if _category(name) in _RADIOLOGY_SECTIONS]
-    categories = set(map(_category, sections))
-    if "findings" in categories:
-        return sections
-    others = [name for name in names if name not in sections]
-    whole = [name for name in others if _names_text(name)]
-    prose = [name for name in whole or others if 2 * sum(map(is_prose, cells[name])) > len(cells[name])]
-    if len(whole) != 1 and (prose or not whole):
-        whole = prose if whole or "impression" not in categories else []
-    if len(header.names) == 1 and not sections:
-        whole = list(header.names)
-    if len(whole) > 1 or not (whole or "impression" in categories):
+    prose = [name for name in names if 2 * sum(map(is_prose, cells[name])) > len(cells[name])]
+    named = [name for name in names if _names_text(name)]
+    named = [name for name in named if name in prose] or named
+    context = [name for name in names if _category(name) in _CONTEXT_SECTIONS]
+    # Beside a whole report, a "finding" column of single words holds labels.
+    body = [name for name in names if _names_body(name) and (name in prose or set(named).isdisjoint(prose))]
+    if any(_category(name) == "findings" for name in body):
+        whole = []
+        is_clear = not any(_is_other_report(name, body, header, sample) for name in named if name in prose)
+    else:
+        vague = [name for name in names if _category(name) in _BODY_SECTIONS and name not in body]
+        others = [name for name in prose if name not in context]
+        whole = named or (vague if body else others or vague)
+        whole = list(header.names) if len(header.names) == 1 else whole
+        is_clear = len(whole) == 1 or bool(body and set(whole) <= set(vague))
+    if not is_clear:
         raise InputError(
             f"{source}: say which columns hold the text, with --text-column. "
             f"The columns are: {listed(header.names)}"
         )
-    return [name for name in header.names if name in whole or name in sections]
+    return [name for name in header.names if name in (*whole, *body, *context)]
+
+
+def _is_other_report(name: str, body: Sequence[str], header: Header, sample: Sequence[Sequence[str]]) -> bool:
+    """Whether a column named like a whole report has text where the sections have none, or other text."""
+    if column_key(name).startswith("note"):
+        return False
+    for row in sample:
+        cells = Cells(header, row)
+        whole = "".join(cells[name].split())
+        if whole and not any(
+            part and part in whole for part in ("".join(cells[each].split()) for each in body)
+        ):
+            return True
+    return False
 
 
 def _reads_as_words(cell: str) -> bool:
@@ -178,10 +213,13 @@ class Composer:
             if section is None:
                 pieces.append(cell)
             else:
-                pieces.append(content if _opens_with(content, section[1]) else f"{section[0]}: {content}")
+                pieces.append(
+                    content if opening_section(content) == section[1] else f"{section[0]}: {content}"
+                )
         return "\n\n".join(pieces)
 
 
-def _opens_with(cell: str, category: str) -> bool:
-    colon = cell.find(":", 0, 40)
-    return colon > 0 and _category(cell[:colon]) == category
+def opening_section(text: str) -> str | None:
+    """The category of the heading with which a text begins, if it does."""
+    colon = text.find(":", 0, 40)
+    return _category(text[:colon]) if colon > 0 and "." not in text[:colon] else None

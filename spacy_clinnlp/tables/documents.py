@@ -2,11 +2,10 @@
 
 import time
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from typing import TYPE_CHECKING
 
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.tables.records import EMPTY, Report
+from spacy_clinnlp.tables.records import EMPTY, NO_VERDICT, Report
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -14,13 +13,13 @@ if TYPE_CHECKING:
 
 SOME_FAILED = 3
 
-_BATCH_SIZE = 256
+_BATCH_SIZE = 500
+_BATCH_LENGTH = 500_000
 
 
 def process_reports(nlp: "Language", reports: Iterable[Report]) -> Iterator[tuple[Report, "Doc | None"]]:
     """Each report with its redacted Doc, in order. Without a Doc, the report's `error` says why."""
-    reports = iter(reports)
-    while batch := list(islice(reports, _BATCH_SIZE)):
+    for batch in batches(reports):
         docs = _docs_or_reasons(nlp, [report for report in batch if not report.error])
         for report in batch:
             outcome = report.error or next(docs)
@@ -28,6 +27,20 @@ def process_reports(nlp: "Language", reports: Iterable[Report]) -> Iterator[tupl
                 yield report._replace(text="", error=outcome), None
             else:
                 yield report, outcome
+
+
+def batches(reports: Iterable[Report]) -> Iterator[list[Report]]:
+    """The reports in lists that are bounded in number and in length."""
+    batch: list[Report] = []
+    length = 0
+    for report in reports:
+        batch.append(report)
+        length += len(report.text)
+        if len(batch) == _BATCH_SIZE or length > _BATCH_LENGTH:
+            yield batch
+            batch, length = [], 0
+    if batch:
+        yield batch
 
 
 def failure_reason(error: Exception) -> str:
@@ -79,7 +92,7 @@ class Tally:
     def add(self, error: str) -> None:
         """Count one report by its error, which is blank if it had none."""
         self.reports += 1
-        if error.startswith(EMPTY):
+        if error in (EMPTY, NO_VERDICT):
             self.empty += 1
         elif error:
             self.failed += 1

@@ -7,7 +7,15 @@ from pathlib import Path
 
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.tables.records import InputFormat, ReadOptions, Table
-from spacy_clinnlp.tables.sources import FORMAT_OF_ENDING, Source, Sources, open_text, reading
+from spacy_clinnlp.tables.sources import (
+    FORMAT_OF_ENDING,
+    Source,
+    Sources,
+    ending_of,
+    files_in,
+    open_text,
+    reading,
+)
 
 # Readers are imported by name, so that no run pays for the libraries of a format that it does not read.
 _READERS = {
@@ -48,14 +56,27 @@ def read_tables(paths: Iterable[str | Path], options: ReadOptions) -> Iterator[T
         )
 
 
+def may_have_status(paths: Iterable[str | Path]) -> bool:
+    """Whether any file is HL7 or FHIR. The output's columns are fixed before later files are read."""
+    for path in map(Path, paths):
+        for file in files_in(path) if path.is_dir() else [path]:
+            kind = FORMAT_OF_ENDING.get(ending_of(file.name))
+            if kind is InputFormat.HL7:
+                return True
+            if kind is InputFormat.JSON and file.is_file():
+                with reading(file), file.open("rb") as stream:
+                    if b'"resourceType"' in stream.read(_HEAD_LENGTH):
+                        return True
+    return False
+
+
 def _format_of(source: Source, options: ReadOptions) -> InputFormat:
     by_magic = _MAGIC.get(source.head(4))
     by_ending = FORMAT_OF_ENDING.get(source.ending)
     if by_magic is not None and not (by_ending is InputFormat.TEXT and source.is_member):
         return by_magic
     # Hospital systems write tables and messages as .txt, and tab-separated text as .xls.
-    if by_ending not in (None, InputFormat.TEXT) and source.ending != ".xls":
-        assert by_ending is not None
+    if by_ending is not None and by_ending is not InputFormat.TEXT and source.ending != ".xls":
         return by_ending
     with open_text(source, options.encoding) as text:
         head = text.read(_HEAD_LENGTH)
@@ -66,6 +87,6 @@ def _format_of(source: Source, options: ReadOptions) -> InputFormat:
 
     if source.ending == ".xls" or options.delimiter:
         return InputFormat.CSV
-    if not source.is_member and (not options.header or set(options.named_columns) - {"text", "file"}):
+    if not source.is_member and (options.header is False or set(options.named_columns) - {"text", "file"}):
         return InputFormat.CSV
     return InputFormat.CSV if has_header(head, options) else InputFormat.TEXT

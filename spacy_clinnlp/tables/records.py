@@ -8,7 +8,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 MAX_REPORT_LENGTH = 1_000_000
+MAX_RECORD_LENGTH = 20 * MAX_REPORT_LENGTH
 EMPTY = "empty report"
+NO_VERDICT = "no verdict: the report states nothing to judge"
 TOO_LONG = f"the report is longer than {MAX_REPORT_LENGTH:,} characters"
 
 _SEPARATORS = re.compile(r"[\s_\-\ufeff]+")
@@ -24,19 +26,27 @@ class InputFormat(StrEnum):
     HL7 = "hl7"
 
 
+class OutputFormat(StrEnum):
+    CHEXPERT = "chexpert"
+    OMOP = "omop"
+
+
 def _say_nothing(message: str) -> None:
     pass
 
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    """How to read the user's files. `required` names the other columns that the caller will look up."""
+    """How to read the user's files. `required` names the other columns that the caller will look up.
+
+    With `header=None`, a first row is a header only if it names a column that usually holds text.
+    """
 
     text_columns: Sequence[str] = ()
     required: Sequence[str] = ()
     identifier_columns: Sequence[str] = ()
     patient_column: str | None = None
-    header: bool = True
+    header: bool | None = True
     encoding: str | None = None
     delimiter: str | None = None
     sheet: str | None = None
@@ -121,6 +131,8 @@ class Table:
     identifier_columns: Sequence[str] = ()
     patient_column: str | None = None
     status_column: str | None = None
+    # Why a text cell cannot be trusted, for a format that damages some.
+    cell_error: Callable[[str], str] | None = None
 
 
 class Report(NamedTuple):

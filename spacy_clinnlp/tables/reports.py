@@ -1,12 +1,14 @@
 """The reader that every command shares: paths in, reports out."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
 from itertools import chain, islice
 from pathlib import Path
 
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.tables import columns
+from spacy_clinnlp.tables import columns, grouping
 from spacy_clinnlp.tables.formats import read_tables
 from spacy_clinnlp.tables.records import (
     EMPTY,
@@ -20,22 +22,25 @@ from spacy_clinnlp.tables.records import (
 )
 from spacy_clinnlp.tables.sources import reading
 
-_SAMPLE_RECORDS = 200
+SAMPLE_RECORDS = 200
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _VISIBLE = re.compile(r"[^\s\x00\u200b\ufeff]")
 
 
-def read_reports(paths: Iterable[str | Path], options: ReadOptions | None = None) -> Iterator[Report]:
+def read_reports(
+    paths: Iterable[str | Path], options: ReadOptions | None = None
+) -> Generator[Report, None, None]:
     """Every report under the paths, in order, as a stream. The path `-` is standard input.
 
     A report that is empty or unreadable comes with an `error`. A file that cannot be read at all, or lacks
     a column that `options` names, raises `InputError`.
     """
     options = options or ReadOptions()
-    announced: set[str] = set()
+    # What holds for each of a thousand files is said once.
+    options = replace(options, notify=cache(options.notify))
     for table in read_tables(paths, options):
         with reading(table.source):
-            yield from _reports_of(table, options, announced)
+            yield from reports_of(table, options)
 
 
 def read_rows(path: str | Path, options: ReadOptions | None = None) -> Iterator[Mapping[str, str]]:
@@ -66,30 +71,44 @@ def _check_columns(table: Table, names: Sequence[str]) -> None:
         columns.position_of(name, table.header, table.source)
 
 
-def _text_columns(
-    table: Table, sample: list[Record], options: ReadOptions, announced: set[str]
-) -> Sequence[str]:
+def choose_text(table: Table, sample: Sequence[Record], options: ReadOptions) -> Sequence[str]:
+    """The names of a table's text columns. Refuses a table whose rows are lines that nothing joins."""
     # Columns named for the tables of a run do not apply to the text files beside them.
     if table.text_columns and not any(map(table.header.positions, options.text_columns)):
         return table.text_columns
-    if options.text_columns:
-        return options.text_columns
-    names = columns.choose_text_columns(table.header, [record.values for record in sample], table.source)
-    message = f"Text columns: {columns.listed(names)}"
-    if message not in announced:
-        announced.add(message)
-        options.notify(message)
+    names = options.text_columns
+    if not names:
+        names = columns.choose_text_columns(table.header, [record.values for record in sample], table.source)
+    if not (options.group_by or options.ungrouped):
+        positions = [columns.position_of(name, table.header, table.source) for name in names]
+        grouping.check_whole_reports(table, sample, positions)
+    if not options.text_columns:
+        options.notify(f"Text columns: {columns.listed(names)}")
     return names
 
 
-def _reports_of(table: Table, options: ReadOptions, announced: set[str]) -> Iterator[Report]:
+def _with_cell_errors(
+    records: Iterable[Record], positions: Sequence[int], cell_error: Callable[[str], str]
+) -> Iterator[Record]:
+    for values, error in records:
+        yield Record(values, error or max(cell_error(values[position]) for position in positions))
+
+
+def reports_of(table: Table, options: ReadOptions) -> Iterator[Report]:
+    """The reports of one table."""
     _check_columns(table, options.other_columns)
     identifier_columns = [*table.identifier_columns, *options.identifier_columns]
     patient_column = options.patient_column or table.patient_column
     records = iter(table.records)
-    sample = list(islice(records, _SAMPLE_RECORDS))
-    compose = columns.Composer(table.header, _text_columns(table, sample, options, announced), table.source)
-    numbered = enumerate(chain(sample, records), start=1)
+    sample = list(islice(records, SAMPLE_RECORDS))
+    compose = columns.Composer(table.header, choose_text(table, sample, options), table.source)
+    if table.cell_error is None:
+        records = chain(sample, records)
+    else:
+        records = _with_cell_errors(chain(sample, records), compose.positions, table.cell_error)
+    numbered: Iterator[tuple[int, Record]] = enumerate(records, start=1)
+    if options.group_by:
+        numbered = grouping.join_lines(table, numbered, compose.positions, options)
     first_text = min(compose.positions)
     for number, (values, error) in numbered:
         if len(values) <= first_text and not error:

@@ -101,6 +101,14 @@ def open_text(source: Source, encoding: str | None) -> Iterator[IO[str]]:
             text.detach()
 
 
+def lines_of(text: IO[str], limit: int, name: str) -> Iterator[str]:
+    """The lines of a text, of which none may be longer than `limit`."""
+    while line := text.readline(limit + 1):
+        if len(line) > limit:
+            raise InputError(f"{name}: a line is longer than {limit:,} characters.")
+        yield line
+
+
 def _encoding_of(source: Source) -> str:
     source.stream.seek(0)
     # Plain ASCII says nothing about the encoding, and the first accent may be far into a large file.

@@ -4,16 +4,12 @@ import csv
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
 from itertools import chain, islice
-from typing import IO
 
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.tables import columns
-from spacy_clinnlp.tables.records import MAX_REPORT_LENGTH, Header, ReadOptions, Record, Table
-from spacy_clinnlp.tables.sources import Source, open_text
-
-MAX_RECORD_LENGTH = 20 * MAX_REPORT_LENGTH
+from spacy_clinnlp.tables.records import MAX_RECORD_LENGTH, Header, ReadOptions, Record, Table
+from spacy_clinnlp.tables.sources import Source, lines_of, open_text
 
 _DELIMITERS = ",\t;|"
 # The unit separator stands for "one column", in which commas need no quotes.
@@ -27,7 +23,8 @@ _DIGITS = re.compile(r"\d+")
 def read(source: Source, options: ReadOptions) -> Iterator[Table]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_LENGTH))
     with open_text(source, options.encoding) as text:
-        sample = list(_sample_lines(text))
+        unread = lines_of(text, MAX_RECORD_LENGTH, source.name)
+        sample = list(_sample_lines(unread))
         if sum(line.count("\0") for line in sample[:5]) > 20:
             raise InputError(f"{source.name}: is not a text file, or needs --encoding.")
         hint = _EXCEL_HINT.fullmatch(sample[0]) if sample else None
@@ -36,14 +33,9 @@ def read(source: Source, options: ReadOptions) -> Iterator[Table]:
             raise InputError(f"{source.name}: the file is empty.")
         delimiter = options.delimiter or (hint and hint[1]) or _best_delimiter(sample, options, source.ending)
         rows, ends = _sample_rows(sample, delimiter)
-        if options.header:
-            position = columns.find_header(rows, options)
-            if position is None:
-                raise columns.no_header_error(source.name)
-            header, start = Header(name.strip() for name in rows[position]), ends[position]
-        else:
-            header, start = columns.numbered_header(_usual_width(rows)), 0
-        lines = _Lines(chain(sample[start:], _lines_of(text)), start + bool(hint), source.name)
+        header, first = columns.read_header(rows, options, source.name, _usual_width(rows))
+        start = ends[first - 1] if first else 0
+        lines = _Lines(chain(sample[start:], unread), start + bool(hint), source.name)
         yield Table(source.name, header, _Parser(lines, delimiter, header).records())
 
 
@@ -67,13 +59,9 @@ def has_header(head: str, options: ReadOptions) -> bool:
     )
 
 
-def _lines_of(text: IO[str]) -> Iterator[str]:
-    return iter(partial(text.readline, MAX_RECORD_LENGTH + 1), "")
-
-
-def _sample_lines(text: IO[str]) -> Iterator[str]:
+def _sample_lines(lines: Iterator[str]) -> Iterator[str]:
     length = 0
-    for count, line in enumerate(_lines_of(text)):
+    for count, line in enumerate(lines):
         yield line
         length += len(line)
         if length > _SAMPLE_LENGTH and (count > 10 or length > MAX_RECORD_LENGTH):
@@ -103,15 +91,17 @@ def _best_delimiter(lines: Sequence[str], options: ReadOptions, ending: str) -> 
 
     def fit(delimiter: str) -> tuple[int, float, bool, int]:
         rows, _ = _sample_rows(lines, delimiter)
-        position = columns.find_header(rows, options) if options.header else 0
-        if position is None or not rows:
+        position = columns.find_header(rows, options)
+        if not rows or (position is None and options.header):
             return (-1, 0, False, 0)
-        width = len(rows[position]) if options.header else _usual_width(rows)
+        is_bare = position is None
+        position = position or 0
+        width = len(rows[position]) if not is_bare else _usual_width(rows)
         share = sum(len(row) == width for row in rows[position:]) / len(rows[position:])
-        known = columns.known_names(rows[position], options) if options.header else 0
+        known = columns.known_names(rows[position], options) if not is_bare else 0
         if delimiter == _NO_DELIMITER:
-            share = 0.4 if options.header else 0.8
-        elif width == 1 or (not options.header and _only_in_sentences(lines, delimiter, rows)):
+            share = 0.8 if is_bare else 0.4
+        elif width == 1 or (is_bare and _only_in_sentences(lines, delimiter, rows)):
             return (-1, 0, False, 0)
         return (min(known, 1), share, (delimiter == "\t") == (ending != ".csv"), width)
 
@@ -121,7 +111,7 @@ def _best_delimiter(lines: Sequence[str], options: ReadOptions, ending: str) -> 
 def _only_in_sentences(lines: Sequence[str], delimiter: str, rows: Sequence[Sequence[str]]) -> bool:
     """Whether each delimiter is punctuation, as in "No effusion, no mass", rather than after an id."""
     spaced = all(line.count(delimiter) == line.count(delimiter + " ") for line in lines)
-    return spaced and not all(_DIGITS.search(row[0]) and len(row[0].split()) == 1 for row in rows)
+    return spaced and not all(map(_key_of, rows))
 
 
 class _Lines:
@@ -147,8 +137,6 @@ class _Lines:
         self.taken.append(line)
         self._length += len(line)
         if self._length > MAX_RECORD_LENGTH:
-            if len(line) > MAX_RECORD_LENGTH:
-                raise InputError(f"{self._source}: a line is longer than {MAX_RECORD_LENGTH:,} characters.")
             raise csv.Error
         return line
 
@@ -170,6 +158,7 @@ class _Parser:
     def __init__(self, lines: _Lines, delimiter: str, header: Header) -> None:
         self._lines, self._delimiter = lines, delimiter
         self._names, self._width = list(header.names), len(header.names)
+        self._is_all_text = self._width == 1 or all(map(columns.section_of, header.names))
 
     def records(self) -> Iterator[Record]:
         """Each record, held back by one: only the next line shows that a cell was cut at a line break."""
@@ -181,7 +170,9 @@ class _Parser:
                     continue
                 if self._continues(held, held_width, values):
                     held_width += len(values) - 1
-                    held = Record((), f"line {held_line}: a cell with a line break has no quotes")
+                    held = Record(
+                        _key_of(held.values), f"line {held_line}: a cell with a line break has no quotes"
+                    )
                     continue
             if held is not None:
                 yield held
@@ -189,14 +180,14 @@ class _Parser:
                 error = (
                     f"line {line}: {len(values)} cells under {self._width} columns; a cell may lack quotes"
                 )
-            held_line, held_width = line, len(values)
-            held = Record((), error) if error else Record(values)
+            held_line, held_width = line, 0 if error else len(values)
+            held = Record(_key_of(values), error) if error else Record(values)
         if held is not None:
             yield held
 
     def _continues(self, held: Record, held_width: int, values: Sequence[str]) -> bool:
         first = values[0].strip()
-        is_id = len(first.split()) == 1 and bool(_DIGITS.search(first))
+        is_id = bool(_key_of(values))
         if held.values and columns.is_prose(held.values[0]) and len(held.values) == self._width:
             return False
         if len(values) == 1:
@@ -218,15 +209,21 @@ class _Parser:
                 lines.keep_only_first()
                 values = self._read_literally(lines.taken[0])
                 if not values:
-                    yield lines.number, [], f"line {lines.number}: a quote is not closed, or not doubled"
+                    key = _key_of(lines.taken[0].split(self._delimiter, maxsplit=1))
+                    yield (
+                        lines.number,
+                        key if self._width > 1 else [],
+                        f"line {lines.number}: a quote is not closed, or not doubled",
+                    )
                     continue
             if self._is_record(values):
                 yield lines.number, values, ""
 
     def _is_record(self, values: list[str]) -> bool:
         """Blank lines, a database's rules and row count, and a repeated header are no records."""
-        if self._width == 1 and self._lines.taken[0].startswith('"'):
-            return True
+        # In a table of nothing but text, only its position ties a result to its report.
+        if self._is_all_text and len(values) == self._width and not any(values):
+            return bool(self._lines.taken[0].strip())
         return not _RULE_OR_COUNT.fullmatch(self._lines.taken[0]) and any(values) and values != self._names
 
     def _read_literally(self, line: str) -> list[str]:
@@ -245,6 +242,12 @@ class _Parser:
         return bool(later) and all(
             len(cells) >= self._width and _DIGITS.sub("0", cells[0]) == first for cells in later
         )
+
+
+def _key_of(values: Sequence[str]) -> list[str]:
+    """The first cell of a broken record if it is an id. The others may have shifted into the wrong column."""
+    key = _unquoted(values[0].strip()) if values else ""
+    return [key] if len(key.split()) == 1 and _DIGITS.search(key) else []
 
 
 def _unquoted(value: str) -> str:

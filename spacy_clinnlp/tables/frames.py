@@ -1,0 +1,119 @@
+"""Labelling reports that are already in memory: a pandas DataFrame, or a batch of a Spark one."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from spacy_clinnlp.tables import columns
+from spacy_clinnlp.tables.documents import batches
+from spacy_clinnlp.tables.keys import free_name
+from spacy_clinnlp.tables.labelling import Labeller
+from spacy_clinnlp.tables.layout import Settings
+from spacy_clinnlp.tables.models import DEFAULT_MODEL, ModelOptions
+from spacy_clinnlp.tables.readers.values import cell_text
+from spacy_clinnlp.tables.records import Header, ReadOptions, Record, Table
+from spacy_clinnlp.tables.reports import SAMPLE_RECORDS, choose_text, reports_of
+from spacy_clinnlp.tables.writers import Columns, Row
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_SOURCE = "The data frame"
+_PANDAS_TYPES = {str: "string", int: "Int64", float: "Float64"}
+
+# Spark calls a worker once for each partition, and the pipeline must outlive the call.
+_loaded: dict[str, Labeller] = {}
+
+
+@dataclass(frozen=True)
+class FramePlan:
+    """How to label the rows of one frame. It is small, and can be sent to another machine.
+
+    `read` holds the positions of the columns that `rows` needs, and `kept` the new name of each kept one.
+    """
+
+    header: Header
+    read: Sequence[int]
+    kept: Mapping[str, int]
+    columns: Columns
+    reading: ReadOptions
+    settings: Settings
+
+    def rows(self, records: Iterable[Sequence[Any]]) -> Iterator[Row]:
+        """One row of results for each record, which holds the cells of the `read` columns."""
+        labeller = _labeller_for(self.settings)
+        table = Table(_SOURCE, self.header, map(_record, records))
+        for batch in batches(reports_of(table, self.reading)):
+            yield from (result.row for result in labeller(batch))
+
+
+def _record(cells: Sequence[Any]) -> Record:
+    return Record([cell_text(cell) for cell in cells])
+
+
+def _labeller_for(settings: Settings) -> Labeller:
+    # A model or rule file that has been saved anew is loaded anew.
+    files = [Path(settings.model.name, "meta.json"), *settings.model.rule_files]
+    key = json.dumps([repr(settings), [file.stat().st_mtime_ns for file in files if file.is_file()]])
+    if key not in _loaded:
+        _loaded.clear()
+        _loaded[key] = Labeller(settings)
+    return _loaded[key]
+
+
+def _as_list(names: str | Sequence[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(map(str, names))
+
+
+def plan_frame(
+    names: Sequence[str],
+    sample: Iterable[Sequence[Any]],
+    *,
+    text_columns: str | Sequence[str] = (),
+    keep: str | Sequence[str] = (),
+    identifier_columns: str | Sequence[str] = (),
+    patient_column: str | None = None,
+    model: str | Path = DEFAULT_MODEL,
+    rule_files: Sequence[str | Path] = (),
+    redaction: Mapping[str, Any] | None = None,
+    no_grouping: bool = False,
+) -> FramePlan:
+    """Check the options against a frame's column names and first rows. They are those of `clinnlp run`."""
+    header = Header(names)
+    options = ReadOptions(text_columns=_as_list(text_columns), ungrouped=no_grouping)
+    reading = ReadOptions(
+        text_columns=choose_text(Table(_SOURCE, header, ()), list(map(_record, sample)), options),
+        identifier_columns=_as_list(identifier_columns),
+        patient_column=patient_column,
+        ungrouped=True,
+    )
+    read = sorted({columns.position_of(name, header, _SOURCE) for name in reading.named_columns})
+    settings = Settings(ModelOptions(str(model), [Path(path) for path in rule_files], dict(redaction or {})))
+    results = _labeller_for(settings).layout.columns
+    kept = {free_name(name, results): columns.position_of(name, header, _SOURCE) for name in _as_list(keep)}
+    return FramePlan(Header(names[position] for position in read), read, kept, results, reading, settings)
+
+
+def label_reports(reports: "pd.DataFrame", **options: Any) -> "pd.DataFrame":
+    """The results for a pandas DataFrame of reports, with the same index. See `plan_frame` for the options.
+
+    Kept columns come first, with their types, then the columns of `clinnlp run` from `text` to `error`.
+
+    >>> import pandas as pd
+    >>> frame = pd.DataFrame({"id": [7], "impression": ["Small left pleural effusion."]})
+    >>> label_reports(frame, keep="id")[["id", "abnormal", "pleural_effusion"]].values.tolist()
+    [[7, 1, 'present']]
+    """
+    import pandas as pd
+
+    def records(frame: pd.DataFrame) -> Iterator[tuple[Any, ...]]:
+        return frame.astype(object).where(frame.notna(), None).itertuples(index=False, name=None)
+
+    plan = plan_frame(list(map(str, reports.columns)), records(reports.head(SAMPLE_RECORDS)), **options)
+    rows = list(plan.rows(records(reports.iloc[:, list(plan.read)])))
+    cells = {name: reports.iloc[:, position].array for name, position in plan.kept.items()}
+    for name, kind in plan.columns.items():
+        cells[name] = pd.array([row.get(name) for row in rows], dtype=_PANDAS_TYPES[kind])
+    return pd.DataFrame(cells, index=reports.index)

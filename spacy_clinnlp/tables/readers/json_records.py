@@ -1,0 +1,168 @@
+"""JSON Lines, a JSON array of records, and the FHIR files that are written in either."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+
+from spacy_clinnlp.errors import InputError
+from spacy_clinnlp.tables import columns
+from spacy_clinnlp.tables.readers import fhir
+from spacy_clinnlp.tables.readers.values import cell_text
+from spacy_clinnlp.tables.records import Header, ReadOptions, Record, Table, column_key
+from spacy_clinnlp.tables.sources import Source, lines_of, open_text
+
+MAX_DOCUMENT_LENGTH = 200_000_000
+MAX_FIELDS = 10_000
+
+_SPACE = re.compile(r"[\s\ufeff\x1a\x1e]*")
+_SAMPLE_LINES = 20
+
+
+class _Unreadable(NamedTuple):
+    reason: str
+
+
+class _RepeatedKey(ValueError):
+    pass
+
+
+def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields = dict(pairs)
+    if len(fields) < len(pairs) and any(fields[key] != value for key, value in pairs):
+        raise _RepeatedKey
+    return fields
+
+
+# Numbers stay as they were written, so that a long id loses no digit.
+_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, object_pairs_hook=_unique, strict=False)
+
+
+def read(source: Source, options: ReadOptions) -> Iterator[Table]:
+    sample = list(islice(_values(source, options), _SAMPLE_LINES))
+    if not sample:
+        raise InputError(f"{source.name}: the file is empty.")
+    if any(map(fhir.is_resource, sample)):
+        del sample
+        yield fhir.table(source, _resources(source, options))
+        return
+    only_one = len(sample) == 1
+    del sample
+    # A field may first appear in the last record, so the file is read twice.
+    names: dict[str, str] = {}
+    for fields in _rows(source, options, only_one):
+        for name in fields if isinstance(fields, dict) else ():
+            names.setdefault(column_key(name), name)
+        if len(names) > MAX_FIELDS:
+            raise InputError(f"{source.name}: the records have more than {MAX_FIELDS:,} different fields.")
+    if not names:
+        raise InputError(f"{source.name}: holds no JSON record.")
+    positions = {key: position for position, key in enumerate(names)}
+    records = (_record(fields, positions) for fields in _rows(source, options, only_one))
+    yield Table(source.name, Header(names.values()), records)
+
+
+def _record(fields: "dict[str, str] | _Unreadable", positions: dict[str, int]) -> Record:
+    if isinstance(fields, _Unreadable):
+        return Record((), fields.reason)
+    values = [""] * len(positions)
+    for name, value in fields.items():
+        position = positions[column_key(name)]
+        if values[position] and value and values[position] != value:
+            return Record((), "two fields of the record have the same name")
+        values[position] = value or values[position]
+    return Record(values)
+
+
+def _resources(source: Source, options: ReadOptions) -> Iterator[Any]:
+    for value in _values(source, options):
+        yield Record((), value.reason) if isinstance(value, _Unreadable) else value
+
+
+def _rows(source: Source, options: ReadOptions, only_one: bool) -> Iterator["dict[str, str] | _Unreadable"]:
+    for value in _values(source, options):
+        for row in _unwrapped(value, options) if only_one else [value]:
+            if isinstance(row, _Unreadable):
+                yield row
+            elif isinstance(row, str):
+                yield {"text": row}
+            elif isinstance(row, dict):
+                try:
+                    yield dict(_flattened(row, ""))
+                except RecursionError:
+                    yield _Unreadable("the JSON is nested too deeply")
+            else:
+                yield _Unreadable("the record is not a JSON object")
+
+
+def _unwrapped(value: Any, options: ReadOptions) -> list[Any]:
+    """The records of a file such as {"reports": [...]}."""
+    if isinstance(value, dict):
+        lists = [
+            name
+            for name, part in value.items()
+            if part and isinstance(part, list) and isinstance(part[0], dict)
+        ]
+        if len(lists) == 1 and not columns.known_names(
+            [name for name in value if name not in lists], options
+        ):
+            return value[lists[0]]
+    return [value]
+
+
+def _flattened(fields: dict[str, Any], prefix: str) -> Iterator[tuple[str, str]]:
+    for name, value in fields.items():
+        if isinstance(value, dict):
+            yield from _flattened(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, cell_text(value)
+
+
+def _values(source: Source, options: ReadOptions) -> Iterator[Any]:
+    """Each value at the top of the file, with the items of an array taken one by one."""
+    with open_text(source, options.encoding) as text:
+        lines = (line.strip() for line in lines_of(text, MAX_DOCUMENT_LENGTH, source.name))
+        is_lines = _is_lines(list(islice(filter(None, lines), _SAMPLE_LINES)))
+    with open_text(source, options.encoding) as text:
+        if is_lines:
+            numbered = enumerate(lines_of(text, MAX_DOCUMENT_LENGTH, source.name), start=1)
+            values = (value for number, line in numbered for value in _decoded(line, number))
+        else:
+            values = _document(text.read(MAX_DOCUMENT_LENGTH + 1), source)
+        for value in values:
+            yield from value if isinstance(value, list) else [value]
+
+
+def _is_lines(lines: list[str]) -> bool:
+    """Whether records stand one a line, even if the first is broken."""
+    whole = [line[0] + line[-1] in ("{}", '""') for line in lines]
+    closes_later = any(line[0] in "]}" or line.endswith("},") for line in lines)
+    return len(lines) > 1 and 2 * sum(whole) >= len(lines) and not closes_later and lines[0][0] != "["
+
+
+def _decoded(text: str, first_line: int) -> Iterator[Any]:
+    position = 0
+    try:
+        while (position := _SPACE.match(text, position).end()) < len(text):  # type: ignore[union-attr]
+            value, position = _DECODER.raw_decode(text, position)
+            yield value
+    except json.JSONDecodeError as error:
+        line = first_line + text.rstrip().count("\n", 0, error.pos)
+        yield _Unreadable(f"line {line}: not valid JSON")
+    except _RepeatedKey:
+        yield _Unreadable("two fields of the record have the same name")
+    except RecursionError:
+        yield _Unreadable("the JSON is nested too deeply")
+
+
+def _document(text: str, source: Source) -> Iterator[Any]:
+    if len(text) > MAX_DOCUMENT_LENGTH:
+        raise InputError(
+            f"{source.name}: one JSON document may hold {MAX_DOCUMENT_LENGTH:,} characters. Use JSON Lines."
+        )
+    for value in _decoded(text, 1):
+        # Where the next record starts is unknown, so the rest of the file cannot be read.
+        if isinstance(value, _Unreadable) and (not source.is_member or text.lstrip()[0] == "["):
+            raise InputError(f"{source.name}: {value.reason}.")
+        yield value

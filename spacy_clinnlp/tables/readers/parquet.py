@@ -1,0 +1,43 @@
+"""Parquet, a few thousand rows at a time."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from spacy_clinnlp.errors import InputError
+from spacy_clinnlp.tables.readers.values import cell_text
+from spacy_clinnlp.tables.records import Header, ReadOptions, Record, Table
+from spacy_clinnlp.tables.sources import Allowance, Source
+
+_BATCH_ROWS = 1000
+
+
+def read(source: Source, options: ReadOptions) -> Iterator[Table]:
+    with _reading_parquet(source):
+        file = pq.ParquetFile(source.stream, buffer_size=2**20, pre_buffer=False)
+        groups = map(file.metadata.row_group, range(file.num_row_groups))
+        Allowance(source).spend(sum(group.total_byte_size for group in groups))
+    yield Table(source.name, Header(file.schema_arrow.names), _records(file, source))
+
+
+def column_texts(column: pa.Array) -> list[str]:
+    """The cells of an Arrow column as text."""
+    return [cell_text(value) for value in column.to_pylist()]
+
+
+def _records(file: pq.ParquetFile, source: Source) -> Iterator[Record]:
+    with _reading_parquet(source):
+        for batch in file.iter_batches(_BATCH_ROWS, use_threads=False):
+            yield from map(Record, zip(*map(column_texts, batch.columns), strict=True))
+
+
+@contextmanager
+def _reading_parquet(source: Source) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except (pa.ArrowException, OSError, ValueError, OverflowError):
+        raise InputError(f"{source.name}: is not a Parquet file, or is damaged.") from None
