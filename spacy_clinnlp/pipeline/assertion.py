@@ -62,6 +62,7 @@ class Assertion(RuleComponent[CueRule]):
         results["scopes"] = [
             (starts[start], ends[end - 1], starts[cue_start], ends[cue_end - 1], cue.flags[0])
             for start, end, cue_start, cue_end, cue in scopes
+            if not cue.rule.allowed_types
         ]
 
         mentions = self._mentions(doc, words)
@@ -88,6 +89,8 @@ class Assertion(RuleComponent[CueRule]):
         mentions = []
         for (start, end), label in sorted(labels.items()):
             first, last = words.covering(start, end)
+            # Another component's span may begin with the joint of its list: "or edema".
+            first += last - first > 1 and words.lower[first] in ("or", "and", ",")
             if first < last:
                 mentions.append(((first, last, label), f"{start}:{end}", start))
         return mentions

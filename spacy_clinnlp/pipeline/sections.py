@@ -16,8 +16,8 @@ from spacy_clinnlp.text.scanner import longest_first
 class Sections(RuleComponent[SectionRule]):
     """Writes `doc.spans["sections"]`, `doc.spans["headings"]` and `span._.section_category`.
 
-    A section runs from its heading to the next one. It reads only the text, and misses a heading in small
-    letters in the middle of a sentence.
+    A section runs from its heading to the next one. It reads only the text, and misses a heading that
+    has neither a colon nor a line of its own, unless it is in capitals.
 
     >>> import spacy
     >>> nlp = spacy.blank("en")

@@ -57,12 +57,14 @@ class CueRule(MatchedRule):
     type: Literal[
         "cue", "pseudo", "stop", "shield", "bridge",
         "separator", "alternative", "verb", "plural", "predicate", "sighting", "preposition", "locator",
-        "definite", "subject", "opener", "affirmer", "qualifier", "filler", "trailer",
+        "definite", "subject", "opener", "affirmer", "qualifier", "filler", "trailer", "condition",
     ] = "cue"  # fmt: skip
     flags: tuple[Flag, ...] = ()
     direction: Literal["forward", "backward", "both", "either", "marker"] = "forward"
     reach: Literal["phrase", "list", "clause", "sentence"] = "list"
     lists_symptoms: bool = False
+    is_subject: bool = False
+    unless: tuple[str, ...] = ()
     max_scope: PositiveInt | None = None
     max_targets: PositiveInt | None = None
     allowed_types: tuple[str, ...] = ()
@@ -107,5 +109,17 @@ class FindingRule(MatchedRule):
 
 
 class VerdictRule(Rule):
-    role: Literal["normal", "steady", "anatomy", "procedure", "filler", "alarm", "link", "verb", "ending"]
+    role: Literal[
+        "normal",
+        "favourable",
+        "steady",
+        "anatomy",
+        "procedure",
+        "filler",
+        "preposition",
+        "alarm",
+        "link",
+        "verb",
+        "ending",
+    ]
     rules_out: tuple[str, ...] = ()

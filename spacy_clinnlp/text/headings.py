@@ -22,6 +22,7 @@ _STATEMENT = frozenset(
     ["no", "not", "is", "are", "was", "were", "has", "have", "there", "following", "denies"]
 )
 _ANSWERS = frozenset(["no", "yes", "none", "absent", "present", "negative", "positive"])
+_LEADS_IN = frozenset(["the", "following", "these", "a", "of", "with", "his", "her", "no", "and", "for"])
 _PRIORITY = {"findings": 0, "impression": 1}
 
 
@@ -92,9 +93,28 @@ class HeadingFinder:
                     label.has_colon and " ".join(words.lower[label.start : label.end]) in self._known
                 ):
                     break
+        if words.lower.count(":") > len(labels):
+            labels.update(self._in_mid_sentence(words, {label.body for label, _ in labels.values()}))
         for start, end, named in matched:
             labels[start] = _Label(start, start, end, end, True, False), named
         return self._nest(words, [labels[start] for start in sorted(labels)])
+
+    def _in_mid_sentence(self, words: Words, taken: set[int]) -> dict[int, tuple[_Label, Named | None]]:
+        """Unmistakable headings in text that has lost its line ends and capitals: "clear impression: ..."."""
+        lower = words.lower
+        found: dict[int, tuple[_Label, Named | None]] = {}
+        for colon in [i for i, word in enumerate(lower) if word == ":" and i + 1 not in taken]:
+            for start in range(max(colon - 4, 1), colon):
+                named = self._known.get(" ".join(lower[start:colon]))
+                if (
+                    named
+                    and (colon - start > 1 or named[0] in _PRIORITY)
+                    and lower[start - 1] not in _LEADS_IN
+                ):
+                    found[start] = _Label(start, start, colon, colon + 1, True, False), named
+                if named:
+                    break
+        return found
 
     def identify(self, label: list[str]) -> Named | None:
         """The category and rule of a heading, given as lower-case words."""

@@ -12,7 +12,7 @@ from spacy_clinnlp.rules.schemas import SentenceRule
 from spacy_clinnlp.text.words import Words
 
 BULLETS = frozenset("-*•●○◦▪■□☐☑☒–—·>")
-_MARKS = frozenset([".", "!", "?", ":", "•", "..."])
+_MARKS = frozenset([".", "!", "?", ":", "•", "..", "...", "....", "…"])
 _CLOSERS = frozenset(")]\"'”’,.!?")
 _LINE_BREAKS = re.compile(r"[\n\r\f\v\x85\u2028\u2029]\s*+")
 _LIST_ITEM = re.compile(
@@ -73,10 +73,10 @@ class SentenceSplitter:
         """Whether the mark at `i` closes a sentence. A list number that it follows is added to `starts`."""
         before, after = words.lower[i - 1], words.cased[i + 1]
         glued = words.ends[i] == words.starts[i + 1] and after not in _CLOSERS
-        if words.lower[i] != ".":
+        if words.lower[i] not in (".", ".."):
             # A question mark in front of a word, or inside a sentence, is a hedge.
             attached = words.ends[i - 1] == words.starts[i] and before not in "(:,"
-            return attached and not glued and not (after.islower() and words.lower[i] == "...")
+            return attached and not glued and not (after.islower() and words.lower[i] not in "?!")
         if len(before) <= 2 and (before.isdigit() or len(before) == 1):
             if i - 1 in starts or (words.lower[i - 2] in ":," and before.isdigit() and after[0].isalpha()):
                 return False
@@ -107,6 +107,8 @@ class SentenceSplitter:
                 )
             if earlier.istitle() and earlier.lower() not in ("hepatitis", "vitamin"):
                 return False
+        if after[0].isdigit() and words.lower[i - 2][-1].isdigit() and before in ("cm", "mm"):
+            return True
         return before not in self._abbreviations and not (after[0].islower() or after[0].isdigit())
 
     def _line_starts(self, words: Words) -> list[int]:
@@ -130,7 +132,9 @@ class SentenceSplitter:
         if label and (first[0].isupper() or " " not in label[0]):
             return False
         if last in self._danglers or last == ".":
-            is_answer = last in ("no", "denies") and words.lower[i - 2] in ":-?"
+            is_answer = last in ("no", "denies") and (
+                words.lower[i - 2] in ":-?" or words.gap(i - 1) != " " or first.istitle()
+            )
             return not is_answer and not (first.istitle() and first.lower() in self._openers)
         if first.istitle() and first.isalpha():
             return False

@@ -5,18 +5,18 @@ from typing import NamedTuple
 
 from spacy_clinnlp.rules.phrases import expand
 from spacy_clinnlp.rules.schemas import CueRule
-from spacy_clinnlp.text.scanner import Scanner
+from spacy_clinnlp.text.scanner import Scanner, spellings
 
 NEGATED, UNCERTAIN = "is_negated", "is_uncertain"
 
 # A word may play several parts in a sentence, so each is a bit.
 (
     SEPARATOR, ALTERNATIVE, SINGULAR, PLURAL, PREDICATE, SIGHTING, PREPOSITION, LOCATOR,
-    DEFINITE, SUBJECT, OPENER, AFFIRMER, QUALIFIER, FILLER, TRAILER,
-) = _BITS = [1 << position for position in range(15)]  # fmt: skip
+    DEFINITE, SUBJECT, OPENER, AFFIRMER, QUALIFIER, FILLER, TRAILER, CONDITION,
+) = _BITS = [1 << position for position in range(16)]  # fmt: skip
 _TYPES = (
     "separator", "alternative", "verb", "plural", "predicate", "sighting", "preposition", "locator",
-    "definite", "subject", "opener", "affirmer", "qualifier", "filler", "trailer",
+    "definite", "subject", "opener", "affirmer", "qualifier", "filler", "trailer", "condition",
 )  # fmt: skip
 VERB = SINGULAR | PLURAL
 LIST_MARK = SEPARATOR | ALTERNATIVE
@@ -38,12 +38,15 @@ class Lexicon:
             name: Trigger(rule.type, rule.flags, rule.direction, rule.reach, rule)
             for name, rule in rules.items()
         }
-        self.scanner = Scanner(
-            (pattern, self.triggers[name])
-            for name, rule in rules.items()
-            if rule.type not in _TYPES
-            for pattern in rule.phrases
-        )
+        self.scanner: Scanner[Trigger] = Scanner()
+        stops: dict[tuple[str, ...], Trigger] = {}
+        for name, rule in rules.items():
+            for pattern in () if rule.type in _TYPES else rule.phrases:
+                for phrase in map(tuple, spellings(pattern)):
+                    trigger = self.triggers[name]
+                    if rule.type == "stop":
+                        trigger = stops[phrase] = _joined(stops.get(phrase), trigger)
+                    self.scanner.add(phrase, trigger)
         self.roles: dict[str, int] = {}
         self.section_flags: dict[str, tuple[str, ...]] = {}
         bits = dict(zip(_TYPES, _BITS, strict=True))
@@ -53,3 +56,10 @@ class Lexicon:
                     self.roles[word] = self.roles.get(word, 0) | bits[rule.type]
             for category in rule.sections:
                 self.section_flags[category] = (*self.section_flags.get(category, ()), *rule.flags)
+
+
+def _joined(earlier: Trigger | None, stop: Trigger) -> Trigger:
+    """A phrase in two stop rules stops the flags of both. No flags means all."""
+    if earlier is None:
+        return stop
+    return stop._replace(flags=earlier.flags + stop.flags if earlier.flags and stop.flags else ())

@@ -8,6 +8,7 @@ new clause.
 from spacy_clinnlp.text.assertion.lexicon import (
     AFFIRMER,
     ALTERNATIVE,
+    CONDITION,
     DEFINITE,
     FILLER,
     LIST_MARK,
@@ -57,6 +58,12 @@ class Reach:
         """What a cue covers of the words from `start` to the sentence's `end`."""
         if cue.reach == "phrase":
             end = min(end, start + _LONGEST_PHRASE)
+            # "Has not drained the effusion" denies the draining.
+            objects = (i for i in range(start + 1, end) if self.roles[i] & (DEFINITE | PREPOSITION))
+            end = next(
+                (i for i in objects if not self.roles[i - 1] & (FILLER | VERB) and i not in self.triggers),
+                end,
+            )
         items = self._items(start, end, cue)
         kept = items[: self._list_length(items, cue)] if len(items) > 1 else items
         if cue.reach == "sentence":
@@ -118,9 +125,9 @@ class Reach:
                         item = _Item(head, word)
                         items.append(item)
                 elif role & VERB or (i > item.start and self._is_predicate(i, end)):
-                    if not item.verb:
-                        item.verb = self._kind_of_verb(i, end)
-                    closes_head = True
+                    # In "the likely cause is pneumonia" the cue has not yet come to its subject.
+                    if item.start > start or i - start > 4 or not self._is_filler(start, i):
+                        item.verb, closes_head = item.verb or self._kind_of_verb(i, end), True
                 elif i > item.start and self._begins_tail(i):
                     item.has_tail = closes_head = True
             if closes_head and head is not None:
@@ -131,6 +138,9 @@ class Reach:
         if head is not None and head < item.end:
             item.heads.append((head, item.end))
         return items
+
+    def _is_filler(self, start: int, end: int) -> bool:
+        return all(role & (FILLER | VERB | SIGHTING | SUBJECT | DEFINITE) for role in self.roles[start:end])
 
     def _is_predicate(self, i: int, end: int) -> bool:
         """Whether an adjective or participle closes a statement ("effusion noted") or describes a noun."""
@@ -155,7 +165,7 @@ class Reach:
         """How many of the items belong to the cue's list."""
         last_alternative = 0
         for position, item in enumerate(items):
-            if item.joint in ("or", "nor"):
+            if item.joint in ("or", "nor", "/"):
                 last_alternative = position
             if position and item.verb:
                 break
@@ -179,6 +189,8 @@ class Reach:
             return False
         if previous.verb or role & VERB:
             return True
+        if cue.rule.is_subject and item.joint == "and" and not role & (OPENER | AFFIRMER):
+            return False
         if item.verb:
             is_list = position > 1 or (item.joint != "," and item.verb & PLURAL)
             if item.verb == VERB or not is_list or cue.reach == "clause":
@@ -201,8 +213,8 @@ class Reach:
         lower, roles = self.lower, self.roles
         start = max(start, end - _LONGEST_LOOK_BACK)
         verbs = 0
-        for i in range(end, cue_end):
-            verbs |= roles[i] & VERB
+        for role in roles[end:cue_end]:
+            verbs |= role & VERB
         while end > start and (roles[end - 1] & (VERB | FILLER) or lower[end - 1] in ":-–=(?"):
             end -= 1
             verbs |= roles[end] & VERB
@@ -216,9 +228,18 @@ class Reach:
             end -= 1
             if verbs and "," in lower[start:end]:
                 end -= lower[start:end][::-1].index(",") + 1
+        if NEGATED in cue.flags and self._is_awaited(start, end):
+            return []
         if cue.reach == "phrase" or cue.direction == "both":
             return self._last_phrase(start, end, cue, after_comma=False)
         return self._subjects(start, end, verbs, cue)
+
+    def _is_awaited(self, start: int, end: int) -> bool:
+        """ "Until the effusion has resolved" does not say that it has."""
+        for role in reversed(self.roles[start:end]):
+            if role & (CONDITION | LIST_MARK | VERB):
+                return bool(role & CONDITION)
+        return False
 
     def _last_phrase(self, start: int, end: int, cue: Trigger, *, after_comma: bool) -> list[Range]:
         edges = LIST_MARK | VERB | (0 if after_comma else PREPOSITION | LOCATOR)

@@ -1,6 +1,6 @@
 """The scope of every cue in a text."""
 
-from itertools import repeat
+from itertools import repeat, takewhile
 from typing import NamedTuple
 
 from spacy_clinnlp.text.assertion.lexicon import (
@@ -10,6 +10,7 @@ from spacy_clinnlp.text.assertion.lexicon import (
     PREPOSITION,
     SIGHTING,
     TRAILER,
+    UNCERTAIN,
     VERB,
     Lexicon,
     Trigger,
@@ -20,6 +21,7 @@ from spacy_clinnlp.text.words import Words
 
 _ANSWER_MARKS = (":", "-", "–", "?", "=")
 _LONGEST_LABEL = 8
+_LONGEST_CLAUSE = 15
 
 
 class Scope(NamedTuple):
@@ -63,6 +65,8 @@ class ScopeFinder:
                 sentence += 1
                 floor = earlier_floor = bounds[sentence]
             if cue.type == "cue":
+                if cue.rule.unless and self._is_withdrawn(end, bounds[sentence + 1], cue):
+                    continue
                 is_elided = (
                     floor > earlier_floor and self.lower[floor - 1] == "but" and self._is_empty(floor, start)
                 )
@@ -71,11 +75,22 @@ class ScopeFinder:
                     low, high = start - cue.rule.max_scope, end + cue.rule.max_scope
                     ranges = [(max(first, low), min(last, high)) for first, last in ranges]
                 scopes += [Scope(first, last, start, end, cue) for first, last in ranges if first < last]
-                if cue.reach != "phrase" and cue.flags[0] in (NEGATED, "is_uncertain"):
+                is_modifier = cue.direction == "either" and cue.flags[0] == UNCERTAIN and start > floor
+                if (
+                    cue.reach != "phrase"
+                    and cue.flags[0] in (NEGATED, UNCERTAIN)
+                    and not (is_modifier and ranges and ranges[0][0] < start)
+                ):
                     floor = earlier_floor = end
             elif cue.type == "stop" and cue.direction == "both" and not cue.flags:
                 earlier_floor, floor = floor, end
         return scopes
+
+    def _is_withdrawn(self, start: int, end: int, cue: Trigger) -> bool:
+        """ "Removal of the drain is planned" leaves the drain where it is."""
+        rest = self.lower[start : min(end, start + _LONGEST_CLAUSE)]
+        clause = takewhile(lambda word: word not in (",", ";", "with", "and"), rest)
+        return any(word in cue.rule.unless for word in clause)
 
     def _ranges(self, start: int, end: int, cue: Trigger, sentence: int, floor: int) -> list[Range]:
         first, last = self.bounds[sentence], self.bounds[sentence + 1]
@@ -109,7 +124,8 @@ class ScopeFinder:
                 if start > first and not self.words.gap(start) and self.words.gap(end)
                 else "forward"
             )
-        if end in self.reach.triggers and self.reach.triggers[end][2].type == "stop":
+        following = self.reach.triggers.get(end)
+        if following and following[2].type == "stop" and not following[2].flags:
             return "backward"
         is_form = start > first and lower[start - 1] == ":" and end + 2 < last and lower[end + 1] == ":"
         return "backward" if is_form else "forward"

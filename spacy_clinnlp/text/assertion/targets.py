@@ -33,9 +33,7 @@ def assert_targets(
     for start, end, label in targets:
         found = [scope for scope in covering[start] if end > scope.start]
         if end - start > 1:
-            found += [
-                s for s in covering[end - 1] if s not in found and _covers_ending(s, start, end, words, roles)
-            ]
+            found += [s for s in covering[end - 1] if s not in found and _covers_ending(s, start, end, roles)]
         values: dict[str, Any] = {}
         for scope in found:
             rule = scope.cue.rule
@@ -62,14 +60,15 @@ def add_cue(values: dict[str, Any], flag: str, words: Words, start: int, end: in
     values.setdefault("cues", []).append([flag, words.text[first:last], first, last])
 
 
-def _covers_ending(scope: Scope, start: int, end: int, words: Words, roles: list[int]) -> bool:
-    """Whether a scope over the end of a mention counts: "heart is not enlarged", not "migraine without aura"."""
+def _covers_ending(scope: Scope, start: int, end: int, roles: list[int]) -> bool:
+    """Whether a scope over a mention's end counts: "heart is not enlarged", not "migraine without aura"."""
     if scope.cue_start >= scope.end:
         return True
     if end <= scope.start:
         return False
-    is_statement = any(roles[i] & VERB or words.lower[i] == ":" for i in range(start, scope.cue_end))
-    return is_statement or start >= scope.cue_end or (scope.cue.reach == "phrase" and end - scope.start <= 2)
+    if scope.cue.reach == "phrase":
+        return scope.cue.flags[0] == NEGATED and end - scope.start <= 3
+    return scope.cue.flags[0] == UNCERTAIN and any(role & VERB for role in roles[start : scope.cue_end])
 
 
 def _nearest_counts(
@@ -86,7 +85,7 @@ def _nearest_counts(
 
 
 def _settle(values: dict[str, Any]) -> None:
-    """A denied hedge is a denial ("no findings suggestive of"), but "cannot be excluded" has the last word."""
+    """A denied hedge is a denial ("no signs suggestive of"), but "cannot be excluded" has the last word."""
     cues = values["cues"]
     last = max((cue for cue in cues if cue[0] in (NEGATED, UNCERTAIN)), key=lambda cue: cue[2])
     loser = NEGATED if last[0] == UNCERTAIN and "exclud" in last[1].lower() else UNCERTAIN

@@ -8,7 +8,7 @@ from spacy_clinnlp.rules.schemas import FindingRule
 from spacy_clinnlp.text.scanner import Scanner, spellings
 
 TRAITS = ("organ", "side", "location", "severity", "change")
-LINK_ROLES = ("list", "alternative", "reading", "break", "place", "near", "verb", "normal", "unit")
+LINK_ROLES = ("list", "alternative", "reading", "break", "place", "near", "verb", "article", "normal", "unit")
 ADVICE_ROLES = ("advice", "hint", "action")
 
 

@@ -5,6 +5,7 @@ term goes to the finding that it stands in front of, or else to the one before i
 lends its terms to a neighbour.
 """
 
+from itertools import pairwise
 from typing import Any
 
 from spacy_clinnlp.text.findings.lexicon import Entry, Match
@@ -13,6 +14,7 @@ Traits = dict[str, Any]
 
 _JOINTS = frozenset(["list", "alternative", "reading", "break"])
 _PLACE = ("organ", "likely_organ", "side", "location")
+_ANOTHER = frozenset(["another", "second", "third"])
 _END = Entry(link="break")
 
 
@@ -29,23 +31,24 @@ class Mention:
 
 
 class _Phrase:
-    __slots__ = ("end", "ends_in_term", "has_link", "is_statement", "joint", "loose", "mentions", "start")
+    __slots__ = ("end", "has_link", "is_statement", "joint", "loose", "mentions", "start", "term_end")
 
     def __init__(self, start: int, joint: str) -> None:
         self.start = self.end = start
+        self.term_end = -1
         self.joint = joint
         self.mentions: list[Mention] = []
         self.loose: Traits = {}
-        self.has_link = self.is_statement = self.ends_in_term = False
+        self.has_link = self.is_statement = False
 
 
-def merge(traits: Traits, more: Traits) -> None:
-    """Add terms to those that a finding has. The first organ, severity and change stand."""
+def merge(traits: Traits, more: Traits, *, is_list: bool = False) -> None:
+    """Add terms to those that a finding has. The first of a kind stands, but "left and right" is both."""
     for name, value in more.items():
         old = traits.setdefault(name, value)
         if old == value:
             continue
-        if name == "side":
+        if name == "side" and is_list:
             traits[name] = "bilateral"
         elif name == "location" and value not in old:
             traits[name] = f"{old}, {value}"
@@ -70,7 +73,7 @@ def _phrases(matches: list[Match], end: int) -> list[_Phrase]:
     mention: Mention | None = None
     pending: Traits = {}
     is_near = False
-    term_end = -1
+    link_end = -1
     for first, last, entry in [*matches, (end, end, _END)]:
         link = entry.link
         if entry.finding:
@@ -88,19 +91,24 @@ def _phrases(matches: list[Match], end: int) -> list[_Phrase]:
         elif link is None:
             if entry.traits:
                 merge(pending, entry.traits)
-                term_end = last
+                phrase.term_end = last
         elif link != "unit":
             if pending:
                 _give(pending, mention, phrase, is_near)
                 pending = {}
             if link in _JOINTS:
-                phrase.end, phrase.ends_in_term = first, term_end == first
+                phrase.end = first
                 if phrase.mentions or phrase.loose:
                     phrases.append(phrase)
                 elif link == "list" or phrase.joint == "reading":
                     link = phrase.joint if link != "break" and phrase.joint == "reading" else link
                 phrase, mention, is_near = _Phrase(last, link), None, False
+            elif link == "article":
+                # With no preposition in front, this is an object: "a nodule that tethers the pleura".
+                if mention and link_end != first:
+                    phrase.has_link = is_near = True
             else:
+                link_end = last
                 phrase.is_statement |= link == "normal" or (link == "verb" and "organ" in phrase.loose)
                 phrase.has_link = True
                 is_near = link == "near" or (is_near and link == "place")
@@ -118,8 +126,6 @@ def _give(terms: Traits, mention: Mention | None, phrase: _Phrase, is_near: bool
     if is_near:
         # A nodule that lies over a rib is on the rib's side, but not in the rib.
         terms.pop("organ", None)
-    if "side" in traits:
-        terms.pop("side", None)
     mention.has_place |= phrase.has_link and ("organ" in terms or "location" in terms or "side" in terms)
     merge(traits, terms)
 
@@ -141,7 +147,7 @@ def _lend_loose_terms(lower: list[str], phrases: list[_Phrase]) -> None:
                 if phrases[position - 1].has_link:
                     _inherit(traits, waiting, waiting)
                 else:
-                    merge(waiting, traits)
+                    merge(waiting, traits, is_list=True)
                     traits.update(waiting)
                 waiting = {}
             previous = phrase.mentions[-1]
@@ -157,33 +163,41 @@ def _lend_loose_terms(lower: list[str], phrases: list[_Phrase]) -> None:
             previous = Mention(size.start, size.end, model.entry, phrase.loose)
             phrase.mentions.append(previous)
         elif following and (previous is None or _leads(lower, phrase, previous, following)):
-            merge(waiting, phrase.loose)
-        elif previous and (phrase.joint != "break" or "organ" not in phrase.loose):
+            merge(waiting, phrase.loose, is_list=True)
+        elif previous and _is_afterthought(lower, phrase):
             is_more_places = previous.has_place and phrase.joint == "list" and lower[phrase.start - 1] != ","
             is_one_of_them = "sizes" in phrase.loose and "side" in previous.traits
             if not is_more_places and (is_one_of_them or "side" in previous.traits):
                 phrase.loose.pop("side", None)
-            merge(previous.traits, phrase.loose)
+            merge(previous.traits, phrase.loose, is_list=True)
+
+
+def _is_afterthought(lower: list[str], phrase: _Phrase) -> bool:
+    """Whether a phrase goes on about the last finding. In "or increased echoes" its term has its own noun."""
+    if phrase.joint == "break" and "organ" in phrase.loose:
+        return False
+    is_place = "location" in phrase.loose or "sizes" in phrase.loose
+    return phrase.has_link or is_place or phrase.term_end >= phrase.end - (lower[phrase.end - 1] in ".)")
 
 
 def _elided(
     lower: list[str], phrase: _Phrase, previous: Mention | None, following: _Phrase | None
 ) -> Mention | None:
     """The finding whose noun a sized phrase leaves out: "a 7 mm and a 5 mm nodule"."""
-    if phrase.joint in ("list", "break") and previous and "sizes" in previous.traits:
-        if not {"another", "second", "one"}.isdisjoint(lower[phrase.start : phrase.start + 3]):
-            return previous
+    has_size = previous is not None and "sizes" in previous.traits
+    if has_size and not _ANOTHER.isdisjoint(lower[phrase.start : phrase.start + 3]):
+        return previous
     if following and following.mentions and following.joint == "list" and not phrase.has_link:
         mention = following.mentions[-1]
         is_sized_in_front = any(size.start < mention.start for size in mention.traits.get("sizes", ()))
-        if is_sized_in_front and (previous is None or "sizes" in previous.traits):
+        if is_sized_in_front and (previous is None or has_size):
             return mention
     return None
 
 
 def _leads(lower: list[str], phrase: _Phrase, previous: Mention, following: _Phrase) -> bool:
     """Whether a phrase is the first half of the next finding's description."""
-    if phrase.has_link or not phrase.ends_in_term or following.joint not in ("list", "alternative"):
+    if phrase.has_link or phrase.term_end != phrase.end or following.joint not in ("list", "alternative"):
         return False
     if lower[phrase.end] == "," and ("change" in phrase.loose or "sizes" in phrase.loose):
         return False
@@ -192,36 +206,29 @@ def _leads(lower: list[str], phrase: _Phrase, previous: Mention, following: _Phr
 
 def _share_places(lower: list[str], phrases: list[_Phrase]) -> None:
     """ "Left basal opacity, likely atelectasis or scar" puts all three in one place."""
-    for before, after in zip(phrases, phrases[1:], strict=False):
-        one, other = before.mentions[-1], after.mentions[0]
-        is_bare = (
-            "side" not in other.traits and "location" not in other.traits and "organ" not in other.traits
-        )
-        if not is_bare or not one.traits:
+    pairs = [(before.mentions[-1], after.mentions[0], after) for before, after in pairwise(phrases)]
+    for one, other, after in pairs:
+        if not one.traits or not other.traits.keys().isdisjoint(_PLACE):
             continue
-        is_joined = after.joint == "alternative" or (
-            lower[after.start - 1] == "and" and other.start == after.start
-        )
         if after.joint == "reading":
+            # "A 2 cm lesion, likely a cyst" is one thing. An effusion that comes with it has no such size.
+            _inherit(other.traits, one.traits, _PLACE if other.entry.region else (*_PLACE, "sizes"))
+        elif not one.has_place and _is_pair(lower, one, other, after):
             _inherit(other.traits, one.traits, _PLACE)
-            if other.entry.region is None:
-                _inherit(other.traits, one.traits, ("sizes",))
-        elif (
-            is_joined
-            and not one.has_place
-            and (after.joint == "alternative" or one.entry.region == other.entry.region)
-        ):
-            _inherit(other.traits, one.traits, _PLACE)
-    for before, after in zip(phrases[-2::-1], phrases[::-1], strict=False):
-        one, other = before.mentions[-1], after.mentions[0]
-        if (
-            other.has_place
-            and other.start == after.start
-            and one.end == after.start - 1
-            and lower[one.end] != ","
-        ):
-            if "side" not in one.traits and (
-                after.joint == "alternative" or one.entry.region == other.entry.region
-            ):
-                _inherit(one.traits, other.traits, _PLACE)
-                one.has_place = True
+    for one, other, after in reversed(pairs):
+        is_joint_subject = lower[other.end : other.end + 1] == ["are"] and lower[after.start - 1] == "and"
+        is_bare = one.traits.keys().isdisjoint(_PLACE)
+        if other.has_place and is_bare and (is_joint_subject or _is_pair(lower, one, other, after)):
+            _inherit(one.traits, other.traits, _PLACE)
+            one.has_place = True
+
+
+def _is_pair(lower: list[str], one: Mention, other: Mention, after: _Phrase) -> bool:
+    """Whether two findings share their words: "atelectasis or scarring", "effusion and atelectasis"."""
+    if after.joint == "alternative":
+        return True
+    return (
+        lower[after.start - 1] == "and"
+        and other.start == after.start
+        and one.entry.region == other.entry.region
+    )

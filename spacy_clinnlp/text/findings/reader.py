@@ -130,7 +130,7 @@ class FindingReader:
             elif entry.by_site:
                 region = self._main_region()
                 for site, name in entry.by_site.items():
-                    if findings[name].region == region:
+                    if findings[name].region == region or (name == mention.name and not region):
                         traits["likely_organ"] = site
         elif "organ" not in traits and traits["likely_organ"] == "lung":
             # "The left lower pole" or "the apex" under "Thyroid:" is not the lung.

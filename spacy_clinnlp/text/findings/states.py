@@ -44,6 +44,9 @@ def _site_after(lower: list[str], matches: list[Match], position: int) -> list[M
         elif entry.link == "place" and lower[first] in ("of", "in", "within", "at"):
             if site or lower[last : last + 1] in (["size"], ["caliber"], ["appearance"]):
                 break
+        elif entry.link == "article":
+            if lower[first - 1] not in ("of", "in", "within", "at"):
+                break
         elif entry.link == "list" and first == reached:
             is_joined = True
         elif entry.link or (is_joined and not entry.by_site and "side" not in entry.traits):
@@ -70,7 +73,7 @@ def _sites_before(lower: list[str], matches: list[Match], position: int) -> list
             if not is_one_phrase:
                 break
         elif sites:
-            if lower[first] != "and" or last < reached - 1:
+            if lower[first] not in ("and", "the") or last < reached - 1:
                 break
         elif entry.finding and not lower[first].endswith(("ed", "ic")):
             break

@@ -1,0 +1,1 @@
+"""From mentions to a report's labels and its verdict."""

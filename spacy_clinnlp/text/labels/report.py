@@ -1,0 +1,88 @@
+"""Gathers the evidence of one report, and draws its labels and verdict from it."""
+
+from bisect import bisect_right
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from spacy_clinnlp.text.labels.letters import (
+    ALARM,
+    DENIED,
+    FAVOURABLE,
+    FILLER,
+    FINDING,
+    LIST_MARK,
+    NORMAL,
+    RULED_OUT,
+    UNKNOWN,
+    mark,
+)
+from spacy_clinnlp.text.labels.standing import IGNORED, JUDGED
+from spacy_clinnlp.text.labels.statements import is_recognized, looks_clinical
+from spacy_clinnlp.text.words import Words
+
+ABNORMAL = "abnormal"
+_RANK = {"absent": 0, "uncertain": 1, "present": 2}
+# Evidence quotes this many characters on each side, so a run-on sentence is not copied for every mention.
+_CONTEXT = 250
+
+
+class Report:
+    """`bounds` holds each sentence's first word and then the end. `letters` is changed in place."""
+
+    def __init__(self, words: Words, bounds: list[int], standing: list[int], letters: list[str]) -> None:
+        self.words, self.bounds, self.standing, self.letters = words, bounds, standing, letters
+        self.evidence: dict[str, list[tuple[str, int, int, int, int]]] = {}
+
+    def add(self, labels: Sequence[str], status: str, start: int, end: int) -> None:
+        sentence = bisect_right(self.bounds, start) - 1
+        if self.standing[sentence] != IGNORED:
+            starts, ends = self.words.starts, self.words.ends
+            first, last = starts[start], ends[end - 1]
+            quote_start = max(starts[self.bounds[sentence]], first - _CONTEXT)
+            quote_end = min(ends[self.bounds[sentence + 1] - 1], last + _CONTEXT)
+            for label in labels:
+                self.evidence.setdefault(label, []).append((status, first, last, quote_start, quote_end))
+
+    def add_finding(self, label: str, start: int, end: int, values: Mapping[str, Any]) -> None:
+        if values.get("is_family") or values.get("is_hypothetical"):
+            # The scope's own mark replaces this, unless the sentence takes the finding for granted.
+            letter = ALARM
+        elif values.get("is_negated"):
+            # No lung nodule is no nodule in a chest report, but no consolidation is not no opacity.
+            self.add((label, values["refines"]) if "refines" in values else (label,), "absent", start, end)
+            letter = RULED_OUT
+        else:
+            is_harmless = values.get("is_harmless")
+            labels = (label, *values.get("implies", ()), *(() if is_harmless else (ABNORMAL,)))
+            self.add(labels, "uncertain" if values.get("is_uncertain") else "present", start, end)
+            letter = FILLER if is_harmless else FINDING
+        mark(self.letters, start, end, letter)
+
+    def verdict(self) -> bool | None:
+        """True if anything abnormal or unrecognized is affirmed, False if normality is stated, else None."""
+        bounds, letters = self.bounds, "".join(self.letters)
+        judged = []
+        for sentence, standing in enumerate(self.standing):
+            text = letters[bounds[sentence] : bounds[sentence + 1]]
+            if standing == JUDGED:
+                judged.append(text)
+            if standing == IGNORED or FINDING in text:
+                continue
+            if not is_recognized(text) if standing == JUDGED else looks_clinical(text):
+                self.add((ABNORMAL,), "unrecognized", bounds[sentence], bounds[sentence + 1])
+        body = "".join(judged)
+        if ABNORMAL in self.evidence:
+            return None if FINDING not in letters and _is_foreign(body) else True
+        return False if any(letter in body for letter in (NORMAL, DENIED, RULED_OUT, FAVOURABLE)) else None
+
+    def labels(self) -> dict[str, str]:
+        return {
+            label: max([mention[0] for mention in mentions], key=_RANK.__getitem__)
+            for label, mentions in self.evidence.items()
+            if label != ABNORMAL
+        }
+
+
+def _is_foreign(letters: str) -> bool:
+    unknown = letters.count(UNKNOWN)
+    return unknown >= 4 and unknown > 0.75 * (len(letters) - letters.count(FILLER) - letters.count(LIST_MARK))

@@ -1,0 +1,153 @@
+"""Whether a sentence has earned the word "normal".
+
+No lexicon lists every disease, but normal reports use few words. So a sentence passes only if all that it
+affirms is made of those words, and says of each part of the body that it is normal.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
+
+from spacy_clinnlp.text.labels.letters import (
+    ALARM,
+    ANATOMY,
+    CUE,
+    DENIED,
+    FAVOURABLE,
+    FILLER,
+    LINK,
+    LIST_MARK,
+    MASKED,
+    NORMAL,
+    PREPOSITION,
+    PROCEDURE,
+    RULED_OUT,
+    STEADY,
+    SUPPOSED,
+    UNKNOWN,
+    VERB,
+    mark,
+)
+from spacy_clinnlp.text.words import Words
+
+_CHANGES = ("change", "changes", "changed", "increase", "decrease", "improvement", "progression", "worsening")
+_DENIES_A_STATE = ("not", "longer", "isn't", "aren't", "wasn't", "weren't", "doesn't", "don't")
+_MOST_UNKNOWN = 2
+
+_settles = re.compile(f"[{NORMAL}{FAVOURABLE}{STEADY}{CUE}{SUPPOSED}{RULED_OUT}]").search
+# "Reversal of the normal curve" and "normal in the setting of dextroposition".
+_names_unknown_thing = re.compile(
+    rf"\{UNKNOWN}{FILLER}*+{PREPOSITION}{FILLER}*+{NORMAL}|{NORMAL}.*{PREPOSITION}.*\{UNKNOWN}"
+).search
+# "Two views of the chest were obtained" has the body in it, but not as the subject or object of its verb.
+_is_about_the_body = re.compile(
+    f"^[^{PROCEDURE}]*{ANATOMY}[^{PROCEDURE}]*{VERB}(?!{FILLER}*{PROCEDURE})|{VERB}[^{PROCEDURE}{VERB}]*{ANATOMY}"
+).search
+
+
+def is_recognized(sentence: str) -> bool:
+    """Whether a sentence, given as letters, states nothing but what is normal, denied or procedure."""
+    if ALARM in sentence:
+        return False
+    for clause in _clauses(sentence):
+        if UNKNOWN in clause and not _excuses_unknown(clause):
+            return False
+        if ANATOMY in clause and not _settles(clause) and not _is_neutral(clause):
+            return False
+    return True
+
+
+def looks_clinical(sentence: str) -> bool:
+    """Whether a sentence outside the findings says something unfamiliar about the body."""
+    return ALARM in sentence or (UNKNOWN in sentence and ANATOMY in sentence and PROCEDURE not in sentence)
+
+
+def _clauses(sentence: str) -> list[str]:
+    """Cuts at words such as "but", and at a comma or "and" that has a verb on each side."""
+    if sentence.count(VERB) < 2:
+        return sentence.split(LINK)
+    clauses = []
+    for part in sentence.split(LINK):
+        items: list[str] = []
+        has_verb = False
+        for item in part.split(LIST_MARK):
+            if has_verb and VERB in item.lstrip(VERB):
+                clauses.append(LIST_MARK.join(items))
+                items = []
+            items.append(item)
+            has_verb = has_verb or VERB in item
+        clauses.append(LIST_MARK.join(items))
+    return clauses
+
+
+def _excuses_unknown(clause: str) -> bool:
+    """An unfamiliar word or two may be what is called normal: "the uncinate and tail are unremarkable"."""
+    items = clause.split(LIST_MARK)
+    verb_item = next((position for position, item in enumerate(items) if VERB in item), 0)
+    # With a single comma, "Xyz, the lungs are clear" is two statements and not a list.
+    is_list = NORMAL in items[verb_item] and (verb_item > 1 or ANATOMY in items[0])
+    for position, item in enumerate(items):
+        if UNKNOWN in item:
+            is_called_normal = NORMAL in item or (is_list and position < verb_item)
+            if not is_called_normal or item.count(UNKNOWN) > _MOST_UNKNOWN or _names_unknown_thing(item[:60]):
+                return False
+    return True
+
+
+def _is_neutral(clause: str) -> bool:
+    """Whether a clause names the body and says nothing of it. "The stomach is in the chest" says something."""
+    if len(clause) > 60:
+        return False
+    if PROCEDURE in clause:
+        return not _is_about_the_body(clause)
+    if MASKED in clause:
+        # A masked predicate is as often a harmless word as not. A masked subject is a finding.
+        return 0 < clause.find(VERB) < clause.index(MASKED) and ANATOMY in clause[: clause.index(VERB)]
+    return VERB not in clause and PREPOSITION not in clause
+
+
+def mark_scopes(words: Words, letters: list[str], scopes: Iterable[Sequence[Any]]) -> None:
+    """Mark what is denied or only supposed, and raise an alarm where what is denied is health itself."""
+    marks = []
+    for (cue_first, cue_last, flag), group in groupby(scopes, key=itemgetter(2, 3, 4)):
+        cue_start, cue_end = words.covering(cue_first, cue_last)
+        ranges = [words.covering(scope[0], scope[1]) for scope in group]
+        covered = "".join(["".join(letters[start:end]) for start, end in ranges])
+        if flag == "is_negated":
+            denies_state = cue_start >= ranges[0][1] or words.lower[cue_end - 1] in _DENIES_A_STATE
+            marks.append((cue_start, cue_end, ALARM if _denies_health(covered, denies_state) else CUE))
+            for start, end in ranges:
+                is_mere_change = words.lower[end - 1] in _CHANGES or words.lower[start] == "new"
+                marks.append((start, end, STEADY if is_mere_change else DENIED))
+        elif flag in ("is_hypothetical", "is_family"):
+            marks.append((cue_start, cue_end, SUPPOSED))
+            # What "if the mass grows" supposes is the growth. The mass is there.
+            marks += [
+                (start, end, SUPPOSED)
+                for start, end in ranges
+                if not _presupposes(words, letters, start, end)
+            ]
+        else:
+            marks.append((cue_start, cue_end, FILLER))
+    for start, end, letter in marks:
+        mark(letters, start, end, letter)
+
+
+def _denies_health(covered: str, denies_state: bool) -> bool:
+    """True of "is not clear", "is no longer round", "the spleen is absent" and "no left kidney"."""
+    if RULED_OUT in covered or ALARM in covered or MASKED in covered:
+        return False
+    if denies_state:
+        return any(letter in covered for letter in (NORMAL, FAVOURABLE, UNKNOWN, ANATOMY))
+    if UNKNOWN in covered:
+        return False
+    return NORMAL in covered or (ANATOMY in covered and PROCEDURE not in covered and STEADY not in covered)
+
+
+def _presupposes(words: Words, letters: list[str], start: int, end: int) -> bool:
+    lower = words.lower
+    return any(
+        ALARM in letters[i + 1 : i + 3] for i in range(start, end) if lower[i] in ("the", "this", "these")
+    )
