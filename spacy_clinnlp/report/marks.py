@@ -1,5 +1,6 @@
 """A report's text, cut into sections and into pieces that each carry the same marks throughout."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -9,6 +10,8 @@ from typing import Any, NamedTuple
 from spacy.tokens import Doc
 
 from spacy_clinnlp import attrs
+
+_WORD = re.compile(r"\w+")
 
 
 class Mark(NamedTuple):
@@ -54,12 +57,21 @@ class ShownText:
         self._text = doc.text
         self.length = len(self._text)
         self.whole = self.slice(0, self.length)
+        self._masked_words = _words(self._text) - _words(self.whole) if self.whole != self._text else set()
+
+    def can_show(self, value: str) -> bool:
+        """Whether a value that has no offsets is free of the words that only identifiers hold."""
+        return not self._masked_words or self._masked_words.isdisjoint(_words(value))
 
     def slice(self, start: int, end: int) -> str:
         return self._text[start:end] if self.audit else attrs.redacted_slice(self.doc, self._text, start, end)
 
     def line(self, start: int, end: int) -> str:
         return " ".join(self.slice(start, end).split())
+
+
+def _words(text: str) -> set[str]:
+    return set(_WORD.findall(text.lower()))
 
 
 def marked_sections(text: ShownText, marks: Iterable[Mark]) -> list[Section]:

@@ -15,7 +15,6 @@ _FLAG_NAMES = {
     "is_family": "family",
     "is_qualified": "qualified",
 }
-_NEARBY = 2_000
 
 
 class Mention(NamedTuple):
@@ -79,7 +78,7 @@ def recommendations_of(text: ShownText) -> list[Mention]:
 def statements_of(text: ShownText, findings: list[Mention]) -> list[Mention]:
     """Evidence that is no finding: "the heart is normal", or a sentence that the rules do not recognize."""
     seen = {finding.place for finding in findings}
-    statements = []
+    statements: list[Mention] = []
     for name, rows in attrs.result(text.doc, "evidence", {}).items():
         for status, start, end, *_ in rows:
             if (start, end) not in seen:
@@ -95,12 +94,9 @@ def statements_of(text: ShownText, findings: list[Mention]) -> list[Mention]:
 
 def _stated(text: ShownText, span: Span, names: tuple[str, ...]) -> list[str]:
     values = attrs.span_values(span)
-    stated = {name: str(values[name]) for name in names if values.get(name)}
-    # These are copied from the report, where they may have been part of an identifier.
-    for name in stated.keys() & {"size", "interval"}:
-        nearby = text.slice(max(span.start_char - _NEARBY, 0), span.end_char + _NEARBY).lower()
-        stated[name] = "; ".join(part for part in stated[name].split("; ") if part.lower() in nearby)
-    return [readable(value) for value in stated.values() if value]
+    stated = (readable(str(values[name])) for name in names if values.get(name))
+    # A size or an interval is copied from the report, where it may have been part of an identifier.
+    return [value for value in stated if text.can_show(value)]
 
 
 def _mention(text: ShownText, span: Span, link: str, status: str, details: list[str]) -> Mention:

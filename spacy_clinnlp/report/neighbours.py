@@ -2,11 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from math import log
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import normalize
 from spacy.language import Language
 
@@ -17,6 +16,8 @@ from spacy_clinnlp.report.counts import CorpusCounts, CountedReport, Phrase, run
 
 _ANALOGIES = (("lung", "pulmonary", "heart"), ("small", "large", "mild"), ("large", "larger", "small"))
 _MAPPED_TERMS = 200
+# With GloVe, a larger share found fewer notes of the same specialty. This still ranks unshared terms.
+_VECTOR_SHARE = 0.1
 
 
 class Query(NamedTuple):
@@ -36,12 +37,12 @@ class Questions(NamedTuple):
 def checked_questions(
     nlp: Language, space: WordSpace, texts: Sequence[str], rows: Sequence[int], analogies: Sequence[str]
 ) -> Questions:
-    """Refuse a question that the vectors cannot answer, before the corpus is read."""
+    """Refuse a question that cannot be answered, before the corpus is read."""
     queries = []
     for number, doc in enumerate(nlp.pipe(texts), 1):
         terms = [Phrase((word,), run.denied) for run in runs_of(doc, doc.text) for word in run.words]
-        if not any(term.words[0] in space for term in terms):
-            raise InputError(f"--nearest number {number} has no term with a vector.")
+        if not terms:
+            raise InputError(f"--nearest number {number} has only stop words, numbers or identifiers.")
         queries.append(Query(doc._.redacted, terms))
     triples = [tuple(analogy.lower().replace(",", " ").replace(":", " ").split()) for analogy in analogies]
     for number, words in enumerate(triples, 1):
@@ -53,30 +54,39 @@ def checked_questions(
 
 
 class _ReportSpace:
-    """A vector for each report: its terms' vectors, weighted by rarity.
+    """Compares reports by their terms, weighted by rarity: as they are, and through their vectors.
 
-    Denied terms fill a second half, so "no effusion" is not close to "effusion".
+    General vectors lack many clinical words, which the first way still counts. Denied terms have columns
+    of their own in both, so "no effusion" is not close to "effusion".
     """
 
-    def __init__(self, space: WordSpace, reports: Sequence[CountedReport], terms: Counter[Phrase]) -> None:
-        self.space, self.reports, self.terms = space, reports, terms
-        self.vectors = self.embed([report.terms for report in reports])
+    def __init__(self, space: WordSpace, reports: Sequence[CountedReport]) -> None:
+        self.space, self.reports = space, reports
+        self.weights = TfidfVectorizer(analyzer=list, dtype=np.float32)
+        self.exact = self.weights.fit_transform([report.terms for report in reports])
+        # Without the corpus's mean taken off, the sum over any long text points the same way.
+        known = [
+            (term.words[0], at) for term, at in self.weights.vocabulary_.items() if term.words[0] in space
+        ]
+        totals = np.asarray(self.exact.sum(axis=0))[0, [at for _, at in known]]
+        self.centre = np.average([space.vector(word) for word, _ in known], axis=0, weights=totals)
+        self.table = np.zeros((self.exact.shape[1], 2 * len(self.centre)), dtype=np.float32)
+        for term, column in self.weights.vocabulary_.items():
+            self.table[column] = self._vector(term)
+        self.embedded = normalize(self.exact @ self.table, copy=False)
 
-    def embed(self, bags: Sequence[Sequence[Phrase]]) -> np.ndarray:
-        halves = []
-        for denied in (False, True):
-            kept = [[t for t in bag if t.denied == denied and t.words[0] in self.space] for bag in bags]
-            weights = [log((len(self.reports) + 2) / (self.terms[t] + 1)) for bag in kept for t in bag]
-            columns = [self.space.rows[term.words[0]] for bag in kept for term in bag]
-            starts = np.cumsum([0, *map(len, kept)])
-            shape = (len(bags), len(self.space.words))
-            halves.append(
-                sparse.csr_array((weights, columns, starts), shape, np.float32) @ self.space.vectors
-            )
-        return normalize(np.hstack(halves), copy=False)
+    def _vector(self, term: Phrase) -> np.ndarray:
+        halves = np.zeros((2, len(self.centre)))
+        if term.words[0] in self.space:
+            halves[int(term.denied)] = self.space.vector(term.words[0]) - self.centre
+        return halves.ravel()
 
     def nearest(self, terms: Sequence[Phrase], without: int = 0) -> list[tuple[CountedReport, float]]:
-        cosines = self.vectors @ self.embed([terms])[0]
+        exact = self.weights.transform([terms]).toarray()[0]
+        # A query's term that no report uses is as rare as any.
+        unseen = sum(self._vector(term) for term in terms if term not in self.weights.vocabulary_)
+        embedded = normalize([exact @ self.table + unseen])[0]
+        cosines = (1 - _VECTOR_SHARE) * (self.exact @ exact) + _VECTOR_SHARE * (self.embedded @ embedded)
         best = [(self.reports[at], float(cosines[at])) for at in np.argsort(-cosines, kind="stable")[:4]]
         return [(report, cosine) for report, cosine in best if report.row != without and cosine > 0][:3]
 
@@ -96,9 +106,9 @@ def answers(questions: Questions, counts: CorpusCounts, terms: Counter[Phrase]) 
     for query in queries:
         words = [term.words[0] for term in query.terms if term.words[0] in space]
         vector = np.sum([space.vector(word) for word in words], axis=0)
-        near_terms.append((shown(query.text), own.nearest(vector, 7, without=words)))
+        near_terms.append((shown(query.text), own.nearest(vector, 7, without=words) if words else []))
 
-    reports = _ReportSpace(space, counts.reports, terms)
+    reports = _ReportSpace(space, counts.reports)
     near_reports: list[tuple[Any, Any]] = [
         (shown(query.text), reports.nearest(query.terms)) for query in questions.texts
     ]

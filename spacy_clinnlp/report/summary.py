@@ -98,7 +98,9 @@ def summarize(doc: Doc, *, audit: bool = False) -> Summary:
     marks = [*headings, *(mark for mention in (*recommendations, *findings) for mark in mention.marks)]
     verdict = verdict_of(doc)
     reason = (
-        "There is nothing to judge." if doc._.labels is not None else "The pipeline has no clinnlp_labels."
+        "It states nothing that can be judged."
+        if doc._.labels is not None
+        else "The pipeline has no clinnlp_labels."
     )
     by_place = {finding.place: finding for finding in findings}
     return Summary(

@@ -62,7 +62,7 @@ def test_statuses_differ_without_colour(page):
         page.locator(f".key .{name}").evaluate(look)[0]
         for name in ("present", "uncertain", "absent", "ignored")
     }
-    assert signs == {'"+"', '"?"', '"−"', '"○"'}
+    assert signs == {f'"{sign}\u202f"' for sign in "+?−○"}
 
 
 @pytest.mark.parametrize(("row", "verdict"), [(4, "Empty"), (5, "Failed")])

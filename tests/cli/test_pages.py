@@ -111,7 +111,8 @@ def test_any_model_is_redacted_and_gives_no_false_verdict(run, command):
 
 def test_classes_come_from_a_column_and_vectors_answer_questions(run):
     options = "--by", "ward", "--vectors", "vectors.txt", "--nearest", "large right", "--nearest-row", "1"
-    _, page = run("explore", *options, "--analogy", "left:small::right")
+    _, page = run("explore", *options, "--analogy", "left:small::right", "--nearest", "normal")
+    assert re.search(r"nearest to “normal”.*?Row (\d)", page, re.S)[1] == "3"  # A term with no vector.
     assert "<h2>&lt;i&gt;ICU&lt;/i&gt; " in page
     assert "<h2>(blank) " in page
     assert re.search(r"nearest to “large right”.*?Row (\d)", page, re.S)[1] == "2"
@@ -124,7 +125,7 @@ def test_classes_come_from_a_column_and_vectors_answer_questions(run):
     [
         (["--nearest", "left"], "need --vectors"),
         (["--vectors", "missing.txt"], "neither a file nor"),
-        (["--vectors", "vectors.txt", "--nearest", "zzz"], "no term with a vector"),
+        (["--vectors", "vectors.txt", "--nearest", "the"], "only stop words"),
         (["--vectors", "vectors.txt", "--analogy", "left right"], "three words"),
         (["--vectors", "vectors.txt", "--analogy", "left right zzz"], "word 3 has no vector"),
         (["--vectors", "vectors.txt", "--nearest-row", "4"], "no report with text"),
