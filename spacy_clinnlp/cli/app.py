@@ -2,6 +2,7 @@
 
 import pkgutil
 import sys
+import traceback
 from importlib import import_module
 
 import typer
@@ -27,3 +28,7 @@ def main() -> None:
         build_app()(prog_name="clinnlp")
     except InputError as error:
         sys.exit(f"Error: {error}")
+    except Exception as error:
+        # The message of an unexpected error may quote a report, so only its place and type are shown.
+        place = "".join(traceback.format_tb(error.__traceback__))
+        sys.exit(f"{place}Error: an unexpected {type(error).__name__}. Please report it.")

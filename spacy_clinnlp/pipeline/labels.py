@@ -11,7 +11,7 @@ from spacy_clinnlp.pipeline.base import RuleComponent, Scorer
 from spacy_clinnlp.pipeline.view import sentences_of, words_of
 from spacy_clinnlp.rules.schemas import VerdictRule
 from spacy_clinnlp.text.headings import OTHER
-from spacy_clinnlp.text.labels.letters import ALARM, FILLER, NORMAL, Vocabulary, mark
+from spacy_clinnlp.text.labels.letters import CLERICAL, FILLER, NORMAL, Vocabulary, mark
 from spacy_clinnlp.text.labels.report import Report
 from spacy_clinnlp.text.labels.standing import sentence_standing
 from spacy_clinnlp.text.labels.statements import mark_scopes
@@ -52,14 +52,16 @@ class Labels(RuleComponent[VerdictRule]):
         sections = list(zip(results.get("sections", ()), results.get("section_bodies", ()), strict=True))
         standing = sentence_standing(words, bounds, sections, self.ignored_sections)
         letters, ruled_out = self._vocabulary.letters(words.lower)
-        for start, end, *_ in attrs.identifiers(doc):
-            for i in range(*words.covering(start, end)):
-                # A rare diagnosis that was taken for a name must not make the report normal.
-                letters[i] = ALARM if self._vocabulary.has_disease_ending(words.lower[i]) else FILLER
+        for start, end, kind, _ in attrs.identifiers(doc):
+            first, last = words.covering(start, end)
+            # One word alone keeps its letter: a rare diagnosis that was taken for a name is not normal.
+            if last - first > 1 or kind == "date":
+                mark(letters, first, last, FILLER if kind in ("date", "age") else CLERICAL)
         for (start, _, category), body in sections:
             # An unknown heading with no colon may be a statement in capitals, so it is judged like one.
             if category != OTHER or words.text[body - 1] == ":":
-                mark(letters, *words.covering(start, body), FILLER)
+                first, last = words.covering(start, body)
+                mark(letters, first, last, CLERICAL if CLERICAL in letters[first:last] else FILLER)
 
         report = Report(words, bounds, standing, letters)
         stored = attrs.span_results(doc)
@@ -71,5 +73,9 @@ class Labels(RuleComponent[VerdictRule]):
         for start, end, labels in ruled_out:
             if letters[end - 1] == NORMAL:
                 report.add(labels, "absent", start, end)
-        results.update(is_abnormal=report.verdict(), labels=report.labels(), evidence=report.evidence)
+        results.update(
+            is_abnormal=report.verdict(self._vocabulary.has_disease_ending),
+            labels=report.labels(),
+            evidence=report.evidence,
+        )
         return doc

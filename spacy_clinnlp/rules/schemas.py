@@ -115,6 +115,7 @@ class VerdictRule(Rule):
         "steady",
         "anatomy",
         "procedure",
+        "clerical",
         "filler",
         "preposition",
         "alarm",

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from spacy_clinnlp.rules.loader import shipped_rules
 from spacy_clinnlp.rules.schemas import SectionRule
 from spacy_clinnlp.text.scanner import Scanner, spellings
+from spacy_clinnlp.text.sentences import BULLETS
 from spacy_clinnlp.text.words import WORD, Words
 
 OTHER = "other"
@@ -179,7 +180,10 @@ class HeadingFinder:
             if named:
                 category, rule = named
                 category = rule.label_in_note if in_note and rule.label_in_note else category
-                is_subheading = section is not None and section.category in rule.parents
+                is_subheading = section is not None and (
+                    section.category in rule.parents
+                    or (section.category == category and words.lower[label.opening] in BULLETS)
+                )
                 if rule.parent_required and not is_subheading:
                     continue
                 in_note |= rule.marks_note
@@ -233,7 +237,8 @@ class HeadingFinder:
         if ("subheading" in kinds and section.category != OTHER) or is_listed or any(map(_has_digit, lower)):
             return "subheading"
         if is_upper:
-            return "subheading" if is_form_line and section.category != OTHER else "section"
+            is_acronym = not label.is_whole_line and len("".join(lower)) <= 3
+            return "subheading" if (is_form_line or is_acronym) and section.category != OTHER else "section"
         same_style = not words.cased[section.start].isupper()
         return (
             "section" if same_style and (label.is_whole_line or section.category == OTHER) else "subheading"

@@ -31,6 +31,7 @@ Range = tuple[int, int]
 # These keep the work linear where cues follow each other with no punctuation.
 _LONGEST_PHRASE = 12
 _LONGEST_LOOK_BACK = 60
+_SHOWS = ("show", "demonstrate", "reveal")
 _RELATIVES = ("which", "that")
 _SHAPES_ITEM = LIST_MARK | VERB | PREDICATE | SIGHTING | PREPOSITION | LOCATOR
 
@@ -125,8 +126,8 @@ class Reach:
                         item = _Item(head, word)
                         items.append(item)
                 elif role & VERB or (i > item.start and self._is_predicate(i, end)):
-                    # In "the likely cause is pneumonia" the cue has not yet come to its subject.
-                    if item.start > start or i - start > 4 or not self._is_filler(start, i):
+                    # In "the likely cause is X" and "neither lung shows X" the cue is about X.
+                    if item.start > start or i - start > 4 or not self._is_opening(start, i):
                         item.verb, closes_head = item.verb or self._kind_of_verb(i, end), True
                 elif i > item.start and self._begins_tail(i):
                     item.has_tail = closes_head = True
@@ -139,7 +140,9 @@ class Reach:
             item.heads.append((head, item.end))
         return items
 
-    def _is_filler(self, start: int, end: int) -> bool:
+    def _is_opening(self, start: int, end: int) -> bool:
+        if self.lower[start - 1] in ("neither", "no") and self.lower[end].startswith(_SHOWS):
+            return end - start <= 2
         return all(role & (FILLER | VERB | SIGHTING | SUBJECT | DEFINITE) for role in self.roles[start:end])
 
     def _is_predicate(self, i: int, end: int) -> bool:

@@ -1,5 +1,6 @@
 """The scope of every cue in a text."""
 
+import re
 from itertools import repeat, takewhile
 from typing import NamedTuple
 
@@ -20,6 +21,8 @@ from spacy_clinnlp.text.sentences import BULLETS
 from spacy_clinnlp.text.words import Words
 
 _ANSWER_MARKS = (":", "-", "–", "?", "=")
+_ENDS_CLAUSE = (",", ";", "(", "with", "and", "but", "as", "compared", "today", "current", "this")
+_DATE = re.compile(r"\d[-/.]\d\d?[-/.]\d|(?:19|20)\d\d")
 _LONGEST_LABEL = 8
 _LONGEST_CLAUSE = 15
 
@@ -89,7 +92,9 @@ class ScopeFinder:
     def _is_withdrawn(self, start: int, end: int, cue: Trigger) -> bool:
         """ "Removal of the drain is planned" leaves the drain where it is."""
         rest = self.lower[start : min(end, start + _LONGEST_CLAUSE)]
-        clause = takewhile(lambda word: word not in (",", ";", "with", "and"), rest)
+        clause = list(takewhile(lambda word: word not in _ENDS_CLAUSE, rest))
+        if "<date>" in cue.rule.unless and _DATE.search("".join(clause)):
+            return True
         return any(word in cue.rule.unless for word in clause)
 
     def _ranges(self, start: int, end: int, cue: Trigger, sentence: int, floor: int) -> list[Range]:

@@ -7,13 +7,13 @@ from spacy_clinnlp.text.scanner import Scanner, spellings
 
 # From the vocabulary.
 NORMAL, FAVOURABLE, STEADY, ANATOMY, PROCEDURE, FILLER, PREPOSITION, ALARM, LINK, VERB = "ngsapfo!|v"
-UNKNOWN, LIST_MARK, MASKED = "?,m"
+UNKNOWN, LIST_MARK, MASKED, CLERICAL = "?,mk"
 # From the findings and the scopes of cues.
 FINDING, RULED_OUT, CUE, DENIED, SUPPOSED = "xrcdh"
 
 _BY_ROLE = {
     "normal": NORMAL, "favourable": FAVOURABLE, "steady": STEADY, "anatomy": ANATOMY, "procedure": PROCEDURE,
-    "filler": FILLER, "preposition": PREPOSITION, "alarm": ALARM, "link": LINK, "verb": VERB,
+    "filler": FILLER, "preposition": PREPOSITION, "alarm": ALARM, "link": LINK, "verb": VERB, "clerical": CLERICAL,
 }  # fmt: skip
 _LIST_MARKS = (",", "and", "or", "&", "/")
 
@@ -51,7 +51,7 @@ class Vocabulary:
                     self._phrases.add(phrase, (_BY_ROLE[rule.role], rule.rules_out))
 
     def has_disease_ending(self, word: str) -> bool:
-        return len(word) > 8 and word.endswith(self._words.endings)
+        return word.endswith(self._words.endings)
 
     def letters(self, lower: list[str]) -> tuple[list[str], list[tuple[int, int, tuple[str, ...]]]]:
         """A letter for each word, and the phrases that rule findings out, with their labels."""

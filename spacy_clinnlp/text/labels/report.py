@@ -1,26 +1,33 @@
 """Gathers the evidence of one report, and draws its labels and verdict from it."""
 
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from itertools import compress
 from typing import Any
 
 from spacy_clinnlp.text.labels.letters import (
     ALARM,
+    CLERICAL,
+    CUE,
     DENIED,
     FAVOURABLE,
     FILLER,
     FINDING,
     LIST_MARK,
     NORMAL,
+    PROCEDURE,
     RULED_OUT,
+    STEADY,
     UNKNOWN,
+    VERB,
     mark,
 )
-from spacy_clinnlp.text.labels.standing import IGNORED, JUDGED
+from spacy_clinnlp.text.labels.standing import GLANCED, IGNORED, PRESUMED
 from spacy_clinnlp.text.labels.statements import is_recognized, looks_clinical
 from spacy_clinnlp.text.words import Words
 
 ABNORMAL = "abnormal"
+_STATEMENT = frozenset([NORMAL, FAVOURABLE, STEADY, CUE, FINDING, ALARM, VERB])
 _RANK = {"absent": 0, "uncertain": 1, "present": 2}
 # Evidence quotes this many characters on each side, so a run-on sentence is not copied for every mention.
 _CONTEXT = 250
@@ -58,17 +65,29 @@ class Report:
             letter = FILLER if is_harmless else FINDING
         mark(self.letters, start, end, letter)
 
-    def verdict(self) -> bool | None:
+    def verdict(self, names_disease: Callable[[str], bool]) -> bool | None:
         """True if anything abnormal or unrecognized is affirmed, False if normality is stated, else None."""
         bounds, letters = self.bounds, "".join(self.letters)
         judged = []
+        is_header = True
         for sentence, standing in enumerate(self.standing):
             text = letters[bounds[sentence] : bounds[sentence + 1]]
-            if standing == JUDGED:
-                judged.append(text)
-            if standing == IGNORED or FINDING in text:
+            if standing == IGNORED:
                 continue
-            if not is_recognized(text) if standing == JUDGED else looks_clinical(text):
+            if standing != GLANCED:
+                judged.append(text)
+                # A title, and the lines that say whom the report is for, come before its first statement.
+                is_header = is_header and standing == PRESUMED and _STATEMENT.isdisjoint(text)
+            is_glanced = standing == GLANCED or (is_header and (PROCEDURE in text or CLERICAL in text))
+            if FINDING in text:
+                # A finding is described in any words, but "a pacemaker and a schwannoma" is two things.
+                alarms = compress(
+                    self.words.lower[bounds[sentence] : bounds[sentence + 1]], map(ALARM.__eq__, text)
+                )
+                is_unrecognized = ALARM in text and any(map(names_disease, alarms))
+            else:
+                is_unrecognized = looks_clinical(text) if is_glanced else not is_recognized(text)
+            if is_unrecognized:
                 self.add((ABNORMAL,), "unrecognized", bounds[sentence], bounds[sentence + 1])
         body = "".join(judged)
         if ABNORMAL in self.evidence:

@@ -7,7 +7,8 @@ from typing import Any
 from spacy_clinnlp.text.words import Words
 
 # Findings count in a GLANCED sentence too, but its unfamiliar words are taken for administration.
-IGNORED, GLANCED, JUDGED = range(3)
+# A PRESUMED one is judged because the report has no findings section, unless it is part of the header.
+IGNORED, GLANCED, PRESUMED, JUDGED = range(4)
 
 _BODY = ("findings", "impression", "addendum")
 _ABOUT_THE_STUDY = ("technique", "comparison")
@@ -32,20 +33,22 @@ def sentence_standing(
         while position + 1 < len(sections) and sections[position + 1][0][0] < words.ends[stop - 1]:
             position, is_new = position + 1, True
         if position < 0 or words.starts[start] >= sections[position][0][1]:
-            standing.append(GLANCED if has_findings else JUDGED)
+            standing.append(GLANCED if has_findings else PRESUMED)
             continue
         (opening, _, category), body = sections[position]
-        if category in _BODY or (is_new and opening > words.starts[start] and standing[-1:] == [JUDGED]):
+        if category in _BODY or (is_new and opening > words.starts[start] and standing[-1:] >= [PRESUMED]):
             standing.append(JUDGED)
         elif has_findings:
             standing.append(IGNORED if category in ignored else GLANCED)
         else:
             is_past_opening = not is_new and words.ends[start - 1] > body
-            is_past_paragraph = is_past_opening and (is_past_paragraph or words.gap(start).count("\n") > 1)
+            is_past_paragraph = is_past_opening and (
+                is_past_paragraph or words.gap(start).count("\n") > has_impression
+            )
             if category in _ABOUT_THE_STUDY and (is_past_opening or not has_impression):
-                standing.append(JUDGED)
+                standing.append(PRESUMED)
             elif category in ignored:
-                standing.append(JUDGED if is_past_paragraph and category == "indication" else IGNORED)
+                standing.append(PRESUMED if is_past_paragraph and category == "indication" else IGNORED)
             else:
-                standing.append(GLANCED if category in _ADMINISTRATIVE and not is_past_opening else JUDGED)
+                standing.append(GLANCED if category in _ADMINISTRATIVE and not is_past_opening else PRESUMED)
     return standing

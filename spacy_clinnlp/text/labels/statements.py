@@ -13,6 +13,7 @@ from typing import Any
 from spacy_clinnlp.text.labels.letters import (
     ALARM,
     ANATOMY,
+    CLERICAL,
     CUE,
     DENIED,
     FAVOURABLE,
@@ -51,6 +52,11 @@ def is_recognized(sentence: str) -> bool:
     """Whether a sentence, given as letters, states nothing but what is normal, denied or procedure."""
     if ALARM in sentence:
         return False
+    if CLERICAL in sentence:
+        # Names and places of work are unfamiliar words too. A finding would come with a part of the body.
+        if ANATOMY not in sentence:
+            return True
+        sentence = sentence.replace(CLERICAL, PROCEDURE)
     for clause in _clauses(sentence):
         if UNKNOWN in clause and not _excuses_unknown(clause):
             return False
@@ -61,7 +67,8 @@ def is_recognized(sentence: str) -> bool:
 
 def looks_clinical(sentence: str) -> bool:
     """Whether a sentence outside the findings says something unfamiliar about the body."""
-    return ALARM in sentence or (UNKNOWN in sentence and ANATOMY in sentence and PROCEDURE not in sentence)
+    is_routine = PROCEDURE in sentence or CLERICAL in sentence
+    return ALARM in sentence or (UNKNOWN in sentence and ANATOMY in sentence and not is_routine)
 
 
 def _clauses(sentence: str) -> list[str]:
@@ -97,7 +104,7 @@ def _excuses_unknown(clause: str) -> bool:
 
 
 def _is_neutral(clause: str) -> bool:
-    """Whether a clause names the body and says nothing of it. "The stomach is in the chest" says something."""
+    """Whether a clause only names the body. "The stomach is in the chest" does more."""
     if len(clause) > 60:
         return False
     if PROCEDURE in clause:
