@@ -55,6 +55,7 @@ def _index_entry(row: int, summary: Summary, status: str) -> dict[str, Any]:
         "predicted": [score.name for score in summary.scores if score.is_predicted],
         "identifiers": summary.identifier_kinds,
         "other": [name for name, applies in other.items() if applies],
+        "status": status if status != "final" else "",
         "gist": _gist(summary)[:_GIST_LENGTH],
         "text": summary.text,
     }

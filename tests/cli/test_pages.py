@@ -2,6 +2,7 @@
 
 import base64
 import csv
+import json
 import re
 from pathlib import Path
 
@@ -79,6 +80,13 @@ def test_the_review_of_the_sample_holds_none_of_its_listed_identifiers(run):
     ] == []
 
 
+def test_a_reports_status_is_shown(run):
+    report = {"resourceType": "DiagnosticReport", "status": "entered-in-error", "conclusion": "No effusion."}
+    Path("report.json").write_text(json.dumps(report))
+    _, page = run("show", "report.json")
+    assert len(re.findall("Status: entered.in.error", page)) == 1
+
+
 def test_an_audit_shows_identifiers_and_says_so(run):
     result, page = run("show", "--audit-redaction")
     assert "Okoro" in page
@@ -110,13 +118,13 @@ def test_any_model_is_redacted_and_gives_no_false_verdict(run, command):
 
 
 def test_classes_come_from_a_column_and_vectors_answer_questions(run):
-    options = "--by", "ward", "--vectors", "vectors.txt", "--nearest", "large right", "--nearest-row", "1"
+    options = "--by", "ward", "--vectors", "vectors.txt", "--nearest", "large right", "--nearest-row", "2"
     _, page = run("explore", *options, "--analogy", "left:small::right", "--nearest", "normal")
     assert re.search(r"nearest to “normal”.*?Row (\d)", page, re.S)[1] == "3"  # A term with no vector.
     assert "<h2>&lt;i&gt;ICU&lt;/i&gt; " in page
     assert "<h2>(blank) " in page
     assert re.search(r"nearest to “large right”.*?Row (\d)", page, re.S)[1] == "2"
-    assert re.search(r"nearest to row 1.*?Row (\d)", page, re.S)[1] == "2"
+    assert re.search(r"nearest to row 2.*?Row (\d)", page, re.S)[1] == "1"  # Row 3 denies the effusion.
     assert re.search(r'<b>right</b> is to.*?scored">(\w+)', page)[1] == "large"
 
 

@@ -122,6 +122,7 @@ function listItem(report, position) {
   const line = element("div", "line", element("span", "row", number(report.row)));
   line.append(element("b", `verdict ${report.verdict}`, GROUPS[report.verdict].name));
   if (report.critical) line.append(element("b", "verdict critical", "Critical"));
+  if (report.status) line.append(element("b", "verdict status", report.status));
   line.append(element("span", "check", CHECKS[checks[report.row]] ?? ""));
   const item = element("div", "clinnlp-report", line, element("div", "gist", report.gist));
   item.id = `row-${report.row}`;
