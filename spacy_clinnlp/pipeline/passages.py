@@ -14,6 +14,9 @@ from spacy_clinnlp.ml.textcat.features import CRITICAL, Passage, Sample
 from spacy_clinnlp.ml.textcat.settings import Features
 from spacy_clinnlp.pipeline.view import sentences_of, words_of
 
+# The facts of each flagged sentence, by its range of characters. A dictionary is an ordered set.
+_Facts = dict[tuple[int, int], dict[str, None]]
+
 
 class PassageReader:
     """`redacted` says that identifiers were left out in training, so that they must be left out now."""
@@ -21,37 +24,41 @@ class PassageReader:
     def __init__(self, features: Features, redacted: bool) -> None:
         self.features = features
         self.redacted = redacted
+        uses_rules = features.rule_labels or features.flagged_sentences
         needs = {
             "terms": (features.source == "terms", "clinnlp_negation_prefix", 'features.source = "words"'),
             "sections": (features.sections, "clinnlp_sections", "features.sections = []"),
-            "evidence": (features.rule_labels, "clinnlp_labels", "features.rule_labels = false"),
+            "evidence": (uses_rules, "clinnlp_labels", "features.rule_labels and flagged_sentences false"),
             "identifiers": (redacted, "clinnlp_redact", "a pipeline that lacks it"),
         }
         self._needs = {key: advice for key, (needed, *advice) in needs.items() if needed}
 
     def __call__(self, doc: Doc) -> Sample:
-        """One passage for each sentence that is read, or one for them all. None is empty."""
+        """The text, and then each sentence that the rules flagged. Empty if there is nothing to read."""
         results = attrs.results(doc)
         if not self._needs.keys() <= results.keys():
             raise self._missing(results)
-        features = self.features
-        if features.source == "terms":
+        if self.features.source == "terms":
             words, starts = results["terms"], results["term_starts"]
         else:
             words, starts = self._plain_words(doc)
-        if features.unit == "document" and not features.sections and not features.rule_labels:
-            return [Passage(words, [])] if words else []
-        openings = list(map(words_of(doc).starts.__getitem__, sentences_of(doc)))
-        facts = _facts(results, openings) if features.rule_labels else {}
-        cuts = [*[bisect_left(starts, opening) for opening in openings], len(words)]
-        passages = [
-            Passage(words[cuts[i] : cuts[i + 1]], facts.get(i, []))
-            for i in self._chosen_sentences(results, openings, cuts, facts)
-            if cuts[i] < cuts[i + 1] or i in facts
+        facts = _facts(doc, results) if "evidence" in self._needs else {}
+        if not words and not facts:
+            return []
+        flagged = [(bisect_left(starts, start), bisect_left(starts, end)) for start, end in facts]
+        sections = [
+            (bisect_left(starts, start), bisect_left(starts, end))
+            for start, end, category in (results["sections"] if self.features.sections else ())
+            if category in self.features.sections
         ]
-        if features.unit == "sentence" or not passages:
-            return passages
-        return [Passage(*(list(chain.from_iterable(part)) for part in zip(*passages, strict=True)))]
+        chosen = _union(words, sections + flagged) if any(first < last for first, last in sections) else words
+        sample = [Passage(chosen, list(chain.from_iterable(facts.values())))]
+        if self.features.flagged_sentences:
+            sample += (
+                Passage(words[first:last], list(found))
+                for (first, last), found in zip(flagged, facts.values(), strict=True)
+            )
+        return sample
 
     def _missing(self, results: Mapping[str, Any]) -> InputError:
         missing = [advice for key, advice in self._needs.items() if key not in results]
@@ -68,30 +75,35 @@ class PassageReader:
             kept[first:last] = [False] * (last - first)
         return list(compress(words.lower, kept)), list(compress(words.starts, kept))
 
-    def _chosen_sentences(
-        self, results: Mapping[str, Any], openings: list[int], cuts: list[int], facts: Mapping[int, Any]
-    ) -> range | list[int]:
-        """Those of the chosen sections and those with a fact. Without such a section, all of them."""
-        chosen: set[int] = set()
-        has_words = False
-        for start, end, category in results["sections"] if self.features.sections else ():
-            if category in self.features.sections:
-                first, last = bisect_right(openings, start) - 1, bisect_left(openings, end)
-                chosen.update(range(first, last))
-                has_words = has_words or cuts[first] < cuts[last]
-        return sorted(chosen.union(facts)) if has_words else range(len(openings))
+
+def _union(words: list[str], ranges: list[tuple[int, int]]) -> list[str]:
+    chosen: list[str] = []
+    done = 0
+    for first, last in sorted(ranges):
+        if last > done:
+            chosen += words[max(first, done) : last]
+            done = last
+    return chosen
 
 
-def _facts(results: Mapping[str, Any], openings: list[int]) -> dict[int, list[str]]:
-    """The labels that the rules found present or uncertain, by sentence."""
-    facts = defaultdict(list)
-    spans = results.get("spans", {})
-    for label, mentions in results["evidence"].items():
-        for status, start, end, _, _ in mentions:
-            if status != "absent":
-                found = facts[bisect_right(openings, start) - 1]
-                if (fact := f"{label} {status}") not in found:
-                    found.append(fact)
-                if CRITICAL not in found and spans.get(f"{start}:{end}", {}).get("is_critical"):
-                    found.append(CRITICAL)
+def _facts(doc: Doc, results: Mapping[str, Any]) -> _Facts:
+    """What the rules found and did not rule out, such as "nodule present" or "abnormal unrecognized"."""
+    found = [
+        (f"{label} {mention[0]}", mention[1], mention[2])
+        for label, mentions in results["evidence"].items()
+        for mention in mentions
+        if mention[0] != "absent"
+    ]
+    if not found:
+        return {}
+    words = words_of(doc)
+    bounds = [*map(words.starts.__getitem__, sentences_of(doc)), len(words.text)]
+    critical = {key for key, values in results.get("spans", {}).items() if values.get("is_critical")}
+    facts: _Facts = defaultdict(dict)
+    for fact, start, end in found:
+        after = bisect_right(bounds, start)
+        sentence = facts[bounds[after - 1], bounds[after]]
+        sentence[fact] = None
+        if critical and f"{start}:{end}" in critical:
+            sentence[CRITICAL] = None
     return facts

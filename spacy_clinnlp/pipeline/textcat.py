@@ -21,9 +21,10 @@ from spacy_clinnlp.pipeline.passages import PassageReader
 class TextClassifier(Component):
     """Writes a probability for each label to `doc.cats`, and the labels that pass to `doc._.predicted`.
 
-    By default it reads `doc._.terms`, the sections and the rule labels, and scores a report as its most
-    telling sentence. It is fitted in one go, by `nlp.initialize` or `spacy train`. A text with no words gets
-    the labels' base rates, and None as its prediction. Its scores hold only for texts like those it learned.
+    By default it reads `doc._.terms`, the sections and the rule labels, and also scores alone each sentence
+    that the rules flag. It is fitted in one go, by `nlp.initialize` or `spacy train`. A text with no words
+    gets the labels' base rates, and None as its prediction. Its scores hold only for texts like those that
+    it learned from, and a grave sentence that the rules pass can still drown among normal ones.
 
     >>> import spacy
     >>> nlp = spacy.load("spacy_clinnlp")

@@ -96,7 +96,7 @@ def evaluate_scores(scored: Scored, title: str) -> Evaluation:
         rows["without repeats"] = scores["without_repeats"]
     summary = [
         ["", *RATE_NAMES.values()],
-        *([name, *(_shown(row[rate]) for rate in RATES)] for name, row in rows.items()),
+        *([name, *(shown(row[rate]) for rate in RATES)] for name, row in rows.items()),
     ]
     page = render_page(
         "evaluation.html",
@@ -185,5 +185,5 @@ def _worst_errors(scored: Scored) -> list[dict[str, Any]]:
     return errors
 
 
-def _shown(rate: Mapping[str, float | None]) -> str:
+def shown(rate: Mapping[str, Any]) -> str:
     return "-" if rate["value"] is None else "{value:.3f} ({low:.2f}-{high:.2f})".format(**rate)

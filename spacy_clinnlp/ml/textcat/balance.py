@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.utils import resample
 from sklearn.utils.class_weight import compute_sample_weight
 
-from spacy_clinnlp.ml.textcat.features import Passage, Sample
+from spacy_clinnlp.ml.textcat.features import Passage
 
 
 def balance_weights(method: str, classes: np.ndarray, seed: int) -> np.ndarray:
@@ -25,9 +25,6 @@ def balance_weights(method: str, classes: np.ndarray, seed: int) -> np.ndarray:
     return weights
 
 
-def delete_words(sample: Sample, rate: float, cues: Container[str], rng: random.Random) -> Sample:
+def delete_words(text: Passage, rate: float, cues: Container[str], rng: random.Random) -> Passage:
     """A copy with some words left out. Negation cues stay, because losing one reverses the meaning."""
-    return [
-        Passage([word for word in words if word in cues or rng.random() >= rate], facts)
-        for words, facts in sample
-    ]
+    return Passage([word for word in text.words if word in cues or rng.random() >= rate], text.facts)

@@ -9,7 +9,7 @@ import numpy as np
 
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.ml.splits import assign_parts, rarest_labels
-from spacy_clinnlp.ml.textcat.features import Sample
+from spacy_clinnlp.ml.textcat.features import Passage, Sample
 
 # With fewer cases, the 95% interval of a sensitivity or specificity is wider than about 15 points either way.
 ENOUGH_CASES = 30
@@ -35,11 +35,11 @@ class Dataset:
         samples = [self.samples[row] for row in rows]
         return replace(self, samples=samples, truth=self.truth[rows], groups=self.groups[rows])
 
-    def sources(self) -> list[Sample]:
-        """The passages of each group, so that copies of a report count as one report."""
-        passages: dict[int, Sample] = defaultdict(list)
+    def sources(self) -> list[list[Passage]]:
+        """The texts of each group, so that copies of a report count as one report."""
+        passages: dict[int, list[Passage]] = defaultdict(list)
         for group, sample in zip(self.groups.tolist(), self.samples, strict=True):
-            passages[group] += sample
+            passages[group].append(sample[0])
         return list(passages.values())
 
     def folds(self, count: int, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:

@@ -16,7 +16,7 @@ from spacy_clinnlp.ml.textcat.settings import Estimator
 
 def handles_many_classes(settings: Estimator) -> bool:
     """Whether one fit can tell several classes apart. Otherwise each is fitted against the rest."""
-    return not (settings.keeps_rows or settings.bayes_scaling)
+    return not (settings.keeps_rows or settings.is_scaled)
 
 
 def fit_scorer(
@@ -55,7 +55,8 @@ def _fit_linear(
     settings: Estimator, matrix: Any, classes: np.ndarray, weights: np.ndarray, seed: int
 ) -> Network:
     scale = np.ones((matrix.shape[1], 1))
-    if settings.bayes_scaling:
+    if settings.is_scaled:
+        # Wang and Manning (2012): features that naive Bayes finds telling are penalised less.
         scale, _ = _fit_bayes(settings, matrix, classes, weights)
         matrix = matrix.copy()
         matrix.data *= scale[matrix.indices, 0]

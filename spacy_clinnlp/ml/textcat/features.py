@@ -11,9 +11,9 @@ import numpy as np
 from spacy_clinnlp.ml.textcat.settings import Features
 
 NEGATED = "NEGEX_"
-RARE = "<rare>"
-# Two facts that any label's mention can bring.
-ABNORMAL = "abnormal present"
+# A fact is a rule label and its status. Those that start so are the rules' reasons to call a report abnormal.
+ABNORMAL = "abnormal "
+UNRECOGNIZED = f"{ABNORMAL}unrecognized"
 CRITICAL = "critical finding"
 
 _CACHED_WORDS = 50_000
@@ -30,6 +30,7 @@ class Passage(NamedTuple):
     facts: list[str]
 
 
+# A whole text, and then any of its sentences that are also scored alone.
 Sample = list[Passage]
 
 
@@ -83,9 +84,8 @@ class _WordColumns(dict[str, list[int]]):
     def __missing__(self, word: str) -> list[int]:
         if len(self) >= _CACHED_WORDS:
             self.clear()
-        whole = self.words.get(word) or self.words.get(NEGATED + RARE if word.startswith(NEGATED) else RARE)
         spelled = map(self.spellings.get, _spellings(word, self.lengths))
-        self[word] = columns = list(filter(None, [whole, *spelled]))
+        self[word] = columns = list(filter(None, [self.words.get(word), *spelled]))
         return columns
 
 
@@ -104,6 +104,7 @@ class Vocabulary:
         by_phrase, by_spelling, self.fact_columns = (
             dict(zip(names, numbers, strict=False)) for names in (phrases, spellings, facts)
         )
+        self.known = by_phrase.keys()
         self.word_columns = _WordColumns(by_phrase, by_spelling, settings)
         self.run_columns = {
             tuple(name.split(" ")): column for name, column in by_phrase.items() if " " in name
@@ -154,8 +155,10 @@ class Vocabulary:
         )
 
 
-def learn_vocabulary(settings: Features, sources: Sequence[Sample], barred: Container[str]) -> Vocabulary:
-    """Keep the features seen in enough sources. A source is all the passages of one patient or one text.
+def learn_vocabulary(
+    settings: Features, sources: Sequence[list[Passage]], barred: Container[str]
+) -> Vocabulary:
+    """Keep the features seen in enough sources. A source is one patient's texts, or a text's copies.
 
     `barred` words, in their plain or negated form, count towards nothing.
     """
@@ -172,9 +175,8 @@ def learn_vocabulary(settings: Features, sources: Sequence[Sample], barred: Cont
         phrases.update(words)
         phrases.update(map(" ".join, runs if words == seen else filter(words.issuperset, runs)))
         spellings.update(set(chain.from_iterable(map(spell, words))))
-        facts.update({fact for passage in passages for fact in passage.facts})
-    if settings.rare_words:
-        phrases.update(dict.fromkeys([RARE, NEGATED + RARE], len(sources)))
+        if settings.rule_labels:
+            facts.update({fact for passage in passages for fact in passage.facts})
     counters = phrases, spellings, facts
     kept = [_commonest(counter, settings) for counter in counters]
     counts = [counter[name] for counter, names in zip(counters, kept, strict=True) for name in names]

@@ -75,7 +75,7 @@ class Judge:
             entries = {}
             for column, name in enumerate(RATES):
                 if np.isnan(values[column]):
-                    ends = [np.nan, np.nan]
+                    ends: Any = [np.nan, np.nan]
                 elif name != "f1" and name in proportions[row]:
                     ends = binomtest(*map(int, proportions[row][name])).proportion_ci(method="wilson")
                 else:

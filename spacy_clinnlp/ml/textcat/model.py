@@ -9,19 +9,19 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from spacy_clinnlp.ml.textcat.features import CRITICAL, Rows, Sample, Vocabulary
+from spacy_clinnlp.ml.textcat.features import Rows, Sample, Vocabulary
+from spacy_clinnlp.ml.textcat.safety import Net
 from spacy_clinnlp.ml.textcat.scorers import KernelMachine, Network, Scorer
 from spacy_clinnlp.ml.textcat.settings import Features
 
-# The least probability that a critical finding leaves to the labels that it settles.
-_CRITICAL_PROBABILITY = 0.99
-
 
 class RawModel(NamedTuple):
-    """Gives uncalibrated scores, one column for each label."""
+    """Gives uncalibrated scores. `signs` says whether a sentence may raise or lower each label's score."""
 
     vocabulary: Vocabulary
     scorers: list[Scorer]
+    signs: np.ndarray
+    nets: list[Net]
 
     def score_rows(self, rows: Rows) -> np.ndarray:
         if len(self.scorers) == 1:
@@ -29,15 +29,30 @@ class RawModel(NamedTuple):
         return np.hstack([scorer.score(rows) for scorer in self.scorers])
 
     def score(self, samples: Sequence[Sample]) -> np.ndarray:
-        """A sample scores as its highest passage, so normal sentences cannot drown an abnormal one."""
+        """A text scores at least as high as each flagged sentence alone, so that none can drown."""
+        passages = list(chain.from_iterable(samples))
+        scores = self.score_rows(self.vocabulary.encode(passages))
+        if len(passages) == len(samples):
+            return scores
         starts = list(accumulate(map(len, samples[:-1]), initial=0))
-        rows = self.vocabulary.encode(list(chain.from_iterable(samples)))
-        return np.maximum.reduceat(self.score_rows(rows), starts)
+        extreme = np.maximum.reduceat(scores * self.signs, starts) * self.signs
+        return extreme if self.signs.all() else np.where(self.signs, extreme, scores[starts])
+
+    def floors(self, samples: Sequence[Sample]) -> np.ndarray:
+        """The least probability that the safety net leaves to each label, or to its absence if negative."""
+        floors = np.zeros((len(samples), len(self.signs)))
+        for net in self.nets:
+            for row, sample in enumerate(samples):
+                if len(sample) > 1:
+                    floors[row, net.column] = (
+                        net.floor(sample, self.vocabulary.known) * self.signs[net.column]
+                    )
+        return floors
 
 
 @dataclass
 class Model:
-    """`slopes` and `offsets` turn raw scores into log-odds. `critical` lists columns of `labels`."""
+    """`slopes` and `offsets` turn raw scores into log-odds."""
 
     raw: RawModel
     labels: list[str]
@@ -46,21 +61,23 @@ class Model:
     offsets: np.ndarray
     thresholds: np.ndarray
     base_rates: list[float]
-    critical: list[int]
 
     def probabilities(self, samples: Sequence[Sample]) -> np.ndarray:
-        return self.calibrate(self.raw.score(samples), samples)
+        return self.calibrate(self.raw.score(samples), self.raw.floors(samples))
 
-    def calibrate(self, scores: np.ndarray, samples: Sequence[Sample]) -> np.ndarray:
-        probabilities = np.exp(-np.logaddexp(0, -(scores * self.slopes + self.offsets)))
-        if self.exclusive:
-            probabilities += 1e-12
-            return probabilities / probabilities.sum(axis=1, keepdims=True)
-        for column in self.critical:
-            for row, sample in enumerate(samples):
-                if any(CRITICAL in facts for _, facts in sample):
-                    probabilities[row, column] = max(probabilities[row, column], _CRITICAL_PROBABILITY)
-        return probabilities
+    def calibrate(self, scores: np.ndarray, floors: np.ndarray) -> np.ndarray:
+        probabilities = 0.5 + 0.5 * np.tanh(0.5 * (scores * self.slopes + self.offsets))
+        if not self.exclusive:
+            return np.minimum(np.maximum(probabilities, floors), 1 + floors)
+        probabilities += 1e-12
+        if floors.any():
+            # A class that the net speaks against loses to the likeliest other class, at the net's odds.
+            rival = np.where(floors < 0, 0, probabilities).max(axis=1, keepdims=True)
+            probabilities = np.minimum(
+                probabilities,
+                np.divide(rival * (1 + floors), -floors, where=floors < 0, out=np.ones_like(floors)),
+            )
+        return probabilities / probabilities.sum(axis=1, keepdims=True)
 
     def verdicts(self, probabilities: np.ndarray) -> np.ndarray:
         if self.exclusive:
@@ -76,7 +93,8 @@ class Model:
             "slopes": self.slopes.tolist(),
             "offsets": self.offsets.tolist(),
             "base_rates": self.base_rates,
-            "critical": self.critical,
+            "signs": self.raw.signs.tolist(),
+            "nets": [[column, None if usual is None else sorted(usual)] for column, usual in self.raw.nets],
             "features": vocabulary.settings.model_dump(mode="json"),
             "phrases": vocabulary.phrases,
             "spellings": vocabulary.spellings,
@@ -98,15 +116,15 @@ class Model:
             )
             for saved in state["scorers"]
         ]
+        nets = [Net(column, None if usual is None else frozenset(usual)) for column, usual in state["nets"]]
         return cls(
-            RawModel(vocabulary, scorers),
+            RawModel(vocabulary, scorers, np.array(state["signs"]), nets),
             state["labels"],
             state["exclusive"],
             np.array(state["slopes"]),
             np.array(state["offsets"]),
             np.array(state["thresholds"]),
             state["base_rates"],
-            state["critical"],
         )
 
 

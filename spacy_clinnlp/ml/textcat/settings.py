@@ -27,12 +27,11 @@ class Features(_Section):
     """What the classifier reads, and how that becomes numbers."""
 
     source: Literal["terms", "words"] = "terms"
-    unit: Literal["sentence", "document"] = "sentence"
     sections: list[str] = ["findings", "impression", "recommendation", "addendum"]
     rule_labels: bool = True
-    ngrams: int = Field(2, ge=1, le=5)
+    flagged_sentences: bool = True
+    ngrams: int = Field(default=2, ge=1, le=5)
     characters: tuple[PositiveInt, PositiveInt] | None = None
-    rare_words: bool = True
     min_reports: PositiveInt = SHAREABLE_MIN_REPORTS
     max_terms: PositiveInt = 200_000
     weighting: Literal["counts", "binary", "tfidf", "sublinear_tfidf"] = "counts"
@@ -48,8 +47,8 @@ class Estimator(_Section):
     """The scikit-learn estimator. Each kind reads only its own settings."""
 
     kind: Literal["naive_bayes", "logistic", "svm", "mlp"] = "logistic"
-    C: PositiveFloat = 1.0
-    bayes_scaling: bool = False
+    C: PositiveFloat = 0.2
+    bayes_scaling: bool = True
     kernel: Literal["linear", "poly", "rbf", "sigmoid"] = "linear"
     degree: PositiveInt = 2
     gamma: PositiveFloat | Literal["scale"] = "scale"
@@ -62,23 +61,27 @@ class Estimator(_Section):
     def keeps_rows(self) -> bool:
         return self.kind == "svm" and self.kernel != "linear"
 
+    @property
+    def is_scaled(self) -> bool:
+        return self.bayes_scaling and self.kind in ("logistic", "svm") and not self.keeps_rows
+
 
 class Balance(_Section):
     """Remedies for a rare label. They change only the rows that a model is fitted on."""
 
     method: Literal["none", "class_weights", "undersample", "oversample"] = "none"
-    deletion_copies: int = Field(0, ge=0, le=20)
-    deletion_rate: float = Field(0.1, gt=0, lt=1)
+    deletion_copies: int = Field(default=0, ge=0, le=20)
+    deletion_rate: float = Field(default=0.1, gt=0, lt=1)
 
 
 class Decision(_Section):
     """How scores become probabilities and verdicts."""
 
     exclusive: bool | None = None
-    folds: int = Field(5, ge=2)
+    folds: int = Field(default=5, ge=2)
     threshold: Literal["even", "best_f1"] = "even"
-    sensitivity: float | None = Field(0.98, gt=0, le=1)
-    critical_labels: list[str] = ["abnormal"]
+    sensitivity: float | None = Field(default=0.98, gt=0, le=1)
+    safety_net: bool = True
 
 
 class Settings(_Section):
@@ -86,7 +89,7 @@ class Settings(_Section):
     estimator: Estimator = Field(default_factory=Estimator)
     balance: Balance = Field(default_factory=Balance)
     decision: Decision = Field(default_factory=Decision)
-    seed: int = Field(0, ge=0)
+    seed: int = Field(default=0, ge=0)
     allow_report_data: bool = False
 
     @property

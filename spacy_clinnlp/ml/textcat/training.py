@@ -7,62 +7,63 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import precision_recall_curve
 
 from spacy_clinnlp.ml.textcat.dataset import Dataset
-from spacy_clinnlp.ml.textcat.fitting import directions, fit_raw_model
+from spacy_clinnlp.ml.textcat.fitting import fit_raw_model
 from spacy_clinnlp.ml.textcat.model import Model, RawModel
+from spacy_clinnlp.ml.textcat.safety import UNFAMILIAR_FLOOR
 from spacy_clinnlp.ml.textcat.settings import Decision, Settings
 
 
 class Fit(NamedTuple):
-    """A fit on all the rows, and the raw score that each row got from a fit that did not see it."""
+    """A fit on all the rows, with each row's raw scores and floors from a fit that did not see it."""
 
     raw: RawModel
-    signs: np.ndarray
-    held_out: np.ndarray
+    scores: np.ndarray
+    floors: np.ndarray
     folds: list[tuple[np.ndarray, np.ndarray]]
 
 
 def train(data: Dataset, settings: Settings) -> tuple[Model, np.ndarray]:
     """A model, and the out-of-fold probabilities of the training rows."""
     fit = cross_fit(data, settings)
-    model = decide(fit, data, fit.held_out, settings.decision)
-    return model, model.calibrate(fit.held_out, data.samples)
+    model = decide(fit, data, np.arange(len(data.samples)), settings.decision)
+    return model, model.calibrate(fit.scores, fit.floors)
 
 
 def cross_fit(data: Dataset, settings: Settings) -> Fit:
     folds = data.folds(settings.decision.folds, settings.seed)
-    signs = directions(data, settings)
-    scores = np.zeros(data.truth.shape)
+    scores, floors = np.zeros((2, *data.truth.shape))
     for fitted, held_out in folds:
-        scores[held_out] = fit_raw_model(data.take(fitted), settings, signs).score(
-            data.take(held_out).samples
-        )
-    return Fit(fit_raw_model(data, settings, signs), signs, scores, folds)
+        raw, samples = fit_raw_model(data.take(fitted), settings), data.take(held_out).samples
+        scores[held_out], floors[held_out] = raw.score(samples), raw.floors(samples)
+    return Fit(fit_raw_model(data, settings), scores, floors, folds)
 
 
-def decide(fit: Fit, data: Dataset, scores: np.ndarray, decision: Decision) -> Model:
-    """Calibrate a fit and set its thresholds, from the out-of-fold `scores` of the rows of `data`."""
-    known = ~np.isnan(data.truth)
-    columns = [
-        (column, known[:, column], data.truth[known[:, column], column]) for column in range(len(data.labels))
-    ]
-    slopes, offsets = np.transpose(
-        [_platt(scores[rows, i] * fit.signs[i], truth) for i, rows, truth in columns]
-    )
+def decide(fit: Fit, data: Dataset, rows: np.ndarray, decision: Decision) -> Model:
+    """Calibrate a fit and set its thresholds, from the out-of-fold scores of some rows."""
+    known = [rows[np.isfinite(column[rows])] for column in data.truth.T]
+    truths = [data.truth[used, i] for i, used in enumerate(known)]
+    slopes, offsets = np.transpose([_platt(fit.scores[used, i], truths[i]) for i, used in enumerate(known)])
+    thresholds = np.full(len(data.labels), 0.5)
     model = Model(
-        raw=fit.raw,
-        labels=data.labels,
-        exclusive=data.exclusive,
-        slopes=slopes * fit.signs,
-        offsets=offsets,
-        thresholds=np.full(len(data.labels), 0.5),
-        base_rates=[float(truth.mean()) for _, _, truth in columns],
-        critical=[i for i, label in enumerate(data.labels) if label.lower() in decision.critical_labels],
+        fit.raw,
+        data.labels,
+        data.exclusive,
+        slopes,
+        offsets,
+        thresholds,
+        [float(truth.mean()) for truth in truths],
     )
     if not data.exclusive:
-        probabilities = model.calibrate(scores, data.samples)
-        model.thresholds = np.array(
-            [choose_threshold(probabilities[rows, i], truth, decision) for i, rows, truth in columns]
-        )
+        probabilities = model.calibrate(fit.scores, fit.floors)
+        thresholds[:] = [
+            choose_threshold(probabilities[used, i], truths[i], decision) for i, used in enumerate(known)
+        ]
+        for column, _ in fit.raw.nets:
+            # What the net catches must end on the right side of the threshold.
+            sign = fit.raw.signs[column]
+            thresholds[column] = (
+                min(thresholds[column], UNFAMILIAR_FLOOR) if sign > 0 else max(thresholds[column], 0.5)
+            )
     return model
 
 

@@ -1,0 +1,181 @@
+title: spacy-clinnlp
+description: Train, judge and package models for clinical text. docs/training.md goes through the steps.
+
+# Change one for a run: spacy project run all . --vars.config configs/textcat/usual_recipe.cfg
+vars:
+  name: mine
+  version: 0.1.0
+  config: configs/textcat/report.cfg
+  toxic_config: configs/textcat/toxic.cfg
+  gpu: -1
+
+directories: [assets]
+
+assets:
+  - dest: assets/sample_reports.csv
+    description: Invented radiology reports, model-labelled. They show how training works and are too few to judge it.
+  - dest: assets/NLMCXR_reports.tgz
+    url: https://raw.githubusercontent.com/mlmed/torchxrayvision/f4087a0b0d0cdc6a5877fb5456965b6d29adb1e5/torchxrayvision/data/NLMCXR_reports.tgz
+    checksum: fa5215d222be4eafc86e546ddc1429ab
+    description: >-
+      Open-i: chest X-ray reports from Indiana, coded by Demner-Fushman et al. (2016). A report is abnormal if it
+      has a major MeSH term other than "normal" or "No Indexing". Licence: CC BY-NC-ND 4.0.
+  - dest: assets/toxic/train.csv.gz
+    description: &toxic >-
+      Jigsaw's toxic comments (CC0). Get train.csv from Kaggle's Toxic Comment Classification Challenge, split
+      its rows in two, and save them gzipped, each with the header, as assets/toxic/train.csv.gz and test.csv.gz.
+  - dest: assets/toxic/test.csv.gz
+    description: *toxic
+
+workflows:
+  all: [verify, convert, train, evaluate, package]
+  demo: [convert-demo, train-demo, evaluate-demo, package-demo]
+  custom: [train-custom, evaluate-custom, package-custom]
+  toxic: [verify-toxic, convert-toxic, train-toxic, evaluate-toxic]
+
+commands:
+  # all: Open-i
+  - name: verify
+    help: Check the Open-i archive
+    script:
+      - python -m spacy_clinnlp.cli.project verify assets/NLMCXR_reports.tgz -o corpus/cxr/assets.json
+    deps: [assets/NLMCXR_reports.tgz]
+    outputs: [corpus/cxr/assets.json]
+
+  - name: convert
+    help: Split Open-i into training, dev and the benchmark's test part
+    script:
+      - python -m spacy_clinnlp convert assets/NLMCXR_reports.tgz --openi-split -o corpus/cxr
+    deps: [assets/NLMCXR_reports.tgz]
+    outputs: [corpus/cxr/train.spacy, corpus/cxr/dev.spacy, corpus/cxr/test.spacy]
+
+  - name: train
+    help: Train the classifier of abnormal chest X-ray reports
+    script:
+      - >-
+        python -m spacy train ${vars.config} --output training/cxr --gpu-id ${vars.gpu}
+        --paths.train corpus/cxr/train.spacy --paths.dev corpus/cxr/dev.spacy
+    deps: ["${vars.config}", corpus/cxr/train.spacy, corpus/cxr/dev.spacy]
+    outputs: [training/cxr/model-best]
+
+  - name: evaluate
+    help: Judge it on the test part
+    script:
+      - python -m spacy_clinnlp evaluate training/cxr/model-best corpus/cxr/test.spacy -o metrics/cxr.json
+    deps: [training/cxr/model-best, corpus/cxr/test.spacy]
+    outputs: [metrics/cxr.json, metrics/cxr.html]
+
+  - name: package
+    help: Make a folder to hand over, with both wheels and the model card
+    script:
+      - >-
+        python -m spacy_clinnlp.cli.project describe training/cxr/model-best metrics/cxr.json
+        --name cxr --version ${vars.version} --meta training/cxr/meta.json
+        -o packages/en_clinnlp_cxr --assets corpus/cxr/assets.json
+      - python -m spacy package training/cxr/model-best training/cxr --meta training/cxr/meta.json --build none --force
+      - python -m build training/cxr/en_clinnlp_cxr-${vars.version} -wnq -o packages/en_clinnlp_cxr
+      - python -m build . -wnq -o packages/en_clinnlp_cxr
+    deps: [training/cxr/model-best, metrics/cxr.json, spacy_clinnlp/__init__.py]
+    outputs: [packages/en_clinnlp_cxr]
+
+  # demo: the invented sample
+  - name: convert-demo
+    help: Split the sample reports
+    script:
+      - >-
+        python -m spacy_clinnlp convert assets/sample_reports.csv --text-column report --label-column abnormal
+        --patient-column mrn --identifier-column patient_name -o corpus/demo
+      - python -m spacy_clinnlp.cli.project verify assets/sample_reports.csv -o corpus/demo/assets.json
+    deps: [assets/sample_reports.csv]
+    outputs: [corpus/demo/train.spacy, corpus/demo/dev.spacy, corpus/demo/test.spacy]
+
+  - name: train-demo
+    help: Train a classifier on the sample
+    script:
+      - >-
+        python -m spacy train ${vars.config} --output training/demo --gpu-id ${vars.gpu}
+        --paths.train corpus/demo/train.spacy --paths.dev corpus/demo/dev.spacy
+    deps: ["${vars.config}", corpus/demo/train.spacy, corpus/demo/dev.spacy]
+    outputs: [training/demo/model-best]
+
+  - name: evaluate-demo
+    help: Judge it on the test part
+    script:
+      - python -m spacy_clinnlp evaluate training/demo/model-best corpus/demo/test.spacy -o metrics/demo.json
+    deps: [training/demo/model-best, corpus/demo/test.spacy]
+    outputs: [metrics/demo.json, metrics/demo.html]
+
+  - name: package-demo
+    help: Make a folder to hand over, with both wheels and the model card
+    script:
+      - >-
+        python -m spacy_clinnlp.cli.project describe training/demo/model-best metrics/demo.json
+        --name demo --version ${vars.version} --meta training/demo/meta.json
+        -o packages/en_clinnlp_demo --assets corpus/demo/assets.json
+      - python -m spacy package training/demo/model-best training/demo --meta training/demo/meta.json --build none --force
+      - python -m build training/demo/en_clinnlp_demo-${vars.version} -wnq -o packages/en_clinnlp_demo
+      - python -m build . -wnq -o packages/en_clinnlp_demo
+    deps: [training/demo/model-best, metrics/demo.json, spacy_clinnlp/__init__.py]
+    outputs: [packages/en_clinnlp_demo]
+
+  # custom: your own reports, after `clinnlp convert ... -o corpus/NAME`. Give --vars.name NAME.
+  - name: train-custom
+    help: Train a classifier on corpus/NAME
+    script:
+      - >-
+        python -m spacy train ${vars.config} --output training/${vars.name} --gpu-id ${vars.gpu}
+        --paths.train corpus/${vars.name}/train.spacy --paths.dev corpus/${vars.name}/dev.spacy
+    deps: ["${vars.config}", "corpus/${vars.name}/train.spacy", "corpus/${vars.name}/dev.spacy"]
+    outputs: ["training/${vars.name}/model-best"]
+
+  - name: evaluate-custom
+    help: Judge it on the test part
+    script:
+      - python -m spacy_clinnlp evaluate training/${vars.name}/model-best corpus/${vars.name}/test.spacy -o metrics/${vars.name}.json
+    deps: ["training/${vars.name}/model-best", "corpus/${vars.name}/test.spacy"]
+    outputs: ["metrics/${vars.name}.json", "metrics/${vars.name}.html"]
+
+  - name: package-custom
+    help: Make a folder to hand over, with both wheels and the model card
+    script:
+      - >-
+        python -m spacy_clinnlp.cli.project describe training/${vars.name}/model-best metrics/${vars.name}.json
+        --name ${vars.name} --version ${vars.version} --meta training/${vars.name}/meta.json
+        -o packages/en_clinnlp_${vars.name}
+      - python -m spacy package training/${vars.name}/model-best training/${vars.name} --meta training/${vars.name}/meta.json --build none --force
+      - python -m build training/${vars.name}/en_clinnlp_${vars.name}-${vars.version} -wnq -o packages/en_clinnlp_${vars.name}
+      - python -m build . -wnq -o packages/en_clinnlp_${vars.name}
+    deps: ["training/${vars.name}/model-best", "metrics/${vars.name}.json", spacy_clinnlp/__init__.py]
+    outputs: ["packages/en_clinnlp_${vars.name}"]
+
+  # toxic: six labels on comments
+  - name: verify-toxic
+    help: Check that the comments are there
+    script:
+      - python -m spacy_clinnlp.cli.project verify assets/toxic -o corpus/toxic/assets.json
+
+  - name: convert-toxic
+    help: Cut a dev part from the training comments
+    script:
+      - >-
+        python -m spacy_clinnlp convert assets/toxic/train.csv.gz --test assets/toxic/test.csv.gz --dev-share 0.05
+        --text-column comment_text --label-column toxic --label-column severe_toxic --label-column obscene
+        --label-column threat --label-column insult --label-column identity_hate -o corpus/toxic
+    deps: [assets/toxic/train.csv.gz, assets/toxic/test.csv.gz]
+    outputs: [corpus/toxic/train.spacy, corpus/toxic/dev.spacy, corpus/toxic/test.spacy]
+
+  - name: train-toxic
+    help: Train the multi-label classifier
+    script:
+      - >-
+        python -m spacy train ${vars.toxic_config} --output training/toxic --gpu-id ${vars.gpu}
+        --paths.train corpus/toxic/train.spacy --paths.dev corpus/toxic/dev.spacy
+    deps: ["${vars.toxic_config}", corpus/toxic/train.spacy, corpus/toxic/dev.spacy]
+    outputs: [training/toxic/model-best]
+
+  - name: evaluate-toxic
+    help: Judge it on the test part
+    script:
+      - python -m spacy_clinnlp evaluate training/toxic/model-best corpus/toxic/test.spacy -o metrics/toxic.json
+    deps: [training/toxic/model-best, corpus/toxic/test.spacy]
+    outputs: [metrics/toxic.json, metrics/toxic.html]
