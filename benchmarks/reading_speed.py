@@ -1,4 +1,4 @@
-"""The rule components beside negspaCy: CPU time on one core, fresh pipelines, distinct texts, results read."""
+"""The rule components beside negspaCy: CPU time, fresh pipelines, distinct texts, and the results read."""
 
 import resource
 import statistics

@@ -95,8 +95,13 @@ class RuleComponent(Component, Generic[AnyRule]):
         overrides = {
             name: change
             for name, change in self._configured.items()
-            if state["configured"].get(name, ...) != change
+            if name not in state["configured"] or _plain(state["configured"][name]) != _plain(change)
         }
         rules = apply_changes(rules, overrides, self.schema, source=f"config of {self.name}")
         if list(rules.items()) != list(self.rules.items()):
             self._use(rules, source)
+
+
+def _plain(change: Any) -> str:
+    """A setting in a form to compare. spaCy doubles each "$" whenever it saves a config."""
+    return json.dumps(change, sort_keys=True).replace("$", "")

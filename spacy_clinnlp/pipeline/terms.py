@@ -1,16 +1,20 @@
 """The `clinnlp_negation_prefix` component."""
 
-from collections.abc import Iterable, Mapping
+import weakref
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
+from operator import itemgetter
 from typing import Any
 
 from spacy.lang.en.stop_words import STOP_WORDS
+from spacy.language import Language
 from spacy.tokens import Doc
 
 from spacy_clinnlp import attrs
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.pipeline.base import Component
 from spacy_clinnlp.pipeline.view import words_of
+from spacy_clinnlp.text.scanner import Scanner
 from spacy_clinnlp.text.words import Words
 
 _FORMS = ("word", "stem", "lemma")
@@ -32,6 +36,7 @@ class NegationPrefix(Component):
 
     def __init__(
         self,
+        nlp: Language,
         name: str,
         *,
         prefix: str,
@@ -43,9 +48,23 @@ class NegationPrefix(Component):
         if form not in _FORMS:
             raise InputError(f"config of {name}: 'form' is one of {', '.join(_FORMS)}, not '{form}'")
         self.prefix, self.form = prefix, form
-        self.vocabulary = {word.lower(): mapped.lower().split() for word, mapped in vocabulary.items()}
+        # negspaCy leaves no mark on a Doc in which it negated nothing, so only the pipeline shows that it ran.
+        self._pipeline: Callable[[], Language | None] | None = weakref.ref(nlp)
+        self._had_negex = False
+        normalize = _stem if form == "stem" else str
+        mapped = [(phrase, [*map(normalize, terms.lower().split())]) for phrase, terms in vocabulary.items()]
+        self._vocabulary = Scanner(mapped) if mapped else None
         self._has_default_stop_words = stop_words is None
         self.stop_words = frozenset(map(str.lower, STOP_WORDS if stop_words is None else stop_words))
+
+    def _has_negex(self) -> bool:
+        nlp = self._pipeline() if self._pipeline else None
+        if nlp is not None:
+            self._had_negex = any(nlp.get_pipe_meta(name).factory == "negex" for name in nlp.pipe_names)
+        return self._had_negex
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "_had_negex": self._has_negex(), "_pipeline": None}
 
     def get_state(self) -> dict[str, Any]:
         return {"stop_words": sorted(self.stop_words)}
@@ -58,7 +77,7 @@ class NegationPrefix(Component):
     def __call__(self, doc: Doc) -> Doc:
         words = words_of(doc)
         lower, stop_words = words.lower, self.stop_words
-        states = _states(doc, words)
+        states = _states(words, self._negations(doc), attrs.identifiers(doc))
         kept = [
             i
             for i, word in enumerate(lower)
@@ -67,36 +86,46 @@ class NegationPrefix(Component):
             and word[-1].isalnum()
             and _PLACEHOLDER not in word
         ]
-        if self.form == "word" and not self.vocabulary:
+        if self.form == "word":
             forms = [(i, lower[i]) for i in kept]
         else:
-            forms = [(i, form) for i in kept for form in self._forms(doc, words, i)]
+            forms = [(i, self._form(doc, words, i)) for i in kept]
+        mapped = self._vocabulary.scan(lower) if self._vocabulary else ()
+        if mapped:
+            replaced = {i for start, end, _ in mapped for i in range(start, end)}
+            forms = [pair for pair in forms if pair[0] not in replaced]
+            for start, end, terms in mapped:
+                forms += [(start, term) for term in terms if _LEFT_OUT not in states[start:end]]
+            forms.sort(key=itemgetter(0))
         attrs.results(doc).update(
             terms=[self.prefix + form if states[i] else form for i, form in forms],
             term_starts=[words.starts[i] for i, _ in forms],
         )
         return doc
 
-    def _forms(self, doc: Doc, words: Words, i: int) -> list[str]:
-        word = words.lower[i]
-        if self.form == "lemma" and word not in self.vocabulary:
-            token = doc.char_span(words.starts[i], words.ends[i])
-            if not doc.has_annotation("LEMMA"):
-                raise InputError(f"{self.name} has form = 'lemma', so a lemmatizer must come before it.")
-            word = token[0].lemma_.lower() or word if token is not None and len(token) == 1 else word
-        forms = self.vocabulary.get(word, [word])
-        return list(map(_stem, forms)) if self.form == "stem" else forms
+    def _negations(self, doc: Doc) -> list[Sequence[Any]]:
+        """The characters that each negation covers, and then those of its cue."""
+        scopes = attrs.result(doc, "scopes")
+        if scopes is not None:
+            return [scope for scope in scopes if scope[4] == "is_negated"]
+        if not self._has_negex():
+            raise InputError(f"{self.name} needs clinnlp_assertion, or negspaCy's negex, before it.")
+        return [(span.start_char, span.end_char, 0, 0) for span in doc.ents if span._.negex]
+
+    def _form(self, doc: Doc, words: Words, i: int) -> str:
+        if self.form == "stem":
+            return _stem(words.lower[i])
+        if not doc.has_annotation("LEMMA"):
+            raise InputError(f"{self.name} has form = 'lemma', so a lemmatizer must come before it.")
+        tokens = doc.char_span(words.starts[i], words.ends[i])
+        return (tokens[0].lemma_.lower() if tokens is not None and len(tokens) == 1 else "") or words.lower[i]
 
 
-def _states(doc: Doc, words: Words) -> bytearray:
-    scopes = attrs.result(doc, "scopes")
-    if scopes is None:
-        scopes = [(span.start_char, span.end_char, 0, 0, "is_negated") for span in doc.ents if span._.negex]
+def _states(words: Words, negations: list[Sequence[Any]], identifiers: list[list[Any]]) -> bytearray:
     states = bytearray(len(words.lower))
-    negations = [scope for scope in scopes if scope[4] == "is_negated"]
     ranges = [(scope[0], scope[1], _NEGATED) for scope in negations]
     ranges += [(scope[2], scope[3], _LEFT_OUT) for scope in negations]
-    ranges += [(found[0], found[1], _LEFT_OUT) for found in attrs.identifiers(doc)]
+    ranges += [(found[0], found[1], _LEFT_OUT) for found in identifiers]
     for start, end, state in ranges:
         first, last = words.covering(start, end)
         states[first:last] = bytes([state]) * (last - first)

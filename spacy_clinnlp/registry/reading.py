@@ -93,7 +93,7 @@ def make_negation_prefix(
 ) -> Pipe:
     from spacy_clinnlp.pipeline.terms import NegationPrefix
 
-    return NegationPrefix(name, prefix=prefix, form=form, stop_words=stop_words, vocabulary=vocabulary)
+    return NegationPrefix(nlp, name, prefix=prefix, form=form, stop_words=stop_words, vocabulary=vocabulary)
 
 
 @Language.factory(

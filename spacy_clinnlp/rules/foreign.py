@@ -20,7 +20,7 @@ _DIRECTIONS = {
     "BACKWARD": {"direction": "backward"},
     "BIDIRECTIONAL": {"direction": "both"},
     "TERMINATE": {"type": "stop", "direction": "both"},
-    "PSEUDO": {"type": "pseudo"},
+    "PSEUDO": {"type": "pseudo", "direction": "both"},
 }
 _TERMSET = {
     "pseudo_negations": {"type": "pseudo"},

@@ -6,7 +6,8 @@ from itertools import accumulate
 
 # One linear pattern serves the tokenizer, the rules and the algorithms.
 WORD = re.compile(
-    r"[^\W\d_][^\W_]*+(?:[\u0300-\u036f]++[^\W_]*+|['’][tT]\b)*+"  # with loose accents; "don't" stays whole
+    r"[xX](?<=\d[xX])(?=\.?\d)"  # "12x8mm"
+    r"|[^\W\d_][^\W_]*+(?:[\u0300-\u036f]++[^\W_]*+|['’][tT]\b)*+"  # with loose accents; "don't" stays whole
     r"|\d++(?:[.,]\d++)*+"
     r"|['’][sS]\b"
     r"|(?<![\w.])\.\d++"  # ".5 cm"

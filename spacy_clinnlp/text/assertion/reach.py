@@ -57,6 +57,7 @@ class Reach:
 
     def forward(self, start: int, end: int, cue: Trigger) -> list[Range]:
         """What a cue covers of the words from `start` to the sentence's `end`."""
+        end -= end > start and self.lower[end - 1] == "."
         if cue.reach == "phrase":
             end = min(end, start + _LONGEST_PHRASE)
             # "Has not drained the effusion" denies the draining.

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from spacy_clinnlp.rules.loader import shipped_rules
 from spacy_clinnlp.rules.schemas import FindingRule
 from spacy_clinnlp.text.scanner import Scanner, spellings
 
@@ -87,6 +88,11 @@ class Lexicon:
             raise ValueError(f"rule '{name}', field 'phrases': a finding needs phrases or states")
         if (rule.label or name) in ("abnormal", "row", "text", "error"):
             raise ValueError(f"rule '{name}': the result table has a column of this name; choose another")
+        for parent in (*rule.parents, *filter(None, [rule.refines])):
+            # A shipped finding may have been switched off, and its children then stand alone.
+            if parent not in rules and parent not in shipped_rules("findings", FindingRule):
+                field = "parents" if parent in rule.parents else "refines"
+                raise ValueError(f"rule '{name}', field '{field}': there is no finding '{parent}'")
         if rule.sites:
             terms = (term for term in rules.values() if term.type == "term")
             places = {place for term in terms for place in (term.organ, term.location, term.region)}

@@ -21,21 +21,23 @@ _END = Entry(link="break")
 class Mention:
     """A finding in the text. `name` is its rule, and `start` and `end` are words."""
 
-    __slots__ = ("end", "entry", "has_place", "name", "sentence", "start", "traits")
+    __slots__ = ("end", "entry", "has_place", "name", "other_sites", "sentence", "start", "traits")
 
     def __init__(self, start: int, end: int, entry: Entry, traits: Traits) -> None:
         self.start, self.end, self.entry, self.traits = start, end, entry, traits
         self.name: str = entry.finding  # type: ignore[assignment]
         self.sentence = 0
         self.has_place = False
+        self.other_sites: tuple[Match, ...] = ()
 
 
 class _Phrase:
-    __slots__ = ("end", "has_link", "is_statement", "joint", "loose", "mentions", "start", "term_end")
+    __slots__ = ("end", "has_link", "is_statement", "joint", "loose", "mentions", "site", "start", "term_end")
 
     def __init__(self, start: int, joint: str) -> None:
         self.start = self.end = start
         self.term_end = -1
+        self.site: Match | None = None
         self.joint = joint
         self.mentions: list[Mention] = []
         self.loose: Traits = {}
@@ -92,6 +94,8 @@ def _phrases(matches: list[Match], end: int) -> list[_Phrase]:
             if entry.traits:
                 merge(pending, entry.traits)
                 phrase.term_end = last
+                if entry.is_site:
+                    phrase.site = (first, last, entry)
         elif link != "unit":
             if pending:
                 _give(pending, mention, phrase, is_near)
@@ -140,6 +144,7 @@ def _lend_loose_terms(lower: list[str], phrases: list[_Phrase]) -> None:
     """ "Left and right effusions" lends forwards, and "a nodule, now 8 mm" backwards."""
     previous: Mention | None = None
     waiting: Traits = {}
+    sites: list[Match] = []
     for position, phrase in enumerate(phrases):
         if phrase.mentions:
             if waiting:
@@ -147,9 +152,11 @@ def _lend_loose_terms(lower: list[str], phrases: list[_Phrase]) -> None:
                 if phrases[position - 1].has_link:
                     _inherit(traits, waiting, waiting)
                 else:
+                    own_organ = {"organ": traits["organ"]} if "organ" in traits else {}
                     merge(waiting, traits, is_list=True)
-                    traits.update(waiting)
-                waiting = {}
+                    traits.update(waiting, **own_organ)
+                    phrase.mentions[0].other_sites = tuple(sites)
+                waiting, sites = {}, []
             previous = phrase.mentions[-1]
             continue
         following = phrases[position + 1] if position + 1 < len(phrases) else None
@@ -164,6 +171,7 @@ def _lend_loose_terms(lower: list[str], phrases: list[_Phrase]) -> None:
             phrase.mentions.append(previous)
         elif following and (previous is None or _leads(lower, phrase, previous, following)):
             merge(waiting, phrase.loose, is_list=True)
+            sites += [phrase.site] if phrase.site and phrase.site[1] == phrase.end else []
         elif previous and _is_afterthought(lower, phrase):
             is_more_places = previous.has_place and phrase.joint == "list" and lower[phrase.start - 1] != ","
             is_one_of_them = "sizes" in phrase.loose and "side" in previous.traits

@@ -82,7 +82,20 @@ class FindingReader:
             if self.mentions and lower[mention.start - 1] in _DEFINITE:
                 self._link_to_earlier(mention)
             self._name(mention, matches)
-        self.mentions += mentions
+            if mention.other_sites:
+                self.mentions += self._at_other_sites(mention)
+            self.mentions.append(mention)
+
+    def _at_other_sites(self, mention: Mention) -> list[Mention]:
+        """ "Pleural and pericardial effusions" is two findings. The first has only its site for a span."""
+        noun = self.lexicon.scanner.scan([self.words.lower[mention.end - 1]])
+        found = []
+        for start, end, site in mention.other_sites if noun and noun[0][2].finding else ():
+            name = self.lexicon.refine(noun[0][2], site.traits)
+            if name and name != mention.name:
+                found.append(Mention(start, end, self.lexicon.entries[name], mention.traits | site.traits))
+                found[-1].sentence = mention.sentence
+        return found
 
     def _with_sizes(self, matches: list[Match], start: int, end: int) -> list[Match]:
         sizes = find_sizes(self.words, start, end)

@@ -13,7 +13,8 @@ FINDING, RULED_OUT, CUE, DENIED, SUPPOSED = "xrcdh"
 
 _BY_ROLE = {
     "normal": NORMAL, "favourable": FAVOURABLE, "steady": STEADY, "anatomy": ANATOMY, "procedure": PROCEDURE,
-    "filler": FILLER, "preposition": PREPOSITION, "alarm": ALARM, "link": LINK, "verb": VERB, "clerical": CLERICAL,
+    "filler": FILLER, "preposition": PREPOSITION, "alarm": ALARM, "link": LINK, "verb": VERB,
+    "clerical": CLERICAL,
 }  # fmt: skip
 _LIST_MARKS = (",", "and", "or", "&", "/")
 

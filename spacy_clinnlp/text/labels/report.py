@@ -104,4 +104,8 @@ class Report:
 
 def _is_foreign(letters: str) -> bool:
     unknown = letters.count(UNKNOWN)
-    return unknown >= 4 and unknown > 0.75 * (len(letters) - letters.count(FILLER) - letters.count(LIST_MARK))
+    return (
+        unknown >= 4
+        and VERB not in letters
+        and unknown > 0.6 * (len(letters) - letters.count(FILLER) - letters.count(LIST_MARK))
+    )
