@@ -8,9 +8,36 @@ from spacy.language import Language
 @Language.factory(
     "clinnlp_redact",
     assigns=["doc.spans", "doc._.redacted"],
-    default_config={"replacement": "mask", "shift_dates": False},
+    default_config={
+        "replacement": "mask",
+        "shift_dates": False,
+        "day_first": False,
+        "kinds": None,
+        "always_mask": [],
+        "never_mask": [],
+        "rules": {},
+    },
 )
-def make_redact(nlp: Language, name: str, replacement: str, shift_dates: bool) -> Any:
+def make_redact(
+    nlp: Language,
+    name: str,
+    replacement: str,
+    shift_dates: bool,
+    day_first: bool,
+    kinds: list[str] | None,
+    always_mask: list[str],
+    never_mask: list[str],
+    rules: dict[str, Any],
+) -> Any:
     from spacy_clinnlp.pipeline.redact import Redactor
 
-    return Redactor(name)
+    return Redactor(
+        name,
+        rules,
+        replacement=replacement,
+        shift_dates=shift_dates,
+        day_first=day_first,
+        kinds=kinds,
+        always_mask=always_mask,
+        never_mask=never_mask,
+    )

@@ -1,0 +1,165 @@
+"""Builds redaction's lexicon: `python -m spacy_clinnlp.corpus.lexicon ASSETS`."""
+
+from collections import defaultdict
+from itertools import pairwise
+from pathlib import Path
+
+import numpy
+import typer
+
+from spacy_clinnlp.corpus import lexicon_sources as sources
+from spacy_clinnlp.errors import InputError
+from spacy_clinnlp.text.identifiers.lexicon import (
+    CITY,
+    COMMON,
+    EPONYM,
+    GIVEN,
+    MEDICAL,
+    POPULAR,
+    REGION,
+    SHIPPED,
+    SPELLING_BUCKETS,
+    SPELLING_SCALE,
+    SURNAME,
+    TOWN,
+    TOWN_START,
+    WORD,
+    fold,
+    key_of,
+    spelling_features,
+)
+
+Traits = defaultdict[str, int]
+_NAME = GIVEN | SURNAME
+
+
+def add_words(
+    traits: Traits, dictionary: set[str], clinical: sources.CaseCounts, everyday: sources.CaseCounts
+) -> None:
+    """A word is ordinary if people write it in lower case: "john" is in the dictionary, but is not."""
+    listed = set(filter(str.islower, dictionary))
+    for word in listed.union(clinical.lower, everyday.lower):
+        lower = clinical.lower[word] + everyday.lower[word]
+        capitalised = clinical.capitalised[word] + everyday.capitalised[word]
+        if word in listed:
+            is_word = capitalised < 3 * lower + 3 or clinical.lower[word] >= 3
+        else:
+            is_word = (clinical.lower[word] >= 2 or lower >= 6) and lower > capitalised
+        if is_word:
+            traits[word] |= WORD | (COMMON if lower >= 12 or clinical.lower[word] >= 5 else 0)
+
+
+def add_names(traits: Traits, dictionary: set[str]) -> None:
+    """Many short English words are names somewhere. A common word counts only as an English name."""
+    for part, trait in ("first", GIVEN), ("last", SURNAME):
+        for name in sources.personal_names(part):
+            if not traits[name] & COMMON:
+                traits[name] |= trait
+        for name in sources.personal_names(part, english_only=True):
+            traits[name] |= trait | POPULAR
+    for name in sources.nicknames():
+        if len(name) > 2 and (not traits[name] & COMMON or name.title() in dictionary):
+            traits[name] |= GIVEN
+    for name in map(fold, filter(str.istitle, dictionary)):
+        if traits[name] & WORD and len(name) > 2:
+            traits[name] |= SURNAME
+
+
+def add_places(traits: Traits) -> set[str]:
+    """Returns every word of every place name, for the spelling model."""
+    words = set()
+    names = [(region, REGION) for region in sources.regions()]
+    for name, is_english, population in sources.towns():
+        words.update(name.split())
+        if is_english or population >= 15_000:
+            names.append((name, TOWN | (CITY if population >= (40_000 if is_english else 400_000) else 0)))
+    for name, trait in names:
+        parts = name.split()
+        if len(name) > 2:
+            traits[name] |= trait
+            for size in range(1, len(parts)):
+                traits[" ".join(parts[:size])] |= TOWN_START
+    return words
+
+
+def add_medicine(traits: Traits, clinical: sources.CaseCounts) -> None:
+    """A name is medical on its own only if clinical text often uses it so, and few people bear it."""
+    for drug in sources.drug_names():
+        traits[drug] |= EPONYM if traits[drug] & (_NAME | CITY) else MEDICAL
+    for disease in sources.disease_names():
+        for word in disease:
+            traits[word] |= EPONYM
+        for pair in pairwise(disease):
+            if all(traits[word] & _NAME and not traits[word] & COMMON for word in pair):
+                traits[" ".join(pair)] |= EPONYM
+    for pair_text, count in clinical.hyphenated.items():
+        if count >= 2:
+            traits[pair_text] |= EPONYM
+    for word in {*clinical.lower, *clinical.capitalised, *clinical.upper}:
+        if traits[word] & WORD:
+            continue
+        count = clinical.lower[word] + clinical.capitalised[word] + clinical.upper[word]
+        traits[word] |= EPONYM
+        if traits[word] & (POPULAR | CITY | REGION):
+            continue
+        is_abbreviation = clinical.upper[word] > clinical.capitalised[word] and len(word) <= 5
+        if count >= (8 if traits[word] & (_NAME | TOWN) else 1 if is_abbreviation else 3):
+            traits[word] |= MEDICAL
+
+
+def fit_spelling(traits: Traits, place_words: set[str]) -> tuple[numpy.ndarray, float]:
+    """Logistic regression on letter runs: names and places against ordinary and medical words."""
+    from scipy.sparse import csr_matrix
+    from sklearn.linear_model import LogisticRegression
+
+    words = {word: trait for word, trait in traits.items() if word.isalpha() and word.isascii()}
+    proper = {word for word, trait in words.items() if trait & (_NAME | TOWN)}
+    proper.update(word for word in place_words if word.isascii() and key_of(word) % 3 == 0)
+    # Most words of disease names that no other source has are long technical ones; eponyms are short.
+    plain = {w for w, trait in words.items() if trait & (WORD | MEDICAL) or (trait & EPONYM and len(w) > 10)}
+    examples = sorted(proper ^ plain)
+    rows = list(map(spelling_features, examples))
+    columns = numpy.concatenate(rows)
+    pointers = numpy.cumsum([0, *map(len, rows)])
+    matrix = csr_matrix((numpy.ones(len(columns)), columns, pointers), shape=(len(rows), SPELLING_BUCKETS))
+    model = LogisticRegression(C=0.3, solver="liblinear", dual=True, class_weight="balanced", random_state=0)
+    model.fit(matrix, [word in proper for word in examples])
+    weights = numpy.clip(numpy.round(model.coef_[0] * SPELLING_SCALE), -127, 127)
+    return weights.astype(numpy.int8), float(model.intercept_[0])
+
+
+def build(assets: Path, output: Path = SHIPPED) -> None:
+    """Build the lexicon from notes/, ontology/ and toxic/ under ASSETS, and from the `lexicon` extra."""
+    traits: Traits = defaultdict(int)
+    try:
+        dictionary = sources.dictionary_words()
+        clinical = sources.CaseCounts(sources.clinical_texts(assets))
+        add_words(traits, dictionary, clinical, sources.CaseCounts(sources.everyday_texts(assets)))
+        add_names(traits, dictionary)
+        place_words = add_places(traits)
+        add_medicine(traits, clinical)
+    except ModuleNotFoundError as error:
+        raise InputError(f"{error.name} is missing: pip install 'spacy-clinnlp[lexicon]'") from None
+    except OSError as error:
+        raise InputError(f"{error.filename}: {error.strerror}") from None
+    spelling, bias = fit_spelling(traits, place_words)
+    table: defaultdict[int, int] = defaultdict(int)
+    for word, trait in traits.items():
+        if trait:
+            table[key_of(word)] |= trait
+    keys = sorted(table)
+    numpy.savez(
+        output,
+        keys=numpy.array(keys, numpy.uint32),
+        traits=numpy.array([table[key] for key in keys], numpy.uint16),
+        spelling=spelling,
+        bias=round(bias, 3),
+    )
+    print(f"Wrote {len(keys):,} entries to {output}")
+
+
+if __name__ == "__main__":
+    try:
+        typer.run(build)
+    except InputError as problem:
+        raise SystemExit(f"Error: {problem}") from None

@@ -1,0 +1,208 @@
+"""Dates, and ages over 89. A year alone is not an identifier, unless it gives such an age."""
+
+import re
+from datetime import date
+
+from spacy_clinnlp.text.identifiers.marks import (
+    CAPITAL,
+    DATE_LEAD,
+    DIGITS,
+    LOWER,
+    MEASURE,
+    MEDICAL,
+    NAMED,
+    PROPER,
+    UNIT,
+    UPPER,
+)
+from spacy_clinnlp.text.identifiers.sheet import Sheet
+
+OLDEST_AGE = 89
+ORDINALS = (
+    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth "
+    "fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
+).split()
+SPELT_DAY = rf"(?:(?:twenty|thirty)[ -]?)?(?:{'|'.join(ORDINALS)}|thirtieth)"
+MONTH_NAME = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t(?:ember)?)?"
+    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
+)
+
+_DAY = r"(?:3[01]|[12]\d|0?[1-9])"
+_MONTH = r"(?:1[0-2]|0?[1-9])"
+_YEAR = r"(?:1[89]|2[01])\d\d"
+_NTH = rf"{_DAY}(?:st|nd|rd|th)?"
+_END = r"(?![^\W_]|[.:]\d)"
+_CLOCK = r"(?:T\d\d:?\d\d(?::?\d\d(?:\.\d{1,9})?)?(?:Z|[+-]\d\d:?\d\d)?)"
+_FLAGS = re.IGNORECASE | re.VERBOSE
+
+_WHOLE = re.compile(
+    rf"""(?: {_YEAR} (?P<a>[-/._–]) {_DAY} (?P=a) {_DAY} {_CLOCK}?
+           | (?: {_MONTH}/{_DAY} \s?[-–]\s? (?={_MONTH}/{_DAY}/\d) )?
+             {_DAY} (?P<b>[-/.–\\]) \s? {_DAY} (?P=b) \s? (?: {_YEAR} | \d\d )
+           | {_DAY} \s?[-/.\s]\s? {_DAY} \s?[-/.\s]\s? {_YEAR}
+           | {_DAY} -? {MONTH_NAME} -? (?: {_YEAR} | \d\d )
+           | (?:19|20)\d\d (?:0[1-9]|1[0-2]) (?:0[1-9]|[12]\d|3[01]) (?: {_CLOCK} | \d{{4}} | \d{{6}} )?
+         ) (?! \d | [./]\d )""",
+    _FLAGS,
+)
+_MONTH_AND_YEAR = re.compile(rf"(?:{_MONTH}[-/]{_YEAR}|{_YEAR}[-/](?:0[1-9]|1[0-2]))(?![-/.]?\d)")
+_SHORT = re.compile(r"(\d\d?)[/-](\d\d?)(?:-\d\d?/\d\d?)?(?![/.,:-]?\d|[^\W_]|\+)")
+_JOINED = re.compile(rf"{MONTH_NAME}\d{{2,8}}", _FLAGS)
+_BEFORE_MONTH = re.compile(
+    rf"""(?<![\w.,/:]) (?: {_YEAR} [-/\s] | (?: {_NTH} \s? (?:[-–&]|to|and) \s? )?
+         (?: {_NTH} | {SPELT_DAY} ) (?: \s{{1,3}} (?:day\s)? of \s{{1,3}} | \.? \s{{0,3}} | [-/] ) ) \Z""",
+    _FLAGS,
+)
+_THEN_YEAR = rf"(?: [.,]{{0,2}} \s{{0,9}} (?:of\s)? (?: {_YEAR} | ['’]\d\d ) | [-/] (?: {_YEAR} | \d\d ) )"
+_AFTER_MONTH = re.compile(
+    rf"""(?: (?: \.? \s{{0,9}} (?:the\s)? | [-/] ) (?: {_NTH} | {SPELT_DAY} )
+             (?: \s?[-–]\s? {_NTH} (?![-/]) )? (?: {_THEN_YEAR} {_CLOCK}? | ,\s\d\d(?=[.,;)]|$) )?
+           | {_THEN_YEAR} | \s\d\d ) {_END}""",
+    _FLAGS,
+)
+_NINETY = re.compile(
+    r"""(?: ninety (?: [\s-]? (?:one|two|three|four|five|six|seven|eight|nine) )?
+          | (?:one|a) [\s-] hundred (?: (?:\s and)? [\s-] (?!year)[a-z]{3,8} (?=[\s-]year) )?
+          | (?:9\d|1[01]\d|12[0-2]) (?:\.\d)? (?!\d) )""",
+    _FLAGS,
+)
+_AFTER_AGE = re.compile(
+    r"""\+? [\s–-]{0,3} (?: (?:years?|yrs?|y) \.? [\s–-]{0,3} (?:old|of\sage|young|male|female|man|woman|[mf])
+        | y\.?/?o\.?[mf]? | y/[mf] | (?:th|st|nd|rd)\sbirthday ) (?![a-z])""",
+    _FLAGS,
+)
+_SEX_OR_YEARS = re.compile(r"\s?(?:[MF]|y|yrs?|years|male|female)(?![\w/])(?!\sago)", re.IGNORECASE)
+_BEFORE_AGE = re.compile(
+    r"""\b (?: aged? (?:\s(?:of|is|was)|\s?\(\w+\)|/sex)? \s{0,3} [:=]? | turn(?:s|ed|ing)? | in\s(?:his|her|their)(?:\s\w+)?
+             | (?:he|she|patient|pt|who|mother|father)\s(?:is|was)(?:\snow)? | i\sam | (?:died|passed\saway|deceased)\sat
+             | lived\sto(?:\sbe)? ) \s{0,9} \Z""",
+    _FLAGS,
+)
+_BIRTH = re.compile(r"\b(?:born(?:\sin)?|dob|yob|birth(?:\syear)?)\W{1,3}\Z", re.IGNORECASE)
+_TEMPERATURE = frozenset({"t", "temp", "temperature", "tmax", "fever", "febrile", "afebrile", "to", "of"})
+_ALSO_WORDS = frozenset({"may", "march", "mar", "dec", "aug", "oct", "sep", "jan"})
+_HOLIDAYS = frozenset({"christmas", "thanksgiving", "easter", "halloween"})
+_SCALES = frozenset({2, 3, 4, 5, 6, 8, 10})
+
+
+def _behind(pattern: re.Pattern[str], sheet: Sheet, i: int) -> re.Match[str] | None:
+    start = sheet.words.starts[i]
+    return pattern.search(sheet.text, max(start - 32, 0), start)
+
+
+def _is_quantity(sheet: Sheet, end: int) -> bool:
+    """Whether a unit follows the character offset `end`."""
+    after = sheet.words.covering(end, end)[0]
+    after += sheet.is_joint(after, "-")
+    return (
+        bool(sheet.marks[after] & UNIT) and sheet.is_near(after) and sheet.lower[after + 1] not in (":", "-")
+    )
+
+
+def find_numeric_date(sheet: Sheet, i: int) -> bool:
+    """Word `i` has a digit."""
+    text, start = sheet.text, sheet.words.starts[i]
+    if sheet.marks[i - 2] & DIGITS and sheet.is_joint(i - 1, "/") and not sheet.kinds[i - 2]:
+        return False
+    if match := _WHOLE.match(text, start):
+        is_date = len(match[0]) > 8 or not (
+            _is_quantity(sheet, match.end()) or _is_levels(sheet, i, match[0])
+        )
+    elif match := _MONTH_AND_YEAR.match(text, start) or _JOINED.fullmatch(text, start, sheet.words.ends[i]):
+        is_date = not _is_quantity(sheet, match.end()) and not sheet.marks[i - 1] & MEASURE
+    elif match := _SHORT.match(text, start):
+        is_date = _is_short_date(sheet, i, match)
+    else:
+        return False
+    if is_date:
+        sheet.take_characters(*match.span(), "date")
+    return is_date
+
+
+def _is_levels(sheet: Sheet, i: int, written: str) -> bool:
+    """Whether three small numbers are a list, such as "ribs 9-10-11" or "T10-11-12"."""
+    is_continued = sheet.marks[i - 2] & DIGITS and sheet.is_joint(i - 1, "-") and not sheet.kinds[i - 2]
+    return "-" in written and bool(
+        is_continued or sheet.marks[i - 1] & MEASURE or sheet.lower[i - 1] == "ribs"
+    )
+
+
+def _is_short_date(sheet: Sheet, i: int, match: re.Match[str]) -> bool:
+    """3/14 and 8/95 are dates unless they read as a score, a fraction, a dose or an image number."""
+    first, second = int(match[1]), int(match[2])
+    before = i - 2 if sheet.lower[i - 1] in (":", "(") else i - 1
+    has_lead = bool(sheet.marks[before] & DATE_LEAD)
+    if not first or not second or _is_quantity(sheet, match.end()) or sheet.is_joint(i - 1, "-."):
+        return False
+    if "/" not in match[0]:
+        return sheet.lower[before] in ("on", "dated", "date") and first <= 12 and match[1][0] == "0"
+    if first > 12:
+        return first <= 31 and second <= 12 and (has_lead or match[2][0] == "0")
+    if "0" in (match[1][0], match[2][0]):
+        return True
+    is_fraction = second in _SCALES and first <= second
+    if has_lead:
+        is_firm = sheet.lower[before] in ("on", "since", "dated", "date", "until", "admitted", "discharged")
+        return not is_fraction or (is_firm and (first, second) != (1, 2))
+    if is_fraction or any(sheet.marks[j] & MEASURE for j in range(i - 4, i)):
+        return False
+    is_dose = sheet.marks[i - 1] & MEDICAL and len(sheet.lower[i - 1]) > 4
+    return second <= 31 and not is_dose and sheet.lower[i - 1] != "("
+
+
+def find_written_date(sheet: Sheet, i: int) -> None:
+    """Word `i` is a month or a holiday."""
+    word, marks = sheet.lower[i], sheet.marks
+    start, end = sheet.words.starts[i], sheet.words.ends[i]
+    before, after = _behind(_BEFORE_MONTH, sheet, i), _AFTER_MONTH.match(sheet.text, end)
+    if after and len(after[0]) < 5 and _is_quantity(sheet, after.end()):
+        after = None
+    is_capital = bool(marks[i] & CAPITAL)
+    if word == "may" and not is_capital and not after:
+        # "T2 may be", "the first may": a verb, unless a preposition leads to it or it ends the phrase.
+        if marks[i + 1] & (LOWER | UPPER) and not (before and "of" in before[0].lower()):
+            has_lead = before and marks[sheet.words.covering(*before.span())[0] - 1] & DATE_LEAD
+            if not has_lead:
+                return
+    if not before and not after:
+        lead = i - 2 if sheet.lower[i - 1] == "-" else i - 1
+        has_lead = marks[lead] & DATE_LEAD or sheet.lower[lead] in ("this", "of", "past", "for", "to")
+        is_name = marks[i] & NAMED and marks[i + 1] & PROPER and sheet.is_near(i + 1)
+        is_sure = word not in _ALSO_WORDS and word not in _HOLIDAYS and len(word) > 4 and not marks[i] & NAMED
+        if is_name or not (has_lead or is_sure) or sheet.lower[i + 1] in ("disease", "tree", "factor"):
+            return
+        if (
+            word in _ALSO_WORDS
+            and not is_capital
+            and sheet.lower[lead] not in ("in", "since", "last", "until")
+        ):
+            return
+    sheet.take_characters(before.start() if before else start, after.end() if after else end, "date")
+
+
+def find_age(sheet: Sheet, i: int) -> bool:
+    """Word `i` starts a number, in digits or in words."""
+    text, word = sheet.text, sheet.lower[i]
+    if len(word) == 4 and word.isdecimal():
+        is_old = 1880 < int(word) < date.today().year - OLDEST_AGE and _behind(_BIRTH, sheet, i)
+        end = sheet.words.ends[i] if is_old else 0
+    else:
+        match = _NINETY.match(text, sheet.words.starts[i])
+        end = match.end() if match and _reads_as_age(sheet, i, match.end()) else 0
+    if end:
+        sheet.take_characters(sheet.words.starts[i], end, "age")
+    return bool(end)
+
+
+def _reads_as_age(sheet: Sheet, i: int, end: int) -> bool:
+    if _AFTER_AGE.match(sheet.text, end):
+        return True
+    has_sex_or_years = _SEX_OR_YEARS.match(sheet.text, end)
+    if _behind(_BEFORE_AGE, sheet, i):
+        return bool(has_sex_or_years) or not (_is_quantity(sheet, end) or sheet.text[end : end + 1] == "/")
+    if not has_sex_or_years:
+        # "Ada Brandt, 94, was seen"
+        return sheet.lower[i - 1] == sheet.lower[i + 1] == "," and bool(sheet.marks[i - 2] & PROPER)
+    is_temperature = "." in sheet.lower[i] or not _TEMPERATURE.isdisjoint(sheet.lower[max(i - 2, 0) : i])
+    return not is_temperature

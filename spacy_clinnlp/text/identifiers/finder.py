@@ -1,0 +1,150 @@
+"""Runs the finders over a text, the surest first. Each is called only at the words that can start it."""
+
+import re
+from collections.abc import Callable, Container, Iterable, Sequence
+from functools import reduce
+from operator import or_
+
+from spacy_clinnlp.rules.identifiers import KINDS, IdentifierRule
+from spacy_clinnlp.text.identifiers import contacts, dates, facilities, marks, names, numbers, places, terms
+from spacy_clinnlp.text.identifiers.lexicon import Lexicon
+from spacy_clinnlp.text.identifiers.sheet import Sheet
+from spacy_clinnlp.text.words import Words
+
+Found = tuple[int, int, str]
+
+_STEPS: tuple[tuple[int, Callable[[Sheet, int], object]], ...] = (
+    (marks.SYMBOL, contacts.find_email),
+    (marks.DOMAIN, contacts.find_url),
+    (marks.MONTH, dates.find_written_date),
+    (marks.DIGITS, numbers.find_number),
+    (marks.SPELT_AGE, dates.find_age),
+    (marks.FACILITY_HEAD, facilities.find_by_head),
+    (marks.STREET_SUFFIX, places.find_by_suffix),
+    (marks.STREET_PREFIX, places.find_by_prefix),
+    (marks.DWELLING, places.find_dwelling),
+    (marks.TITLE | marks.WEAK_TITLE, names.find_after_title),
+    (marks.FACILITY, facilities.find_well_known),
+    (marks.SAINT, facilities.find_saint),
+    (marks.WEAK_FACILITY_HEAD, facilities.find_by_head),
+    (marks.NAME_FIELD | marks.PERSON, names.find_after_cue),
+    (marks.RESIDENCE, places.find_after_residence),
+    (marks.TOWN_SEED, places.find_town),
+    (marks.DISTRICT, places.find_district),
+    (marks.CREDENTIAL, names.find_before_credential),
+    (marks.VISIT, facilities.find_after_visit),
+    (marks.CITY_LETTERS, places.find_city_letters),
+    (marks.NAME_SEED, names.find_unprompted),
+)
+_TRIGGERS = reduce(or_, (trigger for trigger, _ in _STEPS))
+_WORDED_KINDS = ("name", "place", "facility")
+
+
+class Finder:
+    """Finds the identifiers of a text.
+
+    >>> from spacy_clinnlp.rules.loader import shipped_rules
+    >>> from spacy_clinnlp.text.identifiers.lexicon import shipped_lexicon
+    >>> finder = Finder(shipped_rules("identifiers", IdentifierRule).values(), shipped_lexicon())
+    >>> finder.find(Words("Mr. Parkinson has Parkinson disease."))
+    [(4, 13, 'name')]
+    """
+
+    def __init__(self, rules: Iterable[IdentifierRule], lexicon: Lexicon) -> None:
+        rules = list(rules)
+        self._marker = marks.Marker(rules, lexicon)
+        self._patterns = [(re.compile(rule.regex), rule.kind) for rule in rules if rule.regex]
+
+    def find(
+        self,
+        words: Words,
+        *,
+        kinds: Container[str] = KINDS,
+        known: Sequence[str] = (),
+        always: terms.TermList | None = None,
+        never: terms.TermList | None = None,
+    ) -> list[Found]:
+        """(start, end, kind) in characters, in order and never overlapping."""
+        sheet = Sheet(words, self._marker.marks_of(words), self._marker)
+        for pattern, kind in self._patterns:
+            for match in pattern.finditer(words.text):
+                sheet.take_characters(*match.span(), kind)
+        if contacts.may_hold_network_address(words.text):
+            contacts.find_network_addresses(sheet)
+        _run_steps(sheet)
+        if sheet.found:
+            _add_what_follows(sheet)
+            spared = (
+                {i for match in never.matches(words) for i in range(*match)}
+                if never and never.whole
+                else set()
+            )
+            if spared or any(kind not in kinds for _, _, kind in sheet.found):
+                _release(sheet, spared, kinds)
+        # These come last so that they cannot cut an address or a longer name in two, and nothing undoes them.
+        if known:
+            terms.find_known(sheet, known)
+        if always and always.whole:
+            for start, end in always.matches(words):
+                sheet.take(start, end, "term")
+        return _in_characters(sheet) if sheet.found else []
+
+
+def _run_steps(sheet: Sheet) -> None:
+    all_marks, kinds = sheet.marks, sheet.kinds
+    triggers = [
+        (i, word) for i, word in enumerate(all_marks) if word & _TRIGGERS and not word & marks.CONTINUES
+    ]
+    present = 0
+    for _, word in triggers:
+        present |= word
+    for trigger, step in _STEPS:
+        if present & trigger:
+            for i, word in triggers:
+                if word & trigger and not kinds[i]:
+                    step(sheet, i)
+
+
+def _add_what_follows(sheet: Sheet) -> None:
+    """What the identifiers found so far give away: the rest of an address, and a name that comes again."""
+    places.complete_addresses(sheet)
+    spelt = {
+        sheet.lower[i]
+        for start, end, kind in sheet.found
+        if kind == "name"
+        for i in range(start, end)
+        if sheet.marks[i] & marks.ALPHA and not sheet.marks[i] & marks.LETTER
+    }
+    if spelt:
+        names.find_repeats(sheet, spelt)
+
+
+def _release(sheet: Sheet, spared: set[int], kinds: Container[str]) -> None:
+    """Give back never-mask terms and unwanted kinds. A number or a web address is not cut open for a term."""
+    found = [(start, end, kind) for (start, end), kind in _latest_kinds(sheet).items() if kind in kinds]
+    sheet.found = []
+    sheet.kinds[:] = ["spared" if i in spared else "" for i in range(len(sheet.kinds))]
+    for start, end, kind in found:
+        if kind not in _WORDED_KINDS and not spared.issuperset(range(start, end)):
+            sheet.kinds[start:end] = [""] * (end - start)
+        sheet.take(start, end, kind)
+    sheet.kinds[:] = ["" if kind == "spared" else kind for kind in sheet.kinds]
+
+
+def _latest_kinds(sheet: Sheet) -> dict[tuple[int, int], str]:
+    """A range that was found twice, as a name and then as a street, is of the later kind."""
+    return {(start, end): kind for start, end, kind in sheet.found}
+
+
+def _in_characters(sheet: Sheet) -> list[Found]:
+    """Neighbouring parts of one name or place become one identifier."""
+    starts, ends = sheet.words.starts, sheet.words.ends
+    found: list[Found] = []
+    previous = -1
+    for (start, end), kind in sorted(_latest_kinds(sheet).items()):
+        if start == previous and kind in _WORDED_KINDS and kind == found[-1][2] and sheet.is_near(start):
+            found[-1] = found[-1][0], ends[end - 1], kind
+        else:
+            found.append((starts[start], ends[end - 1], kind))
+        previous = end
+    return found

@@ -1,0 +1,80 @@
+"""What is known of a word out of context: a table of hashed words, and a spelling model for the rest."""
+
+import io
+import unicodedata
+from bisect import bisect_left
+from functools import cache
+from pathlib import Path
+from zlib import crc32
+
+import numpy
+
+SHIPPED = Path(__file__).with_name("lexicon.npz")
+
+WORD = 1 << 0  # an ordinary word, written in lower case
+COMMON = 1 << 1  # and one that is in daily use
+MEDICAL = 1 << 2  # a drug, an abbreviation or an eponym that stands alone: Lasix, COPD, Doppler
+EPONYM = 1 << 3  # a name that medicine also uses
+GIVEN = 1 << 4
+SURNAME = 1 << 5
+POPULAR = 1 << 6  # a frequent name in English-speaking countries
+TOWN = 1 << 7
+CITY = 1 << 8  # a town that is large enough to be named without its state
+TOWN_START = 1 << 9  # the first words of a longer place name
+REGION = 1 << 10  # a state or a country, which Safe Harbor lets stand
+
+SPELLING_BUCKETS = 1 << 17
+SPELLING_SCALE = 32  # weights are stored as 8-bit multiples of 1/32
+
+
+def fold(word: str) -> str:
+    """Lower case without accents, since names are typed both ways.
+
+    >>> fold("Núñez")
+    'nunez'
+    """
+    word = word.casefold()
+    if word.isascii():
+        return word
+    return "".join(char for char in unicodedata.normalize("NFKD", word) if not unicodedata.combining(char))
+
+
+def key_of(folded: str) -> int:
+    return crc32(folded.encode(errors="replace"))
+
+
+def spelling_features(folded: str) -> list[int]:
+    """The buckets of a word's runs of two to five letters."""
+    letters = f"<{folded[:30]}>".encode(errors="replace")
+    return [
+        crc32(letters[start : start + size]) % SPELLING_BUCKETS
+        for size in (2, 3, 4, 5)
+        for start in range(len(letters) - size + 1)
+    ]
+
+
+class Lexicon:
+    """Looks words up by binary search in the stored arrays, so loading builds nothing."""
+
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+        with numpy.load(io.BytesIO(data), allow_pickle=False) as arrays:
+            self._keys = arrays["keys"].data
+            self._traits = arrays["traits"].data
+            self._spelling = arrays["spelling"].data
+            self._bias = float(arrays["bias"])
+
+    def traits(self, folded: str) -> int:
+        """The traits of a word, or of a phrase whose words are joined by spaces. 0 if it is unknown."""
+        key = key_of(folded)
+        position = bisect_left(self._keys, key)
+        return self._traits[position] if position < len(self._keys) and self._keys[position] == key else 0
+
+    def name_odds(self, folded: str) -> float:
+        """The log odds, from its spelling, that a word names a person or a place."""
+        return self._bias + sum(map(self._spelling.__getitem__, spelling_features(folded))) / SPELLING_SCALE
+
+
+@cache
+def shipped_lexicon() -> Lexicon:
+    return Lexicon(SHIPPED.read_bytes())

@@ -1,0 +1,150 @@
+"""Every fact about a word that the finders test, as the bits of one integer."""
+
+from collections.abc import Iterable
+from itertools import count
+from typing import get_args
+
+from spacy_clinnlp.rules.identifiers import IdentifierRule, Role
+from spacy_clinnlp.text.identifiers.lexicon import (
+    CITY,
+    COMMON,
+    EPONYM,
+    GIVEN,
+    MEDICAL,
+    POPULAR,
+    REGION,
+    SURNAME,
+    TOWN,
+    TOWN_START,
+    WORD,
+    Lexicon,
+    fold,
+)
+from spacy_clinnlp.text.scanner import Scanner, spellings
+from spacy_clinnlp.text.words import Words
+
+__all__ = ["CITY", "COMMON", "EPONYM", "GIVEN", "MEDICAL", "POPULAR", "REGION", "SURNAME", "TOWN", "WORD"]
+
+_bits = (1 << position for position in count(REGION.bit_length()))
+
+CAPITAL = next(_bits)  # Smith
+UPPER = next(_bits)  # SMITH
+LOWER = next(_bits)  # smith
+LETTER = next(_bits)
+DIGITS = next(_bits)  # has a digit anywhere
+STRANGE = next(_bits)  # neither an ordinary nor a medical word
+PROPER = next(_bits)  # strange, and could be a name
+LIKELY = next(_bits)  # proper, and listed or spelt as names are
+NAME_SEED = next(_bits)
+TOWN_SEED = next(_bits)
+SYMBOL = next(_bits)  # the @ of an e-mail address
+CONTINUES = next(_bits)  # a later word of a rule's phrase
+
+ALPHA = CAPITAL | UPPER | LOWER
+NAMED = GIVEN | SURNAME
+
+ROLES: dict[str, int] = {role: next(_bits) for role in get_args(Role)}
+TITLE, WEAK_TITLE = ROLES["title"], ROLES["weak_title"]
+NAME_FIELD, PERSON, PERSON_VERB = ROLES["name_field"], ROLES["person"], ROLES["person_verb"]
+CREDENTIAL, PARTICLE = ROLES["credential"], ROLES["particle"]
+FACILITY, FACILITY_WORD, DEPARTMENT = ROLES["facility"], ROLES["facility_word"], ROLES["department"]
+FACILITY_HEAD, WEAK_FACILITY_HEAD = ROLES["facility_head"], ROLES["weak_facility_head"]
+SAINT, VISIT = ROLES["saint"], ROLES["visit"]
+STREET_SUFFIX, STREET_PREFIX, DWELLING = ROLES["street_suffix"], ROLES["street_prefix"], ROLES["dwelling"]
+RESIDENCE, LOCATIVE = ROLES["residence"], ROLES["locative"]
+STATE_CODE, DISTRICT = ROLES["state_code"], ROLES["district"]
+ID_LABEL, WEAK_ID_LABEL, PHONE_LABEL = ROLES["id_label"], ROLES["weak_id_label"], ROLES["phone_label"]
+MONTH, DATE_LEAD, MEASURE, UNIT = ROLES["month"], ROLES["date_lead"], ROLES["measure"], ROLES["unit"]
+CITY_LETTERS, SPELT_AGE = ROLES["city_letters"], ROLES["spelt_age"]
+STOP, ORDINARY, TERM = ROLES["stop"], ROLES["ordinary"], ROLES["medical"]
+EPONYM_HEAD, EPONYM_LEAD, DOMAIN = ROLES["eponym_head"], ROLES["eponym_lead"], ROLES["domain"]
+
+_ANY_ROLE = sum(ROLES.values())
+# A word of a phrase loses its own roles, except these: the "in" of "lives in" is still a preposition.
+_OWN = ~_ANY_ROLE | STOP | LOCATIVE | DATE_LEAD | DEPARTMENT | FACILITY_WORD
+_NAME_LIKE = STRANGE | PROPER | LIKELY | NAME_SEED | TOWN_SEED
+# Roles that say nothing against a word being a name: Ben, Rush, Lane.
+_NEUTRAL = PARTICLE | FACILITY | FACILITY_WORD | STREET_SUFFIX | DISTRICT
+_PROPER_ODDS, _LIKELY_ODDS = -2.0, 0.5
+_CACHED_WORDS = 50_000
+PADDING = 6
+
+
+class Marker(dict[str, int]):
+    """The marks of each word as it is written, worked out when the word is first met."""
+
+    def __init__(self, rules: Iterable[IdentifierRule], lexicon: Lexicon) -> None:
+        self.lexicon = lexicon
+        self._roles: dict[str, int] = {}
+        self._phrases: Scanner[int] = Scanner()
+        phrases: dict[tuple[str, ...], int] = {}
+        for rule in rules:
+            role = ROLES.get(rule.role or "", 0)
+            for pattern in rule.phrases:
+                for phrase in [[pattern]] if pattern.isalpha() else spellings(pattern):
+                    if len(phrase) == 1:
+                        word = fold(phrase[0])
+                        self._roles[word] = self._roles.get(word, 0) | role
+                    else:
+                        phrases[tuple(phrase)] = phrases.get(tuple(phrase), 0) | role
+        for words, roles in phrases.items():
+            self._phrases.add(words, roles)
+
+    def marks_of(self, words: Words) -> list[int]:
+        """The marks of a text's words, then zeros, so that a look past either end finds nothing."""
+        marks = list(map(self.__getitem__, words.cased))
+        for start, end, roles in self._phrases.scan(words.lower):
+            kept = _OWN & ~_NAME_LIKE if roles & (TERM | ORDINARY) else _OWN
+            marks[start] = marks[start] & kept | roles
+            for i in range(start + 1, end):
+                marks[i] = marks[i] & kept | roles | CONTINUES
+        marks += [0] * PADDING
+        return marks
+
+    def __missing__(self, word: str) -> int:
+        if len(self) >= _CACHED_WORDS:
+            self.clear()
+        self[word] = marks = self._mark(word)
+        return marks
+
+    def _mark(self, word: str) -> int:
+        if word[0].isdigit():
+            return DIGITS
+        folded = fold(word)
+        marks = self._roles.get(folded, 0)
+        if not word[0].isalpha():
+            return marks | (SYMBOL if word == "@" else DIGITS if word[-1].isdigit() else 0)
+        if not folded.isalpha():
+            return DIGITS if any(map(str.isdigit, word)) else _shape(word) | WORD | COMMON | STOP
+        marks |= _shape(word)
+        if len(folded) == 1 and word.lower() != word.upper():
+            return marks | LETTER
+        marks |= self.lexicon.traits(folded)
+        if marks & TERM or word.startswith("XXX"):
+            marks |= MEDICAL
+        elif marks & (STOP | ORDINARY):
+            marks |= WORD | COMMON
+        elif marks & _ANY_ROLE & ~_NEUTRAL or (marks & _NEUTRAL & ~FACILITY and not marks & POPULAR):
+            marks |= WORD
+        if not marks & (WORD | MEDICAL):
+            marks |= STRANGE | self._name_likeness(folded, marks)
+        if marks & (ORDINARY | TERM):
+            return marks
+        if marks & PROPER or marks & GIVEN or (marks & SURNAME and marks & (POPULAR | CAPITAL)):
+            marks |= NAME_SEED
+        if marks & (TOWN | TOWN_START) and (marks & CAPITAL or not marks & COMMON or marks & FACILITY_WORD):
+            marks |= TOWN_SEED
+        return marks | (TOWN_SEED if folded in ("new", "fort", "salt", "long", "little", "grand") else 0)
+
+    def _name_likeness(self, folded: str, marks: int) -> int:
+        if marks & (NAMED | TOWN | REGION):
+            return PROPER | LIKELY
+        if not folded.isascii():
+            return 0 if folded[0] in "μαβγδκ" and len(folded) < 5 else PROPER | LIKELY
+        odds = self.lexicon.name_odds(folded) - (1.5 if marks & EPONYM else 0)
+        return PROPER | LIKELY if odds > _LIKELY_ODDS else PROPER if odds > _PROPER_ODDS else 0
+
+
+def _shape(word: str) -> int:
+    """A script without case counts as capitalised: in an English text it most often spells a name."""
+    return LOWER if word[0].islower() else UPPER if word.isupper() else CAPITAL

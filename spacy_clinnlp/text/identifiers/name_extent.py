@@ -1,0 +1,198 @@
+"""Where a name starts and ends, given one word of it."""
+
+from spacy_clinnlp.text.identifiers.marks import (
+    ALPHA,
+    CAPITAL,
+    COMMON,
+    CREDENTIAL,
+    DIGITS,
+    EPONYM_HEAD,
+    GIVEN,
+    ID_LABEL,
+    LETTER,
+    LIKELY,
+    LOWER,
+    MEDICAL,
+    NAME_FIELD,
+    NAMED,
+    ORDINARY,
+    PARTICLE,
+    PERSON,
+    PERSON_VERB,
+    POPULAR,
+    PROPER,
+    STOP,
+    STRANGE,
+    TITLE,
+    UPPER,
+    WEAK_TITLE,
+    WORD,
+)
+from spacy_clinnlp.text.identifiers.sheet import Sheet
+
+JOINERS = "-‐‑–'’^_"
+_LEADS = TITLE | WEAK_TITLE | NAME_FIELD | PERSON
+_MOST_WORDS = 14
+
+
+def is_initial(sheet: Sheet, i: int) -> bool:
+    """Whether word `i` is a letter that can stand for a name: not the article, nor part of "s/p"."""
+    marks, after = sheet.marks, sheet.lower[i + 1]
+    if not marks[i] & LETTER or marks[i] & CREDENTIAL or sheet.kinds[i]:
+        return False
+    if after == ".":
+        return True
+    if sheet.is_glued(i + 1) and (after in ("/", "&", ":") or (after == "-" and not marks[i + 2] & LETTER)):
+        return False
+    is_word = sheet.lower[i] in ("a", "i", "w", "x")
+    return not is_word or not marks[i + 1] & (ALPHA | DIGITS) or bool(marks[i + 1] & LIKELY)
+
+
+def name_end(sheet: Sheet, first: int, *, trusted: bool = False) -> int:
+    """The end of the name that starts at word `first`. After a field label, plain words are `trusted`."""
+    marks, lower = sheet.marks, sheet.lower
+    end = first + 1
+    count = 0 if marks[first] & (LETTER | PARTICLE) else 1
+    shape = marks[first] & ALPHA
+    while end - first < _MOST_WORDS:
+        if sheet.is_joint(end, JOINERS) and _joins(sheet, end + 1, end - 1):
+            count = count or 1
+            shape = marks[end + 1] & ALPHA if marks[end - 1] & (LETTER | PARTICLE) else shape
+            end += 2
+            continue
+        after_initial = marks[end - 1] & LETTER and lower[end] == "."
+        i = end + bool(after_initial)
+        while marks[i] & PARTICLE and i - end < 3 and not marks[i] & LETTER and sheet.is_near(i + 1):
+            if not (marks[i + 1] & (PARTICLE | PROPER) or (marks[i + 1] & CAPITAL and marks[i + 1] & NAMED)):
+                break
+            i += 1
+        if not sheet.is_free_word(i):
+            break
+        is_apart = not sheet.is_near(i)
+        if is_apart and not _is_wrapped(sheet, i):
+            break
+        if marks[i] & LETTER:
+            if is_apart or not is_initial(sheet, i) or (marks[i] & LOWER and not shape & LOWER):
+                break
+        elif _continues(sheet, i, shape, count, trusted, is_apart or bool(after_initial and count)):
+            shape = shape if count else marks[i] & ALPHA
+            count += 1
+        else:
+            break
+        end = i + 1
+    return end
+
+
+def _is_wrapped(sheet: Sheet, i: int) -> bool:
+    gap = sheet.words.gap(i)
+    return sheet.words.begins_line(i) and gap.count("\n") <= 1 and gap.count("\r") <= 1
+
+
+def _joins(sheet: Sheet, i: int, other: int) -> bool:
+    """Whether word `i`, tied to the name's word `other` by a hyphen or the like, is part of the name."""
+    marks = sheet.marks[i]
+    if not sheet.is_free_word(i) or marks & (ID_LABEL | CREDENTIAL):
+        return False
+    if sheet.lower[(i + other) // 2] in "^'’" or (marks & CAPITAL and not marks & _LEADS):
+        return sheet.lower[i] not in ("m", "ll", "d", "ve", "re") or i < other or not marks & LOWER
+    return not marks & COMMON or bool(marks & NAMED and marks & sheet.marks[other] & ALPHA)
+
+
+def _continues(sheet: Sheet, i: int, shape: int, count: int, trusted: bool, is_doubtful: bool) -> bool:
+    """Whether word `i` goes on a name of `count` whole words. It `is_doubtful` after a stop or line end."""
+    marks = sheet.marks[i]
+    is_label = sheet.lower[i + 1] == ":" or (sheet.lower[i + 2] == ":" and sheet.marks[i + 1] & COMMON)
+    if (is_label and not marks & (LIKELY | POPULAR)) or count > 4:
+        return False
+    if marks & (CREDENTIAL | ID_LABEL | _LEADS | ORDINARY) and not (
+        marks & CAPITAL and marks & NAMED and count < 2
+    ):
+        return False
+    if marks & PROPER:
+        if marks & LOWER:
+            return bool(shape & LOWER and (count < 2 or marks & LIKELY) or marks & POPULAR)
+        return bool(marks & (shape | CAPITAL) or (marks & LIKELY and len(sheet.lower[i]) > 3) or trusted)
+    if is_doubtful:
+        is_noun_phrase = sheet.marks[i + 1] & LOWER and not sheet.marks[i + 1] & (STOP | PERSON_VERB)
+        is_surname = marks & POPULAR or (marks & NAMED and not (marks & COMMON and is_noun_phrase))
+        return count < 2 and bool(marks & (shape | CAPITAL) and is_surname and not marks & STOP)
+    if marks & CAPITAL:
+        if marks & STOP:
+            return count < 2 and bool(marks & NAMED or len(sheet.lower[i]) == 2)
+        if count < 2:
+            return bool(marks & NAMED or not marks & EPONYM_HEAD)
+        return bool(marks & (POPULAR | STRANGE) or (marks & NAMED and (trusted or not marks & COMMON)))
+    if marks & STOP or (marks & LOWER and not shape & LOWER):
+        return False
+    if marks & UPPER and not shape & UPPER:
+        return bool(marks & NAMED and count < 2)
+    if marks & POPULAR:
+        return count < 2 or (count < 3 and bool(sheet.marks[i - 1] & GIVEN))
+    if marks & NAMED:
+        return count < 3 and (
+            not marks & COMMON or (count < 2 and (trusted or not sheet.marks[i + 1] & ALPHA))
+        )
+    if marks & STRANGE:
+        return count < 2
+    return count < 2 and trusted and not marks & COMMON
+
+
+def name_start(sheet: Sheet, first: int) -> int:
+    """The start of the name that holds word `first`: initials, particles and given names that are words."""
+    marks, lower = sheet.marks, sheet.lower
+    start = first
+    while first - start < _MOST_WORDS:
+        i = start - 1
+        if sheet.is_joint(i, JOINERS) and _joins(sheet, i - 1, start):
+            start -= 2
+        elif lower[i] == "." and _is_leading_initial(sheet, i - 1, first) and sheet.is_near(start):
+            start -= 2
+        elif not sheet.is_free_word(i) or not sheet.is_near(start) or marks[i] & (_LEADS | ORDINARY):
+            break
+        elif _is_leading_initial(sheet, i, first) and lower[i] not in "aiwx" or _precedes(sheet, i, first):
+            start -= 1
+        else:
+            break
+    return start
+
+
+def _is_leading_initial(sheet: Sheet, i: int, first: int) -> bool:
+    is_abbreviation = sheet.is_glued(i) and (sheet.lower[i - 1] in "/-" or sheet.marks[i - 1] & DIGITS)
+    is_same_case = sheet.marks[i] & UPPER or sheet.marks[first] & LOWER
+    return is_initial(sheet, i) and bool(is_same_case) and not is_abbreviation
+
+
+def _precedes(sheet: Sheet, i: int, first: int) -> bool:
+    marks = sheet.marks[i]
+    if marks & LETTER:
+        return False
+    if marks & PARTICLE:
+        return not marks & COMMON or sheet.lower[i] in ("de", "van", "von", "la", "al", "el")
+    if not marks & sheet.marks[first] & ALPHA:
+        return bool(marks & UPPER and marks & NAMED and not marks & (STOP | MEDICAL))
+    if marks & CAPITAL:
+        return bool(marks & GIVEN or (not marks & STOP and (marks & STRANGE or _is_chosen_capital(sheet, i))))
+    return not marks & STOP and bool(marks & (PROPER | GIVEN) and (marks & POPULAR or not marks & COMMON))
+
+
+def _is_chosen_capital(sheet: Sheet, i: int) -> bool:
+    marks = sheet.marks[i]
+    return bool(marks & POPULAR or (marks & WORD and not marks & COMMON and sheet.is_inside_sentence(i)))
+
+
+def with_given_names(sheet: Sheet, end: int, *, trusted: bool = False) -> int:
+    """The end of "SURNAME, GIVEN M" if the surname ends at `end`, or else `end`."""
+    i = end + 1
+    marks = sheet.marks[i]
+    if sheet.lower[end] != "," or not sheet.is_free_word(i) or not sheet.is_near(i):
+        return end
+    if marks & (CREDENTIAL | ID_LABEL | TITLE) or (marks & LOWER and not sheet.marks[end - 1] & LOWER):
+        return end
+    if marks & LETTER:
+        is_given = is_initial(sheet, i) and (trusted or sheet.lower[i + 1] == ".")
+    elif trusted:
+        is_given = bool(marks & (GIVEN | STRANGE) or not marks & (COMMON | MEDICAL))
+        is_given &= not marks & STOP or not sheet.marks[i + 1] & LOWER
+    else:
+        is_given = bool(marks & GIVEN and not marks & STOP and (marks & CAPITAL or not marks & COMMON))
+    return name_end(sheet, i, trusted=trusted) if is_given else end

@@ -1,0 +1,229 @@
+"""Telephone numbers, postcodes, and record, account and device numbers."""
+
+import re
+
+from spacy_clinnlp.text.identifiers import dates
+from spacy_clinnlp.text.identifiers.contacts import is_ip_address
+from spacy_clinnlp.text.identifiers.marks import (
+    ALPHA,
+    COMMON,
+    DIGITS,
+    ID_LABEL,
+    LOWER,
+    MEASURE,
+    PHONE_LABEL,
+    REGION,
+    STATE_CODE,
+    UNIT,
+    UPPER,
+    WEAK_ID_LABEL,
+)
+from spacy_clinnlp.text.identifiers.sheet import Sheet
+
+_EXTENSION = r"(?:\s?(?:x|ext\.?\s?)\d{1,6})?"
+_PHONE = re.compile(
+    rf"""(?: (?:\+?\d{{1,3}}[\s.-]?)? (?: \(\d{{3}}\)[\s.-]{{0,2}} | \d{{3}}[\s./–-]{{1,3}} ) \d{{3}} [\s.–-]{{1,3}} \d{{4}}
+           | (?: \+\s?\d | \(0\d{{1,4}}\) | \(\d\d\)(?=\s?\d{{3}}) | 0\d{{1,4}}(?=[\s.-]\d) ) (?: [\s.-]? \(? \d \)? ){{6,14}}
+         ) {_EXTENSION} (?!\d)""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_LONE_EXTENSION = re.compile(r"x\d{4,5}(?<!000)")
+_GROUPED = re.compile(r"\d{3,6}(?: \d{2,7}){2,5}(?![\d/:%-]|[.,]\d)")
+_IBAN = re.compile(r"[A-Z]{2}\d\d(?: [A-Z\d]{4}){3,7}(?: [A-Z\d]{1,3}\b)?")
+_POSTCODE = re.compile(r"(?:[A-Z]{1,2}\d[A-Z\d]? ?\d[ABD-HJLNP-UW-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d)\b")
+_MEDICAL_CODE = re.compile(
+    r"""[a-z]\d\d\.\w{1,4}                            # ICD-10
+      | [ycpr]{0,2}t[\dxis]\w{0,3}-?[cp]?n[\dx]\w{0,9}(?:-m[\dx])?   # TNM
+      | (?:[ctls]\d\d?[-/]?)+(?:[-/]?[ctls]?\d\d?)*    # spinal levels
+      | g\d\d?-?p[\d-]{1,7}\w{0,4}                     # pregnancies
+      | (?:rs|nct)\d+ | [cgp]\.\w+ | [a-z]\d{2,4}[a-z]  # variants and trials
+      | [\d.]+(?:x[\d.]+)+\w{0,2} | (?:covid|sars|icd|cpt|ca|cyp|hla|iso)[-\w.]*
+    """,
+    re.VERBOSE,
+)
+_RANGE_OR_RATIO = re.compile(r"[\d.,]{1,7}(?:[-/–][\d.,]{1,7})*+")
+_DECIMAL = re.compile(r"\d*\.\d+|\d{1,3}(?:,\d{3})+(?:\.\d+)?(?:,\d)?|\d{1,4}(?:[.,]\d{1,3})+")
+_NOT_DIGITS = re.compile(r"\D+")
+_FILLERS = frozenset(
+    {
+        ":",
+        "#",
+        ".",
+        "-",
+        "=",
+        "(",
+        ",",
+        "'s",
+        "no",
+        "nr",
+        "num",
+        "number",
+        "is",
+        "was",
+        "at",
+        "me",
+        "on",
+        "code",
+    }
+)
+_NUMBER_WORDS = frozenset({"#", "no", "num", "number"})
+_MOST_PARTS = 40
+
+
+def find_number(sheet: Sheet, i: int) -> None:
+    """Word `i` has a digit. The label before it decides, and else its shape does."""
+    word = sheet.lower[i]
+    if _LONE_EXTENSION.fullmatch(word) and (sheet.kinds[i - 1] or not sheet.marks[i - 1] & DIGITS):
+        sheet.take(i, i + 1, "phone")
+    elif not (dates.find_numeric_date(sheet, i) or (word[0] in "19" and dates.find_age(sheet, i))):
+        start, end = _code_around(sheet, i)
+        if start is not None and not _find_phone(sheet, i):
+            _find_code(sheet, start, end)
+
+
+def _is_code_part(sheet: Sheet, i: int) -> bool:
+    marks = sheet.marks[i]
+    if sheet.kinds[i] or marks & ID_LABEL:
+        return False
+    return bool(marks & DIGITS or (marks & ALPHA and not (marks & COMMON and len(sheet.lower[i]) > 3)))
+
+
+def _code_around(sheet: Sheet, i: int) -> tuple[int | None, int]:
+    """The words joined to word `i`, as in CT-21-0048. The start is None if an earlier word has judged them."""
+    start, end = i, i + 1
+    while sheet.is_joint(start - 1, "-_/–") and _is_code_part(sheet, start - 2) and i - start < 8:
+        start -= 2
+        if sheet.marks[start] & DIGITS:
+            return None, end
+    if sheet.is_glued(start) and sheet.marks[start - 1] & DIGITS and not sheet.kinds[start - 1]:
+        return None, end
+    while end - start < _MOST_PARTS or sheet.marks[end + 1] & DIGITS:
+        if sheet.is_glued(end) and _is_code_part(sheet, end):
+            end += 1
+        elif sheet.is_joint(end, "-_/–") and _is_code_part(sheet, end + 1):
+            end += 2
+        else:
+            break
+    return start, end
+
+
+def _find_phone(sheet: Sheet, i: int) -> bool:
+    first = i - 1 if sheet.lower[i - 1] in ("+", "(") else i
+    for start in dict.fromkeys((first, i)):
+        match = _PHONE.match(sheet.text, sheet.words.starts[start])
+        if match and not sheet.is_joint(i - 1, "-"):
+            begin, end = sheet.words.covering(*match.span())
+            is_decimal = match[0].startswith(("0.", "+0."))
+            if not is_decimal and not sheet.is_joint(end, "-") and len(_NOT_DIGITS.sub("", match[0])) >= 9:
+                is_id = _label_before(sheet, start) & ID_LABEL
+                sheet.take(begin, end - (sheet.lower[end - 1] == ")"), "id" if is_id else "phone")
+                return True
+    return False
+
+
+def _label_before(sheet: Sheet, start: int) -> int:
+    """The marks of the label before a code, past words such as "no." and "is"."""
+    i = start - 1
+    is_numbered = False
+    while start - i < 5 and sheet.lower[i] in _FILLERS and not sheet.marks[i] & ID_LABEL:
+        is_numbered |= sheet.lower[i] in _NUMBER_WORDS
+        i -= 1
+    marks = sheet.marks[i]
+    if is_numbered and marks & WEAK_ID_LABEL:
+        return marks | ID_LABEL
+    return marks | (WEAK_ID_LABEL if is_numbered and not marks & (MEASURE | ID_LABEL) else 0)
+
+
+def _find_code(sheet: Sheet, start: int, end: int) -> None:
+    words, marks = sheet.words, sheet.marks
+    first = words.starts[start]
+    code = sheet.text[first : words.ends[end - 1]].lower()
+    if len(code) < 2:
+        return
+    if marks[start] & DIGITS and code[0].isalpha():
+        for pattern, kind in (_IBAN, "id"), (_POSTCODE, "place"):
+            if match := pattern.match(sheet.text, first):
+                return sheet.take_characters(*match.span(), kind)
+    if code.count(".") == 3 and is_ip_address(code):
+        return sheet.take(start, end, "ip")
+    digits = len(_NOT_DIGITS.sub("", code))
+    has_unit = marks[end] & UNIT and sheet.is_near(end) and sheet.lower[end + 1] != ":" and digits < 8
+    is_quantity = has_unit or (end - start > 1 and marks[end - 1] & UNIT and len(sheet.lower[end - 1]) > 1)
+    prefix = start - 1 if marks[start - 1] & UPPER and not marks[start - 1] & (COMMON | ID_LABEL) else start
+    label = _label_before(sheet, start)
+    if prefix < start and len(sheet.lower[prefix]) <= 3 and _label_before(sheet, prefix) & ID_LABEL:
+        start, label = prefix, ID_LABEL
+    kind = "" if is_quantity else _labelled_kind(label, code, digits)
+    if kind:
+        sheet.take(start, _with_further_groups(sheet, end), kind)
+    elif is_quantity or (label & MEASURE and digits < 8):
+        return
+    elif digits >= 3 and (match := _GROUPED.match(sheet.text, first)) and len(match[0]) > 10:
+        sheet.take_characters(*match.span(), "id")
+    elif digits >= 3 and _looks_like_code(code, digits) and sheet.lower[start - 1] not in ("$", "£", "€"):
+        is_zip = (
+            digits in (5, 9) and marks[start - 1] & (STATE_CODE | REGION) and not marks[start - 1] & LOWER
+        )
+        sheet.take(start, end, "place" if is_zip else "id")
+
+
+def _labelled_kind(label: int, code: str, digits: int) -> str:
+    if _DECIMAL.fullmatch(code) and digits < 7:
+        return ""
+    if label & ID_LABEL and (digits >= 3 or len(code) >= 4):
+        return "id"
+    if label & PHONE_LABEL and (digits >= 4 or (digits == 3 and not label & COMMON)):
+        return "" if len(code) == 4 and code.startswith(("19", "20")) and label & COMMON else "phone"
+    is_year = len(code) == 4 and code.startswith(("19", "20"))
+    is_plain = is_year or _MEDICAL_CODE.fullmatch(code) or "/" in code
+    return (
+        "id"
+        if label & WEAK_ID_LABEL and not is_plain and (digits >= 4 or 3 <= digits <= len(code) - 3)
+        else ""
+    )
+
+
+def _with_further_groups(sheet: Sheet, end: int) -> int:
+    """A labelled number may be written in groups: 943 476 5919."""
+    while sheet.lower[end].isdecimal() and len(sheet.lower[end]) > 1 and sheet.words.gap(end) == " ":
+        if sheet.marks[end + 1] & UNIT or sheet.is_joint(end + 1, "-/:") or sheet.kinds[end]:
+            break
+        end += 1
+    return end
+
+
+def _looks_like_code(code: str, digits: int) -> bool:
+    """Whether a code with no label is too long to be a measurement or a term."""
+    if code.isdecimal():
+        return digits >= 5 and not (digits <= 6 and code.endswith("000"))
+    if code.count(".") >= 3 and "," not in code and "-" not in code and "/" not in code and "x" not in code:
+        return digits >= 8
+    if _RANGE_OR_RATIO.fullmatch(code):
+        parts = re.split("[-/–]", code)
+        if "," in code or any("." in part and len(part) < 7 for part in parts):
+            return False
+        sizes = list(map(len, parts))
+        if "/" in code:
+            return max(sizes) >= 5
+        is_range = len(parts) == 2 and max(sizes) <= 4 and (sizes != [3, 4] or code.endswith("00"))
+        return (
+            digits >= 7 and max(sizes) >= 3 and (not is_range or (sizes == [4, 4] and _is_no_range(*parts)))
+        )
+    if _DECIMAL.fullmatch(code) or (len(code) < 30 and _MEDICAL_CODE.fullmatch(code)):
+        return False
+    longest = max(map(len, _NOT_DIGITS.split(code)))
+    letters = sum(map(str.isalpha, code))
+    if "/" in code or "." in code:
+        return longest >= 5
+    return (
+        digits >= 5 or (longest == 4 and letters >= 2) or (digits >= 3 and len(code) >= 7 and code.isalnum())
+    )
+
+
+def _is_no_range(low: str, high: str) -> bool:
+    """Years, clock times and round amounts come in ranges: 2019-2021, 0800-1630."""
+    return not (
+        low.isdecimal()
+        and high.isdecimal()
+        and (0 < int(high) - int(low) < 100 or low[-1] == high[-1] == "0")
+    )

@@ -1,0 +1,80 @@
+"""One text while it is searched: its words, their marks, and what has been found so far."""
+
+from functools import cached_property
+
+from spacy_clinnlp.text.identifiers.marks import ALPHA, CAPITAL, CONTINUES, LOWER, PADDING, UPPER, Marker
+from spacy_clinnlp.text.words import Words
+
+_NO_WORDS = [""] * PADDING
+
+
+class Sheet:
+    """`lower`, `marks` and `kinds` are padded, so an index a little past either end is safe."""
+
+    def __init__(self, words: Words, marks: list[int], marker: Marker) -> None:
+        self.words = words
+        self.text = words.text
+        self.size = len(words.lower)
+        self.lower = words.lower + _NO_WORDS
+        self.marks = marks
+        self.lexicon = marker.lexicon
+        self.kinds = [""] * len(marks)
+        self.found: list[tuple[int, int, str]] = []
+
+    def take(self, start: int, end: int, kind: str) -> None:
+        """Record a range of words as an identifier. Words that are taken already keep their kind."""
+        kinds = self.kinds
+        first = start
+        for i in range(start, end + 1):
+            if i == end or kinds[i]:
+                if first < i:
+                    self.found.append((first, i, kind))
+                first = i + 1
+            else:
+                kinds[i] = kind
+
+    def take_characters(self, start: int, end: int, kind: str) -> None:
+        self.take(*self.words.covering(start, end), kind)
+
+    def is_glued(self, i: int) -> bool:
+        """Whether word `i` follows the one before it with no space."""
+        return 0 < i < self.size and self.words.starts[i] == self.words.ends[i - 1]
+
+    def is_joint(self, i: int, joiners: str) -> bool:
+        """Whether word `i` is one of these marks, with a word tight against each side."""
+        return self.lower[i] in joiners and self.is_glued(i) and self.is_glued(i + 1)
+
+    def is_near(self, i: int) -> bool:
+        """Whether word `i` is on the line of the one before it, and not in another column."""
+        return 0 < i < self.size and self.words.gap(i) in ("", " ", "  ", "\xa0")
+
+    def is_inside_sentence(self, i: int) -> bool:
+        """Whether a capital on word `i` is a choice, as it is after a lower-case word."""
+        before = i - 2 if self.lower[i - 1] in (",", "(", '"', "“") else i - 1
+        return bool(self.marks[before] & LOWER) and not self.words.begins_line(i)
+
+    def is_caseless(self, i: int) -> bool:
+        """Whether word `i` stands in a stretch of one case, where its own case tells nothing."""
+        if self.marks[i] & UPPER:
+            return not any(self.marks[j] & LOWER and self.lower[j] != "'s" for j in range(i - 2, i + 3))
+        return bool(self.marks[i] & LOWER) and self._has_no_capitals
+
+    @cached_property
+    def _has_no_capitals(self) -> bool:
+        return not any(marks & CAPITAL for marks in self.marks[1:])
+
+    def phrase_end(self, i: int) -> int:
+        """The end of the rule's phrase that word `i` belongs to."""
+        i += 1
+        while self.marks[i] & CONTINUES:
+            i += 1
+        return i
+
+    def skip(self, i: int, *words: str) -> int:
+        """The index after whichever of these words stand at `i`, in this order."""
+        for word in words:
+            i += self.lower[i] == word
+        return i
+
+    def is_free_word(self, i: int) -> bool:
+        return bool(self.marks[i] & ALPHA) and not self.kinds[i]
