@@ -13,7 +13,7 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from operator import itemgetter
 from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from spacy.tokens import Doc, Span, SpanGroup, Token
 
@@ -76,9 +76,14 @@ def span_values(span: Span) -> Mapping[str, Any]:
     return result(span.doc, "spans", _NOTHING).get(span_key(span), _NOTHING)
 
 
+def _spans_at(doc: Doc, ranges: Iterable[tuple[int, int, str]]) -> list[Span]:
+    spans = [doc.char_span(start, end, label, alignment_mode="expand") for start, end, label in ranges]
+    return cast("list[Span]", spans)
+
+
 def write_spans(doc: Doc, key: str, ranges: list[tuple[int, int, str]]) -> list[Span]:
     """Set `doc.spans[key]` from (start character, end character, label), widened to whole tokens."""
-    spans = [doc.char_span(start, end, label, alignment_mode="expand") for start, end, label in ranges]
+    spans = _spans_at(doc, ranges)
     doc.spans.data[key] = SpanGroup(doc, name=key, attrs={"ranges": ranges, "tokens": len(doc)}, spans=spans)
     return spans
 
@@ -107,7 +112,7 @@ def identifiers(doc: Doc) -> list[list[Any]]:
 
 def replace_identifiers(text: str, found: Iterable[list[Any]], start: int, end: int) -> str:
     """`text[start:end]` with each identifier that touches it replaced."""
-    pieces = []
+    pieces: list[str] = []
     for first, last, _, replacement in found:
         pieces += text[start:first], replacement
         start = last
@@ -151,8 +156,7 @@ def _get_candidates(span: Span) -> list[dict[str, Any]]:
 def _get_follows_up(span: Span) -> list[Span]:
     # Assertion runs after recommendations are found, so only now is it known which findings are denied.
     for group in span_values(span).get("follows_up", ()):
-        findings = [span.doc.char_span(*place, alignment_mode="expand") for place in group]
-        affirmed = [one for one in findings if not (one._.is_negated or one._.is_family)]
+        affirmed = [one for one in _spans_at(span.doc, group) if not (one._.is_negated or one._.is_family)]
         if affirmed:
             return affirmed
     return []

@@ -1,29 +1,19 @@
 """Seeded checks that hold for any text."""
 
+from itertools import pairwise
+
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spacy_clinnlp import attrs
 from spacy_clinnlp.text.words import Words
 
-PIECES = [
-    *["no", "not", "seen", "is", "or", "and", "the", "of", "with", ",", ".", ":", ";", "?", "(", ")", "[", "]", "-", "/", "1", "2.", "5mm", "1.5", "x", "cm", "but", "which", "if", "history", "mother"],
-    *["FINDINGS", "IMPRESSION:", "Lungs", "heart", "enlarged", "left", "right", "effusion", "nodule", "mass", "versus", "resolved", "recommend", "CT"],
-    *[
-        "Dr. Quill",
-        "3/4/2021",
-        "XXXX",
-        "cannot be excluded",
-        "None",
-        "²",
-        "İ",
-        "e\u0301",
-        "\n",
-        "\n\n",
-        "\r\n",
-        "\t",
-    ],
-]
+WORDS = """
+no not seen is or and the of with , . : ; ? ( ) [ ] - / 1 2. 5mm 1.5 x cm but which if history mother None
+FINDINGS IMPRESSION: Lungs heart enlarged left right effusion nodule mass versus resolved recommend CT
+3/4/2021 XXXX ² İ e\u0301
+"""
+PIECES = [*WORDS.split(), "Dr. Quill", "cannot be excluded", "\n", "\n\n", "\r\n", "\t"]
 clinical = st.lists(st.tuples(st.sampled_from(PIECES), st.sampled_from([" ", " ", ""])), max_size=25).map(
     lambda pairs: "".join(piece + gap for piece, gap in pairs)
 )
@@ -52,6 +42,6 @@ def test_the_pipeline_keeps_the_text_and_writes_valid_spans(nlp, text):
             assert span.text == text[span.start_char : span.end_char]
             assert all(0 <= cue.start < cue.end <= len(text) for cue in span._.cues)
     sections = list(doc.spans["sections"])
-    assert all(one.end <= other.start for one, other in zip(sections, sections[1:], strict=False))
+    assert all(one.end <= other.start for one, other in pairwise(sections))
     assert set(doc._.evidence) - {"abnormal"} == set(doc._.labels)
     assert len(doc._.terms) == len(attrs.result(doc, "term_starts"))

@@ -124,7 +124,7 @@ class Findings(RuleComponent[FindingRule]):
 
 def _fixed_values(rule: FindingRule, implied: list[str]) -> dict[str, Any]:
     """What a rule says of every mention. `preset` holds the flags that assertion must leave set."""
-    values = {
+    values: dict[Any, Any] = {
         "organ": rule.organ,
         "side": rule.side,
         "is_critical": rule.critical,

@@ -48,7 +48,7 @@ class PatternMatcher(Generic[Value]):
         return [match for match in covered if match[0] < match[1]]
 
     def _matcher_for(self, doc: Doc) -> Matcher:
-        if self._matcher is None or self._matcher.vocab is not doc.vocab:
+        if self._matcher is None or self._matcher.vocab is not doc.vocab:  # type: ignore[attr-defined]
             self._matcher = Matcher(doc.vocab, validate=False)
             for key, (pattern, _) in enumerate(self._patterns, start=1):
                 self._matcher.add(key, [pattern])

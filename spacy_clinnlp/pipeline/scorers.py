@@ -4,7 +4,7 @@ A reference Doc holds its answers where the component writes them, so a default 
 None when no reference has that kind of answer.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
@@ -94,7 +94,7 @@ def _named(name: str, counts: PRFScore, is_labelled: bool) -> dict[str, float | 
     return {f"{name}_{key}": value if is_labelled else None for key, value in counts.to_dict().items()}
 
 
-SCORERS = {
+SCORERS: dict[str, Callable[..., dict[str, Any]]] = {
     "sentences": score_sentences,
     "sections": partial(_score_group, "sections"),
     "findings": score_findings,

@@ -48,7 +48,7 @@ class NegationPrefix(Component):
         if form not in _FORMS:
             raise InputError(f"config of {name}: 'form' is one of {', '.join(_FORMS)}, not '{form}'")
         self.prefix, self.form = prefix, form
-        # negspaCy leaves no mark on a Doc in which it negated nothing, so only the pipeline shows that it ran.
+        # negspaCy leaves no mark on a Doc where it negates nothing, so only the pipeline shows that it ran.
         self._pipeline: Callable[[], Language | None] | None = weakref.ref(nlp)
         self._had_negex = False
         normalize = _stem if form == "stem" else str

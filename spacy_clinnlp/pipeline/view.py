@@ -65,7 +65,7 @@ def write_sentences(doc: Doc, sentences: list[int]) -> None:
         tokens = tokens[marks[tokens] == 0]
         marks[marks == 0] = _INSIDE
     marks[tokens] = marks[0] = 1
-    doc.from_array([SENT_START], marks)
+    doc.from_array([SENT_START], marks)  # type: ignore[arg-type]
     if is_fresh:
         view.sentences, view.marks = sentences, marks.tobytes()
         results(doc)["has_sentences"] = True

@@ -22,7 +22,7 @@ _DIRECTIONS = {
     "TERMINATE": {"type": "stop", "direction": "both"},
     "PSEUDO": {"type": "pseudo", "direction": "both"},
 }
-_TERMSET = {
+_TERMSET: Rules = {
     "pseudo_negations": {"type": "pseudo"},
     "preceding_negations": {"flags": ["is_negated"], "direction": "forward"},
     "following_negations": {"flags": ["is_negated"], "direction": "backward"},

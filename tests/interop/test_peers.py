@@ -57,7 +57,8 @@ import spacy
 def load():
     import medspacy
     from medspacy.ner import TargetRule
-    nlp = medspacy.load(medspacy_enable=["medspacy_pyrush", "medspacy_target_matcher", "medspacy_context", "medspacy_sectionizer"])
+    nlp = medspacy.load()
+    nlp.add_pipe("medspacy_sectionizer")
     nlp.get_pipe("medspacy_target_matcher").add(TargetRule("edema", "PROBLEM"))
     return nlp
 {order}

@@ -47,7 +47,7 @@ class _Phrase:
 def merge(traits: Traits, more: Traits, *, is_list: bool = False) -> None:
     """Add terms to those that a finding has. The first of a kind stands, but "left and right" is both."""
     for name, value in more.items():
-        old = traits.setdefault(name, value)
+        old: Any = traits.setdefault(name, value)
         if old == value:
             continue
         if name == "side" and is_list:
