@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from statistics import median_high
 
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.tables.records import Cells, Header, ReadOptions, column_key
@@ -11,7 +12,16 @@ from spacy_clinnlp.text.headings import heading_category
 HEADER_SEARCH_ROWS = 50
 
 _BODY_SECTIONS = ("findings", "impression")
-_CONTEXT_SECTIONS = ("exam", "indication", "comparison", "technique", "recommendation", "addendum")
+_SECTION_ORDER = (
+    "exam",
+    "indication",
+    "comparison",
+    "technique",
+    *_BODY_SECTIONS,
+    "recommendation",
+    "addendum",
+)
+_CONTEXT_SECTIONS = frozenset(_SECTION_ORDER).difference(_BODY_SECTIONS)
 # "Result", "description" and "summary" open those sections too, but often name a column of something else.
 _BODY_NAME = re.compile(r"f[indg]{4,7}s?|impres|conclusion", re.IGNORECASE)
 _VERDICT = re.compile(r"\s*(?:no|normal|abnormal|stable|unchanged|negative|positive|acute)\b", re.IGNORECASE)
@@ -91,20 +101,23 @@ def known_names(row: Sequence[str], options: ReadOptions) -> int:
 
 def find_header(rows: Sequence[Sequence[str]], options: ReadOptions) -> int | None:
     """Which of a table's first rows is its header. Titles may stand above it, but no reports."""
-    if options.header is False:
+    if options.header is False or not rows:
         return None
-    widest = max(map(filled, rows), default=0)
-    candidates = []
+    candidates: list[int] = []
     for position, row in enumerate(rows):
         if known_names(row, options) and (could_be_header(row) or not candidates):
             candidates.append(position)
     if candidates:
         return max(candidates, key=lambda position: filled(rows[position]))
-    for position, row in enumerate(rows if options.header else ()):
-        if 2 * filled(row) > widest:
-            is_title = filled(row) < widest and filled(row) <= 2 and bool(row[0].strip())
-            if not is_title:
-                return position if could_be_header(row) else None
+    usual = median_high(map(filled, rows))
+    for position, row in enumerate(rows):
+        is_title = filled(row) < usual and filled(row) <= max(2, usual // 2) and bool(row[0].strip())
+        if is_title:
+            continue
+        # In a file of one column, a short report is much like a name.
+        if filled(row) == 1 and (options.header is None or " " in row[0].strip() or _VERDICT.match(row[0])):
+            return None
+        return position if could_be_header(row) else None
     return None
 
 
@@ -148,32 +161,36 @@ def choose_text_columns(header: Header, sample: Sequence[Sequence[str]], source:
     # A column of numbers or codes is an identifier or a label, whatever its name.
     names = [name for name in header.names if not cells[name] or any(map(_reads_as_words, cells[name]))]
     prose = [name for name in names if 2 * sum(map(is_prose, cells[name])) > len(cells[name])]
-    named = [name for name in names if _names_text(name)]
+    body = [name for name in names if _names_body(name)]
+    # Beside sections, "notes" are someone's remarks.
+    named = [name for name in names if _names_text(name) and not (body and column_key(name) == "notes")]
     named = [name for name in named if name in prose] or named
     context = [name for name in names if _category(name) in _CONTEXT_SECTIONS]
-    # Beside a whole report, a "finding" column of single words holds labels.
-    body = [name for name in names if _names_body(name) and (name in prose or set(named).isdisjoint(prose))]
+    if not set(named).isdisjoint(prose):
+        # Beside a whole report, a "finding" column of single words holds labels.
+        body = [name for name in body if name in prose or _category(name) == "impression"]
     if any(_category(name) == "findings" for name in body):
         whole = []
         is_clear = not any(_is_other_report(name, body, header, sample) for name in named if name in prose)
     else:
         vague = [name for name in names if _category(name) in _BODY_SECTIONS and name not in body]
         others = [name for name in prose if name not in context]
-        whole = named or (vague if body else others or vague)
-        whole = list(header.names) if len(header.names) == 1 else whole
+        whole = named or (vague if body else others or vague or [name for name in context if name in prose])
+        whole = names if header.names == ("1",) else whole
         is_clear = len(whole) == 1 or bool(body and set(whole) <= set(vague))
     if not is_clear:
         raise InputError(
             f"{source}: say which columns hold the text, with --text-column. "
             f"The columns are: {listed(header.names)}"
         )
-    return [name for name in header.names if name in (*whole, *body, *context)]
+    places = {category: place for place, category in enumerate(_SECTION_ORDER)}
+    return sorted(
+        dict.fromkeys([*whole, *body, *context]), key=lambda name: places.get(_category(name) or "", -1)
+    )
 
 
 def _is_other_report(name: str, body: Sequence[str], header: Header, sample: Sequence[Sequence[str]]) -> bool:
     """Whether a column named like a whole report has text where the sections have none, or other text."""
-    if column_key(name).startswith("note"):
-        return False
     for row in sample:
         cells = Cells(header, row)
         whole = "".join(cells[name].split())
@@ -206,7 +223,7 @@ class Composer:
     def __call__(self, values: Sequence[str]) -> str:
         pieces = []
         for position, section in self._parts:
-            cell = values[position] if position < len(values) else ""
+            cell = values[position].rstrip("\0") if position < len(values) else ""
             content = cell.strip()
             if content in _MISSING:
                 continue

@@ -57,7 +57,7 @@ def _docs_or_reasons(nlp: "Language", reports: list[Report]) -> Iterator["Doc | 
     done = 0
     try:
         for doc in nlp.pipe(_make_doc(nlp, report, number) for number, report in enumerate(reports)):
-            # A pipeline whose error handler skips a Doc would shift every later result to the wrong row.
+            # A component that drops a Doc would shift every later result to the wrong row.
             if doc.user_data.pop(__name__, done) != done:
                 break
             yield checked(doc)

@@ -16,7 +16,7 @@ Numbered = tuple[int, Record]
 _LINE_NAME = re.compile(r"\w*?(?:line|ln)(?:no\.?|nr|nbr|num|number|seq|id|index|order|#)?|setid")
 _REPORT_KEY_NAME = re.compile(
     r"acc(?:ession\w*|no|num|#)?"
-    r"|(?:report|note|order|study|exam|doc|document|result)\w*(?:id|no|num|number|key)"
+    r"|(?:report|note|order|study|exam|doc|result)\w*(?:id|no|num|number|key)"
 )
 _KEY_NAME = re.compile(rf"{_REPORT_KEY_NAME.pattern}|\w*(?:id|key|mrn|number|num|no|patient|study|case)")
 _CUT_SHORT = re.compile(r"(?:\b(?:of|no|or|and|the|a|is|are|with|without|in|for|to)|[,:])\s*$", re.IGNORECASE)
@@ -25,7 +25,7 @@ _MAX_LINE_LENGTH = 150
 
 
 def check_whole_reports(table: Table, sample: Sequence[Record], text_positions: Sequence[int]) -> None:
-    """Refuse a table whose rows are plainly lines: "No evidence of" and "pneumothorax" must be read as one."""
+    """Refuse a table whose rows are plainly lines, such as "No evidence of" and "pneumothorax"."""
     names = table.header.names
     rows = [values for values, error in sample if len(values) >= len(names) and not error]
     cells = {

@@ -39,7 +39,7 @@ def _say_nothing(message: str) -> None:
 class ReadOptions:
     """How to read the user's files. `required` names the other columns that the caller will look up.
 
-    With `header=None`, a first row is a header only if it names a column that usually holds text.
+    With `header=None`, a table may have a header or not.
     """
 
     text_columns: Sequence[str] = ()

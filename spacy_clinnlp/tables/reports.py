@@ -38,9 +38,15 @@ def read_reports(
     options = options or ReadOptions()
     # What holds for each of a thousand files is said once.
     options = replace(options, notify=cache(options.notify))
+    found, messages = False, None
     for table in read_tables(paths, options):
+        messages = table.source if table.status_column else messages
         with reading(table.source):
-            yield from reports_of(table, options)
+            for report in reports_of(table, options):
+                found = True
+                yield report
+    if messages and not found:
+        raise InputError(f"{messages}: holds no DiagnosticReport, DocumentReference or ORU message.")
 
 
 def read_rows(path: str | Path, options: ReadOptions | None = None) -> Iterator[Mapping[str, str]]:

@@ -6,7 +6,7 @@ import os
 import signal
 import threading
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
@@ -118,6 +118,6 @@ def _layout(settings: Settings) -> Layout:
     return _own_labeller(settings).layout
 
 
-def _label(settings: Settings, batch: list[tuple[str, str, list[str], str]]) -> list[Result]:
+def _label(settings: Settings, batch: list[tuple[str, str, Sequence[str], str]]) -> list[Result]:
     reports = (Report(text, "", 0, {}, error, "", known, patient) for text, error, known, patient in batch)
     return _own_labeller(settings)(reports)

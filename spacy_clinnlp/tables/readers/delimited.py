@@ -5,6 +5,7 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
+from typing import NamedTuple
 
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.tables import columns
@@ -43,7 +44,7 @@ def has_header(head: str, options: ReadOptions) -> bool:
     """Whether the start of a file with no telling ending is that of a table, and not of one report."""
     lines = head.splitlines(keepends=True)
     delimiter = options.delimiter or _best_delimiter(lines, options, "")
-    rows, _ = _sample_rows(lines, delimiter)
+    rows, ends = _sample_rows(lines, delimiter)
     position = columns.find_header(rows, options)
     if position is None:
         return False
@@ -51,7 +52,13 @@ def has_header(head: str, options: ReadOptions) -> bool:
     if len(header) == 1:
         named = header[0].strip() in ("text", "report_text", "report", *options.text_columns)
         return position == 0 and named
-    fitting = sum(len(row) == len(header) for row in body)
+    # A report may be laid out as a form, with a heading at the start of each line.
+    if (
+        any(columns.section_of(row[0]) for row in body if len(row[0]) < 40 and row != header)
+        or ", " in lines[ends[position] - 1]
+    ):
+        return False
+    fitting = sum(len(header) in (len(row), columns.filled(row)) for row in body)
     if columns.known_names(header, options):
         return 2 * fitting > len(body) and not any(name.strip().endswith(":") for name in header)
     return (
@@ -97,7 +104,9 @@ def _best_delimiter(lines: Sequence[str], options: ReadOptions, ending: str) -> 
         is_bare = position is None
         position = position or 0
         width = len(rows[position]) if not is_bare else _usual_width(rows)
-        share = sum(len(row) == width for row in rows[position:]) / len(rows[position:])
+        share = sum(width in (len(row), columns.filled(row)) for row in rows[position:]) / len(
+            rows[position:]
+        )
         known = columns.known_names(rows[position], options) if not is_bare else 0
         if delimiter == _NO_DELIMITER:
             share = 0.8 if is_bare else 0.4
@@ -154,6 +163,14 @@ class _Lines:
         del self.taken[1:]
 
 
+class _Row(NamedTuple):
+    line: int
+    values: list[str]
+    error: str
+    starts_in_quote: bool
+    ends_in_quote: bool
+
+
 class _Parser:
     def __init__(self, lines: _Lines, delimiter: str, header: Header) -> None:
         self._lines, self._delimiter = lines, delimiter
@@ -162,43 +179,55 @@ class _Parser:
 
     def records(self) -> Iterator[Record]:
         """Each record, held back by one: only the next line shows that a cell was cut at a line break."""
-        held: Record | None = None
-        held_line = held_width = 0
-        for line, values, error in self._rows():
-            if held is not None and not error and len(values) < self._width:
-                if held.error and held_width == 0:
-                    continue
-                if self._continues(held, held_width, values):
-                    held_width += len(values) - 1
-                    held = Record(
-                        _key_of(held.values), f"line {held_line}: a cell with a line break has no quotes"
-                    )
-                    continue
-            if held is not None:
-                yield held
-            if len(values) > self._width and columns.filled(values[self._width :]):
-                error = (
-                    f"line {line}: {len(values)} cells under {self._width} columns; a cell may lack quotes"
+        held: _Row | None = None
+        for row in self._rows():
+            if held is not None and self._continues(held, row):
+                width = min(len(held.values) + len(row.values) - 1, self._width)
+                values = [*held.values, *[""] * width][:width]
+                held = held._replace(
+                    values=values, error=held.error or "a cell with a line break has no quotes"
                 )
-            held_line, held_width = line, 0 if error else len(values)
-            held = Record(_key_of(values), error) if error else Record(values)
+                continue
+            if held is not None:
+                yield self._record(held)
+            held = row
         if held is not None:
-            yield held
+            yield self._record(held)
 
-    def _continues(self, held: Record, held_width: int, values: Sequence[str]) -> bool:
-        first = values[0].strip()
-        is_id = bool(_key_of(values))
-        if held.values and columns.is_prose(held.values[0]) and len(held.values) == self._width:
+    def _record(self, row: _Row) -> Record:
+        values, error = row.values, row.error
+        if not error and len(values) > self._width and columns.filled(values[self._width :]):
+            error = f"{len(values)} cells under {self._width} columns; a cell may lack quotes"
+        if not error:
+            return Record(values)
+        return Record(_key_of(values) if self._width > 1 else [], f"line {row.line}: {error}")
+
+    def _continues(self, held: _Row, row: _Row) -> bool:
+        """Whether a row is the rest of the one before it."""
+        first = row.values[0]
+        if len(row.values) == self._width and " " not in first and not held.error:
             return False
-        if len(values) == 1:
-            return not is_id and not first.startswith("#")
-        return not is_id and (held_width + len(values) - 1 <= self._width or columns.is_prose(first))
+        if self._width == 1 or _key_of(row.values) or not any(map(str.isalpha, first)):
+            return False
+        if len(row.values) >= self._width or row.error:
+            # Only words where the rows have an id give it away.
+            is_open = bool(held.error) or not held.ends_in_quote
+            return (
+                is_open and len(first.split()) > 1 and bool(_key_of(held.values)) and not row.starts_in_quote
+            )
+        if held.error:
+            return True
+        last = held.values[-1]
+        is_open = not held.ends_in_quote and (not last or not _key_of([last]))
+        fits = len(held.values) + len(row.values) - 1 <= self._width
+        return is_open and not first.startswith("#") and (fits or bool(_key_of(held.values)))
 
-    def _rows(self) -> Iterator[tuple[int, list[str], str]]:
+    def _rows(self) -> Iterator[_Row]:
         lines = self._lines
         reader = csv.reader(lines, delimiter=self._delimiter, strict=True, skipinitialspace=True)
         while True:
             lines.next_record()
+            error = ""
             try:
                 values = next(reader)
                 if len(lines.taken) > 1 and self._swallowed_records(values):
@@ -209,15 +238,11 @@ class _Parser:
                 lines.keep_only_first()
                 values = self._read_literally(lines.taken[0])
                 if not values:
-                    key = _key_of(lines.taken[0].split(self._delimiter, maxsplit=1))
-                    yield (
-                        lines.number,
-                        key if self._width > 1 else [],
-                        f"line {lines.number}: a quote is not closed, or not doubled",
-                    )
-                    continue
-            if self._is_record(values):
-                yield lines.number, values, ""
+                    values = lines.taken[0].split(self._delimiter, maxsplit=1)
+                    error = "a quote is not closed, or not doubled"
+            if error or self._is_record(values):
+                quotes = lines.taken[0].startswith('"'), lines.taken[-1].endswith(('"\n', '"'))
+                yield _Row(lines.number, values, error, *quotes)
 
     def _is_record(self, values: list[str]) -> bool:
         """Blank lines, a database's rules and row count, and a repeated header are no records."""

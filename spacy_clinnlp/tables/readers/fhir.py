@@ -10,7 +10,7 @@ from spacy_clinnlp.tables.sources import Source
 Resource = Mapping[str, Any]
 
 _HEADER = Header(["id", "status", "resource_type", "subject", "identifier", "date", "names", "text"])
-_REPORT_TYPES = ("DiagnosticReport", "DocumentReference")
+_REPORT_TYPES = ("diagnosticreport", "documentreference")
 # The status is written without redaction, so only the standard's own codes are let through.
 _STATUSES = frozenset([
     "registered", "partial", "preliminary", "modified", "final", "amended", "corrected", "appended",
@@ -42,23 +42,28 @@ def _records(value: Any, beside: Mapping[str, Resource]) -> Iterator[Record]:
     try:
         if isinstance(value, Record):
             yield value
-        elif value["resourceType"] == "Bundle":
+        elif _type_of(value) == "bundle":
             entries = [entry for entry in value.get("entry") or () if entry is not None]
             resources = [entry.get("resource") if isinstance(entry, dict) else entry for entry in entries]
             index = _index(entries)
             for resource in filter(None, resources):
                 yield from _records(resource, index)
-        elif value["resourceType"] in _REPORT_TYPES:
+        elif _type_of(value) in _REPORT_TYPES:
             yield _report(value, beside)
     except _MALFORMED:
         yield Record((), _INVALID)
+
+
+def _type_of(resource: Resource) -> str:
+    return resource["resourceType"].strip().lower()
 
 
 def _index(entries: Iterable[Any]) -> dict[str, Resource]:
     """A bundle's resources by the references that point to them."""
     index = {}
     for entry in entries:
-        if isinstance(entry, dict) and is_resource(resource := entry.get("resource")):
+        if isinstance(entry, dict) and is_resource(entry.get("resource")):
+            resource = entry["resource"]
             index[f"{resource['resourceType']}/{resource.get('id')}"] = resource
             index[str(entry.get("fullUrl"))] = resource
     return index
@@ -79,7 +84,7 @@ def _report(resource: Resource, beside: Mapping[str, Resource]) -> Record:
     for person in people:
         target = resolve(person.get("reference"))
         names += [person.get("display", ""), *_names(target), *_identifiers(target)]
-    cells = [
+    fields = [
         resource.get("id"),
         _status(resource),
         resource["resourceType"],
@@ -88,7 +93,7 @@ def _report(resource: Resource, beside: Mapping[str, Resource]) -> Record:
         resource.get("effectiveDateTime") or resource.get("issued") or resource.get("date"),
         "\n".join(filter(None, names)),
     ]
-    cells = [str(cell or "") for cell in cells]
+    cells = [str(field or "") for field in fields]
     attachments = resource.get("presentedForm") or [
         part["attachment"] for part in resource.get("content") or ()
     ]
@@ -119,7 +124,7 @@ def _text(resource: Resource, attachments: list[Resource]) -> str:
     body = "\n\n".join(dict.fromkeys(attachment_text(part["data"], _media_type(part)) for part in chosen))
     narrative = resource.get("text") or {}
     is_own_text = narrative.get("status") in ("additional", "extensions") or not attachments
-    if not body.strip() and is_own_text and resource["resourceType"] == "DiagnosticReport":
+    if not body.strip() and is_own_text and _type_of(resource) == "diagnosticreport":
         body = html_text(narrative.get("div") or "")
     conclusion = (resource.get("conclusion") or "").strip()
     if not body.strip():

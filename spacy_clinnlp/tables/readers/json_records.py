@@ -28,6 +28,10 @@ class _RepeatedKey(ValueError):
     pass
 
 
+class _Number(str):
+    """A number as it was written, so that a long id loses no digit."""
+
+
 def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     fields = dict(pairs)
     if len(fields) < len(pairs) and any(fields[key] != value for key, value in pairs):
@@ -35,8 +39,7 @@ def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return fields
 
 
-# Numbers stay as they were written, so that a long id loses no digit.
-_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, object_pairs_hook=_unique, strict=False)
+_DECODER = json.JSONDecoder(parse_int=_Number, parse_float=_Number, object_pairs_hook=_unique, strict=False)
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Table]:
@@ -85,7 +88,7 @@ def _rows(source: Source, options: ReadOptions, only_one: bool) -> Iterator["dic
         for row in _unwrapped(value, options) if only_one else [value]:
             if isinstance(row, _Unreadable):
                 yield row
-            elif isinstance(row, str):
+            elif type(row) is str:
                 yield {"text": row}
             elif isinstance(row, dict):
                 try:
@@ -125,6 +128,7 @@ def _values(source: Source, options: ReadOptions) -> Iterator[Any]:
         lines = (line.strip() for line in lines_of(text, MAX_DOCUMENT_LENGTH, source.name))
         is_lines = _is_lines(list(islice(filter(None, lines), _SAMPLE_LINES)))
     with open_text(source, options.encoding) as text:
+        values: Iterator[Any]
         if is_lines:
             numbered = enumerate(lines_of(text, MAX_DOCUMENT_LENGTH, source.name), start=1)
             values = (value for number, line in numbered for value in _decoded(line, number))
@@ -138,7 +142,7 @@ def _is_lines(lines: list[str]) -> bool:
     """Whether records stand one a line, even if the first is broken."""
     whole = [line[0] + line[-1] in ("{}", '""') for line in lines]
     closes_later = any(line[0] in "]}" or line.endswith("},") for line in lines)
-    return len(lines) > 1 and 2 * sum(whole) >= len(lines) and not closes_later and lines[0][0] != "["
+    return len(lines) > 1 and 2 * sum(whole) >= len(lines) and not closes_later and lines[0] != "["
 
 
 def _decoded(text: str, first_line: int) -> Iterator[Any]:

@@ -13,7 +13,7 @@ from spacy_clinnlp.tables.sources import Source
 MAX_XML_BYTES = 4 * MAX_REPORT_LENGTH
 MAX_XML_DEPTH = 100
 
-_SECTIONS = ("comparison", "indication", "findings", "impression")
+_SECTIONS = ("indication", "comparison", "findings", "impression")
 # `uid` and `MeSH` are named and written as in the collection's usual CSV.
 _HEADER = Header(["uid", "MeSH", *_SECTIONS])
 

@@ -15,8 +15,8 @@ def read(source: Source, options: ReadOptions) -> Iterator[Table]:
     with open_text(source, options.encoding) as stream:
         text = stream.read(MAX_REPORT_LENGTH + 1)
     name = PurePath(source.name).name
-    record = Record([text, name])
-    if "\0" in text.rstrip("\0") or text.startswith(_NOT_TEXT):
+    record = Record([text.replace("\0", " "), name])
+    if text.rstrip("\0").count("\0") > 2 + len(text) // 1000 or text.startswith(_NOT_TEXT):
         if not source.is_member:
             raise InputError(f"{source.name}: is not plain text, nor a kind of file that clinnlp reads.")
         record = Record(["", name], "the file is not plain text")

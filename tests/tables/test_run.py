@@ -1,0 +1,249 @@
+"""`clinnlp run`, from its options to its files. The patients are invented."""
+
+import json
+from pathlib import Path
+
+import pytest
+import spacy
+from spacy.language import Language
+
+from spacy_clinnlp.tables import labelling
+from spacy_clinnlp.tables.layout import Settings
+from spacy_clinnlp.tables.models import ModelOptions
+from spacy_clinnlp.tables.records import Report
+
+TABLE = """mrn,name,findings,impression
+00123,Zelda Quill,Seen with Dr. Quill. No pneumothorax.,8 mm left lung nodule. Recommend CT in 6 months.
+00456,Omar Vance,The lungs are clear.,No acute disease.
+00789,Ida Frost,,
+"""
+
+
+@pytest.fixture(autouse=True)
+def table(write):
+    write("quill.csv", TABLE)
+
+
+@Language.component("fails_on_boom")
+def fails_on_boom(doc):
+    if "boom" in doc.text:
+        raise ValueError(doc.text)
+    return doc
+
+
+@Language.component("links_findings")
+def links_findings(doc):
+    doc.ents = [doc.char_span(each.start_char, each.end_char, each.label_, "OMOP:42") for each in doc.ents]
+    return doc
+
+
+def test_one_row_for_each_report(run):
+    outcome = run("quill.csv")
+    sick, well, empty = rows = outcome.rows()
+    assert list(sick)[:3] == ["row", "text", "abnormal"] and list(sick)[-1] == "error"
+    assert [(row["row"], row["abnormal"]) for row in rows] == [("1", "1"), ("2", "0"), ("3", "")]
+    assert (sick["nodule"], sick["pneumothorax"], sick["edema"]) == ("present", "absent", "")
+    assert well["text"] == "FINDINGS: The lungs are clear.\n\nIMPRESSION: No acute disease."
+    assert empty["error"] == "empty report"
+    assert outcome.status == 0 and outcome.said.endswith("1 empty, 0 failed\n")
+    assert not any(word in Path("out.csv").read_text("utf-8").lower() for word in ("quill", "00123", "vance"))
+
+
+def test_a_report_with_no_verdict_says_why(run):
+    (row,) = run("-", stdin="INDICATION: Cough.").rows()
+    assert (row["abnormal"], row["error"][:10]) == ("", "no verdict")
+
+
+def test_a_table_on_standard_input(run):
+    assert len(run("-", stdin=TABLE).rows()) == 3
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["quill.csv", "missing.csv"], "missing.csv: No such file"),
+        (["quill.csv", "--keep", "age"], "no column 'age'"),
+        (["quill.csv", "--rules", "missing.toml"], "missing.toml"),
+        (["quill.csv", "--model", "no_such_model"], "--model no_such_model"),
+        (["quill.csv", "-o", "out.doc"], "must end in"),
+        (["quill.csv", "-o", "quill.csv"], "never overwritten"),
+        (["quill.csv", "-o", "nowhere/out.csv"], "does not exist"),
+        (["quill.csv", "--mentions", "out.csv"], "two outputs"),
+        (["quill.csv", "--id-column", "mrn"], "CLINNLP_KEY"),
+        (["quill.csv", "--id-column", "mrn", "--keep", "MRN"], "which hides it"),
+        (["quill.csv", "--order-by", "mrn"], "needs --group-by"),
+        (["quill.csv", "--replacement", "surrogate"], "CLINNLP_KEY"),
+    ],
+)
+def test_bad_input_gives_one_line_and_no_file(run, tmp_path, arguments, cause):
+    outcome = run(*arguments)
+    assert outcome.status == 1 and cause in outcome.said and "\n" not in outcome.said
+    assert [path.name for path in tmp_path.iterdir()] == ["quill.csv"]
+
+
+def test_kept_columns(run, write):
+    outcome = run(
+        write("a.csv", "id,abnormal,text\n00123,yes,The lungs are clear.\n"), "--keep=id", "--keep=abnormal"
+    )
+    (row,) = outcome.rows()
+    assert (row["id"], row["input_abnormal"], row["abnormal"]) == ("00123", "yes", "0")
+    assert "Column id is copied as it is: it is not redacted" in outcome.said
+
+
+def test_pseudonyms_depend_on_the_key_and_lead_back(run, monkeypatch):
+    def pseudonyms(key):
+        monkeypatch.setenv("CLINNLP_KEY", key * 20)
+        outcome = run("quill.csv", "--id-column", "mrn", "--crosswalk", "walk.csv")
+        return [row["mrn_pseudonym"] for row in outcome.rows()], outcome.rows("walk.csv")
+
+    first, crosswalk = pseudonyms("a")
+    assert len(set(first)) == 3 and first == pseudonyms("a")[0] and set(first).isdisjoint(pseudonyms("b")[0])
+    expected = {"row": "2", "source": "quill.csv", "record": "2", "mrn": "00456", "mrn_pseudonym": first[1]}
+    assert crosswalk[1] == expected
+
+
+def test_a_crosswalk_names_the_files_of_a_folder(run, write):
+    write("in/quill.txt", "The lungs are clear.")
+    outcome = run("in", "--crosswalk", "walk.csv")
+    assert Path(outcome.rows("walk.csv")[0]["source"]) == Path("in/quill.txt")
+    assert "quill" not in Path("out.csv").read_text("utf-8")
+
+
+def test_named_identifiers_are_masked(run, write):
+    write("a.csv", "id,name,text\nqx-lung,Hope Long,The lungs are clear for Hope. See qx-lung.\n")
+    options = ["--identifier-column", "name", "--id-column", "id", "--crosswalk", "walk.csv"]
+    assert run("a.csv", *options).rows()[0]["text"] == "The lungs are clear for XXXX. See XXXX."
+
+
+def test_replacement_modes(run, write, monkeypatch):
+    monkeypatch.setenv("CLINNLP_KEY", "a long secret for this test")
+    write("a.csv", "who,text\n" + "".join(f"{who},Dr. Quill saw a mass on 03/14/2024.\n" for who in "aab"))
+    rows = run("a.csv", "--replacement", "tag", "--shift-dates", "--patient-column", "who").rows()
+    first, same, other = (row["text"] for row in rows)
+    assert first == same != other and "[NAME]" in first and "03/14/2024" not in first
+
+
+def test_a_rule_file_adds_a_column(run, write):
+    write("mine.toml", '[findings.azygos_thing]\nphrases = ["azygos thing"]\n')
+    assert (
+        run("-", "--rules", "mine.toml", stdin="There is an azygos thing.").rows()[0]["azygos_thing"]
+        == "present"
+    )
+
+
+def test_mentions(run):
+    outcome = run("quill.csv", "--mentions", "m.jsonl", "--keep", "mrn")
+    denied, nodule, advice = rows = list(map(json.loads, Path("m.jsonl").read_bytes().splitlines()))[:3]
+    assert (denied["mrn"], denied["is_negated"], denied["cues"]) == ("00123", 1, "is_negated: No")
+    assert (nodule["section"], nodule["side"], nodule["size_mm"]) == ("impression", "left", 8)
+    assert (advice["kind"], advice["interval"], advice["follows_up"]) == (
+        "recommendation",
+        "6 months",
+        "lung_nodule",
+    )
+    text = outcome.rows()[0]["text"]
+    assert all(text[row["redacted_start"] : row["redacted_end"]] == row["text"] for row in rows)
+    assert denied["start"] == len("FINDINGS: Seen with Dr. Quill. No ")
+
+
+@pytest.mark.parametrize("extra", [[], ["--format", "omop"]])
+def test_no_identifier_reaches_the_mentions(run, write, extra):
+    write(
+        "a.csv",
+        "name,text\nZelda Edema,Zelda Edema has a mass. Recommend CT with Dr. Quill on 3/4/2024.",
+    )
+    outcome = run("a.csv", "--mentions", "m.csv", "--identifier-column", "name", *extra)
+    assert len(outcome.rows("m.csv")) >= 2
+    assert not any(word in Path("m.csv").read_text("utf-8") for word in ("Quill", "Zelda", "Edema", "2024"))
+
+
+def test_omop(run):
+    denied, nodule, *_ = run("quill.csv", "--format", "omop", "--keep", "mrn").rows()
+    assert " ".join(denied) == (
+        "note_nlp_id note_id section_concept_id snippet offset lexical_variant note_nlp_concept_id "
+        "note_nlp_source_concept_id nlp_system nlp_date nlp_datetime term_exists term_temporal term_modifiers"
+    )
+    assert (denied["note_id"], denied["term_exists"], nodule["term_exists"]) == ("00123", "N", "Y")
+    assert nodule["note_nlp_id"] == "2" and "side=left" in nodule["term_modifiers"]
+
+
+@pytest.mark.parametrize("header", ["", "Reports\n"])
+def test_chexpert(run, write, header):
+    cases = {
+        "No pneumothorax, effusion or edema.": {
+            "No Finding": "1.0", "Edema": "0.0", "Pneumothorax": "0.0", "Pleural Effusion": "0.0",
+        },
+        "Possible pneumonia. No lung mass. Lung nodule.": {"Lung Lesion": "1.0", "Pneumonia": "-1.0"},
+        "The lungs are clear. Pacemaker in place.": {"No Finding": "1.0", "Support Devices": "1.0"},
+        "Pacemaker in place. Hiatal hernia.": {"Support Devices": "1.0"},
+        "Pacemaker and a schwannoma at the left apex.": {"Support Devices": "1.0"},
+        "There is a schwannoma at the left apex.": {},
+        "INDICATION: Cough.": {},
+        "": {},
+    }  # fmt: skip
+    rows = run(
+        write("a.csv", header + "".join(f'"{text}"\n' for text in cases)), "--format", "chexpert"
+    ).rows()
+    assert ",".join(rows[0]) == (
+        "Reports,No Finding,Enlarged Cardiomediastinum,Cardiomegaly,Lung Lesion,Lung Opacity,Edema,"
+        "Consolidation,Pneumonia,Atelectasis,Pneumothorax,Pleural Effusion,Pleural Other,Fracture,"
+        "Support Devices"
+    )
+    assert {
+        row.pop("Reports"): {name: value for name, value in row.items() if value} for row in rows
+    } == cases
+
+
+def test_chexpert_maps_from_labels_that_exist(nlp):
+    mapped = {label for labels in labelling.chexpert.OBSERVATIONS.values() for label in labels}
+    assert mapped <= set(nlp.get_pipe("clinnlp_findings").labels)
+
+
+def test_a_model_with_no_redaction_is_redacted_and_its_links_are_kept(run):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("entity_ruler").add_patterns([{"label": "problem", "pattern": "nodule"}])
+    nlp.add_pipe("links_findings")
+    nlp.to_disk("model")
+    outcome = run("quill.csv", "--model", "model", "--mentions", "m.csv", "--format", "omop")
+    assert "Dr. XXXX" in outcome.rows()[0]["text"]
+    (mention,) = outcome.rows("m.csv")
+    assert mention["note_nlp_concept_id"] == "42" and "kb_id=OMOP:42" in mention["term_modifiers"]
+
+
+def test_a_classifier_adds_its_columns(run):
+    nlp = spacy.blank("en")
+    textcat = nlp.add_pipe("textcat")
+    for label in ("sick", "well"):
+        textcat.add_label(label)
+    nlp.initialize()
+    nlp.to_disk("model")
+    row, _, empty = run("quill.csv", "--model", "model").rows()
+    assert float(row["sick_score"]) + float(row["well_score"]) == pytest.approx(1, abs=1e-4)
+    assert sorted([row["sick_predicted"], row["well_predicted"]]) == ["0", "1"]
+    assert empty["sick_score"] == empty["sick_predicted"] == ""
+
+
+@pytest.mark.parametrize("drops_docs", [False, True])
+def test_a_failing_report_costs_its_row_and_shows_no_text(run, write, monkeypatch, drops_docs):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("fails_on_boom")
+    nlp.add_pipe("clinnlp_redact")
+    if drops_docs:
+        pipe = nlp.pipe
+        monkeypatch.setattr(nlp, "pipe", lambda docs: pipe(doc for doc in docs if "boom" not in doc.text))
+    monkeypatch.setattr(labelling, "load_model", lambda _: nlp)
+    outcome = run(write("a.csv", "text\nFirst.\nZelda boom.\nThird.\n"))
+    assert [row["text"] for row in outcome.rows()] == ["First.", "", "Third."]
+    assert outcome.status == 3 and outcome.said.endswith("1 failed\n") and "Row 2: " in outcome.said
+    assert "Zelda" not in outcome.said + Path("out.csv").read_text("utf-8")
+
+
+def test_words_are_forgotten_and_results_stay_the_same(monkeypatch):
+    reports = [Report(f"MRN 99{number:06}. Left pneumothorax.", "", 0, {}) for number in range(300)]
+    settings = Settings(ModelOptions(), mentions=True)
+    expected = labelling.Labeller(settings)(reports)
+    monkeypatch.setattr(labelling, "_WORDS_KEPT", -1)
+    labeller = labelling.Labeller(settings)
+    strings = labeller._nlp.vocab.strings
+    assert labeller(reports[:150]) + labeller(reports[150:]) == expected
+    assert "99000299" not in strings
