@@ -59,10 +59,10 @@ def _read_column(name: str, cells: list[str], options: LabelOptions) -> Iterable
     label, positive = plain(name), {plain(value) for value in options.positive}
     if values <= {"normal", "abnormal"} and positive <= {"abnormal"}:
         label, positive = "abnormal", {"abnormal"}
-    elif len(positive) == 1 and len(options.columns) == 1 and not positive <= _YES:
+    elif len(positive) == 1 and len(options.columns) == 1 and _is_name(*positive):
         (label,) = positive
     if positive or values <= _YES | _NO:
-        positive = positive | _YES if positive & _YES or not positive else positive
+        positive = positive | _YES if not positive or (positive & _YES and not positive & _NO) else positive
         return (
             {label: float(cell in positive)} if cell or options.blank_is_negative else {} for cell in cells
         )
@@ -73,6 +73,11 @@ def _read_column(name: str, cells: list[str], options: LabelOptions) -> Iterable
             "Mend it, or name the values that mean yes with --positive."
         )
     return _read_classes(name, cells)
+
+
+def _is_name(value: str) -> bool:
+    """Whether a positive value, such as "malignant", names the label better than its column does."""
+    return len(value) > 2 and value[0].isalpha() and value not in _YES | _NO
 
 
 def _read_classes(name: str, cells: list[str]) -> Iterable[Cats]:
@@ -99,7 +104,7 @@ def _read_lists(name: str, cells: list[str], separator: str, blank_is_negative: 
 def _check_names(name: str, labels: Iterable[str], rows: int) -> None:
     """Refuses a column of ids or text, before its values could be shown as labels."""
     lengths = list(map(len, labels))
-    if len(lengths) > min(MAX_CLASSES, max(2, rows // 2)) or max(lengths, default=0) > _LONGEST_NAME:
+    if len(lengths) > min(MAX_CLASSES, max(5, rows // 2)) or max(lengths, default=0) > _LONGEST_NAME:
         raise InputError(
             f"The column '{name}' does not look like labels: {len(lengths):,} different values in "
             f"{rows:,} rows, the longest of {max(lengths):,} characters."

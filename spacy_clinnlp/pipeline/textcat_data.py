@@ -90,7 +90,7 @@ def _identifier_words(doc: Doc) -> Iterator[str]:
 
 
 def negation_cue_words() -> frozenset[str]:
-    rules = [rule for rule in shipped_rules("assertion", CueRule).values() if "is_negated" in rule.flags]
+    rules = [rule for rule in shipped_rules("cues", CueRule).values() if "is_negated" in rule.flags]
     return frozenset(
         chain.from_iterable(words for rule in rules for phrase in rule.phrases for words in spellings(phrase))
     )

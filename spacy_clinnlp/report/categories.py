@@ -120,7 +120,7 @@ def evaluate_scores(scored: Scored, title: str) -> Evaluation:
     return Evaluation(scores, page, summary, "".join(f"{json.dumps(line)}\n" for line in lines))
 
 
-def measure(scored: Scored) -> dict[str, Any]:
+def measure(scored: Scored, *, quote_errors: bool = True) -> dict[str, Any]:
     """The rates at the top are the one label's, or else the mean over labels and the share wholly right."""
     judge = Judge(scored.truth, scored.scores, scored.predicted, scored.exclusive)
     *by_label, overall = judge.with_intervals()
@@ -153,7 +153,7 @@ def measure(scored: Scored) -> dict[str, Any]:
     return {
         **result,
         "warnings": scarce_labels(scored.labels, scored.truth),
-        "worst_errors": _worst_errors(scored),
+        "worst_errors": _worst_errors(scored) if quote_errors else [],
     }
 
 

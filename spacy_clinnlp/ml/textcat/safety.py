@@ -5,6 +5,7 @@ all. So for a label that the data shows to mean "abnormal", a sentence that the 
 unless training reports without the label say the same kind of thing.
 """
 
+import re
 from collections import Counter
 from collections.abc import Container
 from typing import NamedTuple
@@ -29,6 +30,10 @@ UNFAMILIAR_FLOOR = 0.6
 
 _AGREEMENT = 0.8
 _FEWEST_CRITICAL = 3
+# A label with one of these in its name is meant to catch grave findings, even if its training data has none.
+_ALARM_NAME = re.compile(
+    "abnormal|critical|urgent|emergen|actionable|significant|(?<![a-z])normal", re.IGNORECASE
+)
 
 
 class Net(NamedTuple):
@@ -85,15 +90,16 @@ def weave_nets(data: Dataset, signs: np.ndarray, vocabulary: Vocabulary) -> list
     nets = []
     for column in np.flatnonzero(signs).tolist():
         truth = data.truth[:, column] if signs[column] > 0 else 1 - data.truth[:, column]
-        if _agrees(truth[flagged], 1):
+        is_named = bool(_ALARM_NAME.search(data.labels[column]))
+        if _agrees(truth[flagged], 1, 0.5 if is_named else _AGREEMENT):
             nets.append(Net(column, _usual(data.take(np.flatnonzero(truth == 0)), vocabulary)))
-        elif _agrees(truth[critical], _FEWEST_CRITICAL) and not data.exclusive:
+        elif is_named or _agrees(truth[critical], _FEWEST_CRITICAL, _AGREEMENT):
             nets.append(Net(column, None))
     return [net for net in nets if signs[net.column] < 0 or not data.exclusive]
 
 
-def _agrees(truth: np.ndarray, fewest: int) -> bool:
-    return np.isfinite(truth).sum() >= fewest and np.nanmean(truth) >= _AGREEMENT
+def _agrees(truth: np.ndarray, fewest: int, share: float) -> bool:
+    return np.isfinite(truth).sum() >= fewest and np.nanmean(truth) >= share
 
 
 def _usual(negatives: Dataset, vocabulary: Vocabulary) -> frozenset[str]:
