@@ -15,6 +15,7 @@ from spacy_clinnlp.report.neighbours import Questions, answers
 from spacy_clinnlp.report.page import render_page
 from spacy_clinnlp.report.summary import VERDICTS, without_result
 from spacy_clinnlp.tables.documents import Tally
+from spacy_clinnlp.tables.models import pipes_made_by
 
 LIMITS = Limits(reports=100_000, characters=100_000_000)
 MAX_CLASSES = 12
@@ -24,6 +25,8 @@ _PLOTTED_LABELS = 20
 
 def add_terms(nlp: Language) -> None:
     """Write `doc._.terms` last. A model's own may be missing, stemmed, or taken before redaction."""
+    if not pipes_made_by(nlp, "clinnlp_assertion"):
+        nlp.add_pipe("clinnlp_assertion", name="clinnlp_explore_assertion")
     nlp.add_pipe("clinnlp_negation_prefix", name="clinnlp_explore_terms")
 
 
@@ -91,8 +94,9 @@ def _class_names(nlp: Language, batch: Batch, counts: CorpusCounts, by: str | No
             len(value) > _LONGEST_CLASS_NAME
             or value in known
             or counts.without_masked_words(value) != value
-            or any(attrs.identifiers(doc) for doc in nlp.pipe([value, field + value]))
+            or attrs.identifiers(nlp(value))
+            or any(end > len(field) for _, end, *_ in attrs.identifiers(nlp(field + value)))
         )
-        name = f"{by} {value}" if value.isdigit() else value or "(blank)"
+        name = f"{by} = {value}" if value.isdigit() else value or "(blank)"
         names[value] = f"Class {number} (name withheld)" if is_withheld else name
     return names
