@@ -7,6 +7,9 @@ vars:
   version: 0.1.0
   config: configs/textcat/report.cfg
   toxic_config: configs/textcat/toxic.cfg
+  chunker_config: configs/chunker/viterbi.cfg
+  roles_config: configs/roles/abstracts.cfg
+  role_baseline: bag_of_words
   gpu: -1
 
 directories: [assets]
@@ -26,12 +29,40 @@ assets:
       its rows in two, and save them gzipped, each with the header, as assets/toxic/train.csv.gz and test.csv.gz.
   - dest: assets/toxic/test.csv.gz
     description: *toxic
+  - dest: assets/conll2000/train.txt
+    url: https://raw.githubusercontent.com/teropa/nlp/f89bc5a15b516208de1cfe2abe9692b7ed9a43e2/resources/corpora/conll2000/train.txt
+    checksum: 2e2f24e90e20fcb910ab2251b5ed8cd0
+    description: &conll >-
+      The CoNLL-2000 chunking task (Tjong Kim Sang and Buchholz), from the Penn Treebank. For research use.
+  - dest: assets/conll2000/test.txt
+    url: https://raw.githubusercontent.com/teropa/nlp/f89bc5a15b516208de1cfe2abe9692b7ed9a43e2/resources/corpora/conll2000/test.txt
+    checksum: 56944df34be553b72a2a634e539a0951
+    description: *conll
+  - dest: assets/pubmed_rct/train.txt
+    description: &rct >-
+      PubMed RCT (Dernoncourt and Lee, 2017). Copy train.txt, dev.txt and test.txt, whole or in part, from
+      github.com/Franck-Dernoncourt/pubmed-rct into assets/pubmed_rct/.
+  - dest: assets/pubmed_rct/dev.txt
+    description: *rct
+  - dest: assets/pubmed_rct/test.txt
+    description: *rct
+  - dest: assets/treebanks/genia.tar.gz
+    description: >-
+      The GENIA treebank, version 1 (CC BY 3.0): a tar archive of its XML files, from geniaproject.org or
+      github.com/allenai/genia-dependency-trees.
+  - dest: assets/treebanks/craft.tar.xz
+    description: >-
+      The CRAFT treebank (CC BY 3.0): a tar archive of the .tree files in github.com/UCDenver-ccp/CRAFT.
 
 workflows:
   all: [verify, convert, train, evaluate, package]
   demo: [convert-demo, train-demo, evaluate-demo, package-demo]
   custom: [train-custom, evaluate-custom, package-custom]
   toxic: [verify-toxic, convert-toxic, train-toxic, evaluate-toxic]
+  chunker: [verify-chunker, convert-chunker, train-chunker, evaluate-chunker]
+  roles: [verify-roles, convert-roles, train-roles, evaluate-roles]
+  role-baseline: [verify-roles, convert-role-baseline, train-role-baseline, evaluate-role-baseline]
+  sections: [verify, convert-sections, train-sections, evaluate-sections]
 
 commands:
   # all: Open-i
@@ -179,3 +210,133 @@ commands:
       - python -m spacy_clinnlp evaluate training/toxic/model-best corpus/toxic/test.spacy -o metrics/toxic.json
     deps: [training/toxic/model-best, corpus/toxic/test.spacy]
     outputs: [metrics/toxic.json, metrics/toxic.html]
+
+  # chunker: CoNLL-2000
+  - name: verify-chunker
+    help: Check the CoNLL-2000 files
+    script:
+      - python -m spacy_clinnlp.cli.project verify assets/conll2000 -o corpus/chunker/assets.json
+
+  - name: convert-chunker
+    help: Cut a dev part from the training sentences
+    script:
+      - >-
+        python -m spacy_clinnlp convert assets/conll2000/train.txt --test assets/conll2000/test.txt
+        --format conll --dev-share 0.05 -o corpus/chunker
+    deps: [assets/conll2000/train.txt, assets/conll2000/test.txt]
+    outputs: [corpus/chunker/train.spacy, corpus/chunker/dev.spacy, corpus/chunker/test.spacy]
+
+  - name: train-chunker
+    help: Train the chunker
+    script:
+      - >-
+        python -m spacy train ${vars.chunker_config} --output training/chunker --gpu-id ${vars.gpu}
+        --paths.train corpus/chunker/train.spacy --paths.dev corpus/chunker/dev.spacy
+    deps: ["${vars.chunker_config}", corpus/chunker/train.spacy, corpus/chunker/dev.spacy]
+    outputs: [training/chunker/model-best]
+
+  - name: evaluate-chunker
+    help: Judge it on the test part, and write the file that conlleval reads
+    script:
+      - >-
+        python -m spacy_clinnlp evaluate training/chunker/model-best corpus/chunker/test.spacy
+        -o metrics/chunker.json --predictions metrics/chunker.conll
+    deps: [training/chunker/model-best, corpus/chunker/test.spacy]
+    outputs: [metrics/chunker.json, metrics/chunker.html, metrics/chunker.conll]
+
+  - name: rebuild-chunker-weights
+    help: Train the weights that the package ships, from the GENIA and CRAFT treebanks
+    script:
+      - python -m spacy_clinnlp.cli.project verify assets/treebanks -o corpus/treebanks/assets.json
+      - >-
+        python -m spacy_clinnlp convert assets/treebanks/genia.tar.gz assets/treebanks/craft.tar.xz
+        --format treebank --dev-share 0.04 --test-share 0 -o corpus/treebanks
+      - >-
+        python -m spacy train configs/chunker/shipped.cfg --output training/shipped_chunker
+        --paths.train corpus/treebanks/train.spacy --paths.dev corpus/treebanks/dev.spacy
+      - >-
+        python -c "import shutil, sys; shutil.copyfile(*sys.argv[1:])"
+        training/shipped_chunker/model-best/clinnlp_chunker/weights.bin spacy_clinnlp/weights/chunker.bin
+
+  # roles: PubMed RCT
+  - name: verify-roles
+    help: Check that the abstracts are there
+    script:
+      - python -m spacy_clinnlp.cli.project verify assets/pubmed_rct -o corpus/roles/assets.json
+
+  - name: convert-roles
+    help: Convert the abstracts
+    script:
+      - >-
+        python -m spacy_clinnlp convert assets/pubmed_rct/train.txt --dev assets/pubmed_rct/dev.txt
+        --test assets/pubmed_rct/test.txt --format pubmed-rct -o corpus/roles
+    deps: [assets/pubmed_rct/train.txt, assets/pubmed_rct/dev.txt, assets/pubmed_rct/test.txt]
+    outputs: [corpus/roles/train.spacy, corpus/roles/dev.spacy, corpus/roles/test.spacy]
+
+  - name: train-roles
+    help: Train the tagger of sentence roles
+    script:
+      - >-
+        python -m spacy train ${vars.roles_config} --output training/roles --gpu-id ${vars.gpu}
+        --paths.train corpus/roles/train.spacy --paths.dev corpus/roles/dev.spacy
+    deps: ["${vars.roles_config}", corpus/roles/train.spacy, corpus/roles/dev.spacy]
+    outputs: [training/roles/model-best]
+
+  - name: evaluate-roles
+    help: Judge it on the test part
+    script:
+      - python -m spacy_clinnlp evaluate training/roles/model-best corpus/roles/test.spacy -o metrics/roles.json
+    deps: [training/roles/model-best, corpus/roles/test.spacy]
+    outputs: [metrics/roles.json, metrics/roles.html]
+
+  # role-baseline: one sentence at a time. --vars.role_baseline is bag_of_words, bigrams or mlp.
+  - name: convert-role-baseline
+    help: Convert the abstracts into single sentences
+    script:
+      - >-
+        python -m spacy_clinnlp convert assets/pubmed_rct/train.txt --dev assets/pubmed_rct/dev.txt
+        --test assets/pubmed_rct/test.txt --format pubmed-rct-sentences -o corpus/role_baseline
+    deps: [assets/pubmed_rct/train.txt, assets/pubmed_rct/dev.txt, assets/pubmed_rct/test.txt]
+    outputs: [corpus/role_baseline/train.spacy, corpus/role_baseline/dev.spacy, corpus/role_baseline/test.spacy]
+
+  - name: train-role-baseline
+    help: Train a classifier of single sentences
+    script:
+      - >-
+        python -m spacy train configs/roles/${vars.role_baseline}.cfg --output training/role_baseline
+        --paths.train corpus/role_baseline/train.spacy --paths.dev corpus/role_baseline/dev.spacy
+    deps: ["configs/roles/${vars.role_baseline}.cfg", corpus/role_baseline/train.spacy, corpus/role_baseline/dev.spacy]
+    outputs: [training/role_baseline/model-best]
+
+  - name: evaluate-role-baseline
+    help: Judge it on the test part
+    script:
+      - >-
+        python -m spacy_clinnlp evaluate training/role_baseline/model-best corpus/role_baseline/test.spacy
+        -o metrics/role_baseline.json
+    deps: [training/role_baseline/model-best, corpus/role_baseline/test.spacy]
+    outputs: [metrics/role_baseline.json, metrics/role_baseline.html]
+
+  # sections: Open-i with its headings removed
+  - name: convert-sections
+    help: Turn the headings of Open-i into sentence labels
+    script:
+      - python -m spacy_clinnlp convert assets/NLMCXR_reports.tgz --format sections -o corpus/sections
+    deps: [assets/NLMCXR_reports.tgz]
+    outputs: [corpus/sections/train.spacy, corpus/sections/dev.spacy, corpus/sections/test.spacy]
+
+  - name: train-sections
+    help: Train a tagger that restores sections
+    script:
+      - >-
+        python -m spacy train configs/roles/sections.cfg --output training/sections
+        --paths.train corpus/sections/train.spacy --paths.dev corpus/sections/dev.spacy
+    deps: [configs/roles/sections.cfg, corpus/sections/train.spacy, corpus/sections/dev.spacy]
+    outputs: [training/sections/model-best]
+
+  - name: evaluate-sections
+    help: Judge it on the test part
+    script:
+      - python -m spacy_clinnlp evaluate training/sections/model-best corpus/sections/test.spacy -o metrics/sections.json
+    deps: [training/sections/model-best, corpus/sections/test.spacy]
+    outputs: [metrics/sections.json, metrics/sections.html]

@@ -1,4 +1,4 @@
-"""Trains the shipped classifier configs for the benchmarks, on corpora made as `clinnlp convert` makes them."""
+"""Trains the shipped classifier configs for the benchmarks, on corpora as `clinnlp convert` makes them."""
 
 import warnings
 from pathlib import Path

@@ -23,10 +23,11 @@ def run(data: Path) -> Iterator[Figure]:
         del corpus
         passes = [(_seconds("spacy_clinnlp", texts), _seconds(folder, texts)) for _ in range(5)]
     default, with_classifier = map(min, zip(*passes, strict=True))
-    note = f"{1e6 * (with_classifier - default) / len(texts):.0f} µs on top of {1e6 * default / len(texts):.0f} µs a report"
+    added, base = (1e6 * seconds / len(texts) for seconds in (with_classifier - default, default))
+    note = f"{added:.0f} µs on top of {base:.0f} µs a report"
     yield Figure(
         "Time that the classifier adds, as a share of the default pipeline's",
-        with_classifier / default - 1,
+        added / base,
         at_most=0.5,
         note=note,
     )

@@ -13,6 +13,11 @@ from spacy_clinnlp.tables.records import ReadOptions
 
 class CorpusFormat(StrEnum):
     TABLE = "table"
+    CONLL = "conll"
+    TREEBANK = "treebank"
+    PUBMED_RCT = "pubmed-rct"
+    PUBMED_RCT_SENTENCES = "pubmed-rct-sentences"
+    SECTIONS = "sections"
 
 
 def _labels(help: str, *names: str, metavar: str | None = "COLUMN") -> Any:

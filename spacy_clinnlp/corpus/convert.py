@@ -11,18 +11,29 @@ import spacy
 from spacy.tokens import Doc
 
 from spacy_clinnlp import attrs
+from spacy_clinnlp.corpus.conll import read_conll
 from spacy_clinnlp.corpus.labelled import TableOptions, is_openi_test, read_labelled
+from spacy_clinnlp.corpus.pubmed_rct import read_abstracts, read_sentences
+from spacy_clinnlp.corpus.report_sections import read_sections
 from spacy_clinnlp.corpus.store import RECORD, REPEATS_TRAINING, write_docs
+from spacy_clinnlp.corpus.treebank import read_treebank
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.ml.splits import assign_parts, link_rows, rarest_labels, wording_of
 from spacy_clinnlp.ml.textcat.dataset import labels_of, require_both_sides, scarce_labels, truth_of
 from spacy_clinnlp.pipeline.textcat_data import GROUP
 from spacy_clinnlp.tables.atomic import whole_files
+from spacy_clinnlp.tables.records import ReadOptions
 from spacy_clinnlp.tables.sources import reading
 
 PARTS = ("train", "dev", "test")
 # The formats other than tables.
-READERS: dict[str, Callable[[Path], list[Doc]]] = {}
+READERS: dict[str, Callable[[Path, ReadOptions], list[Doc]]] = {
+    "conll": lambda path, _: read_conll(path),
+    "treebank": lambda path, _: read_treebank(path),
+    "pubmed-rct": lambda path, _: read_abstracts(path),
+    "pubmed-rct-sentences": lambda path, _: read_sentences(path),
+    "sections": read_sections,
+}
 
 Corpus = dict[str, list[Doc]]
 
@@ -54,7 +65,7 @@ def build_corpus(
             (doc, part)
             for part, paths in files.items()
             for path in paths
-            for doc in READERS[data_format](path)
+            for doc in READERS[data_format](path, table.reading)
         ]
         items = [_Item(doc, [wording_of(doc.text)], part) for doc, part in docs]
     if not any(item.part == "train" for item in items):

@@ -83,6 +83,8 @@ def _base_pipeline(config: Path | None) -> Language:
     if config is None:
         nlp = spacy_clinnlp.load(exclude=["clinnlp_chunker"])
         nlp.add_pipe(_FACTORY)
+        weights = nlp.config["training"]["score_weights"]
+        weights.update({score: None for score in weights if not score.startswith("cats_")})
         nlp.config["training"].update(max_steps=1, before_to_disk={"@callbacks": "clinnlp.forget_paths.v1"})
         return nlp
     with reading(config):

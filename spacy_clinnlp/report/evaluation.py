@@ -22,6 +22,14 @@ class Evaluation(NamedTuple):
 
 def evaluate(nlp: Language, gold: list[Doc]) -> Evaluation:
     """`nlp` must redact, because the page quotes its worst errors."""
+    if any("chunks" in doc.spans for doc in gold):
+        from spacy_clinnlp.report.chunks import evaluate_chunks
+
+        return evaluate_chunks(nlp, gold)
+    if any("roles" in doc.spans for doc in gold):
+        from spacy_clinnlp.report.roles import evaluate_roles
+
+        return evaluate_roles(nlp, gold)
     if any(doc.cats for doc in gold):
         from spacy_clinnlp.report.categories import evaluate_categories
 

@@ -73,7 +73,7 @@ def grid(variations: Sequence[str]) -> Iterator[Changes]:
 
 
 def candidates(base: Settings, variations: Iterable[Changes]) -> dict[str, Settings]:
-    """The distinct settings, each named by how it differs from the base."""
+    """The settings, each named by its estimator and by how else it differs from the base."""
     found = {}
     for changes in variations:
         values = base.model_dump(mode="json")
@@ -84,10 +84,12 @@ def candidates(base: Settings, variations: Iterable[Changes]) -> dict[str, Setti
                 raise InputError(
                     f"--vary {name}: the sections are features, estimator, balance and decision."
                 )
-            if values[section].get(key, ...) != value:
+            if values[section].get(key, ...) != value and key != "kind":
                 differences.append(f"{key}={value if isinstance(value, str) else json.dumps(value)}")
             values[section][key] = value
-        found[", ".join(differences) or "base settings"] = read_settings(values, "--vary")
+        settings = read_settings(values, "--vary")
+        name = ", ".join([settings.estimator.kind, *differences])
+        found[f"{name} (base)" if settings == base else name] = settings
     return found
 
 
