@@ -106,12 +106,14 @@ def _model_options(
     shift_dates: Annotated[
         bool, _redaction("--shift-dates", help="Move dates instead. This and surrogates need CLINNLP_KEY.")
     ] = False,
+    day_first: Annotated[bool, _redaction("--day-first", help="To shift it, read 03/04 as 3 April.")] = False,
     always_mask: Annotated[list[str] | None, _redaction(help="Also mask this.", metavar="TERM")] = None,
     never_mask: Annotated[list[str] | None, _redaction(help="Leave this as it is.", metavar="TERM")] = None,
 ) -> ModelOptions:
     settings = {
         "replacement": replacement and replacement.value,
         "shift_dates": shift_dates,
+        "day_first": day_first,
         "always_mask": always_mask,
         "never_mask": never_mask,
     }

@@ -70,7 +70,7 @@ def run_job(inputs: Sequence[Path], job: Job, reading: ReadOptions, model: Model
         if job.id_columns:
             reports = (with_masked_ids(report, job.id_columns) for report in reports)
         workers = stack.enter_context(start_workers(settings, job.workers))
-        tables = _Tables(job, workers.layout(), key, has_status, notify)
+        tables = _Tables(job, workers.layout, key, has_status, notify)
         writers = {
             table: stack.enter_context(open_table(draft, ending, tables.columns[table], notify))
             for table, draft, ending in zip(paths, drafts, endings, strict=True)

@@ -7,13 +7,12 @@ import secrets
 from collections.abc import Callable, Collection, Sequence
 
 from spacy_clinnlp.errors import InputError
+from spacy_clinnlp.tables.readers.values import maskable
 from spacy_clinnlp.tables.records import Report, column_key
 from spacy_clinnlp.tables.writers import Row
 
 _KEY_VARIABLE = "CLINNLP_KEY"
 _SURROGATE = re.compile("[\ud800-\udfff]")
-# A shorter id, such as 12, would also mask measurements and list numbers.
-_SHORTEST_MASKED_ID = 5
 
 
 def pseudonym_key(*, has_crosswalk: bool, notify: Callable[[str], None]) -> bytes:
@@ -35,8 +34,7 @@ def pseudonym(value: str, key: bytes) -> str:
 
 def with_masked_ids(report: Report, id_columns: Sequence[str]) -> Report:
     """An id that is replaced in its column must not stay in the text."""
-    ids = [report.cells[name].strip() for name in id_columns]
-    known = [value for value in ids if len(value) >= _SHORTEST_MASKED_ID]
+    known = [part for name in id_columns for part in maskable(report.cells[name])]
     return report._replace(identifiers=[*report.identifiers, *known])
 
 

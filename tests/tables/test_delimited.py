@@ -98,6 +98,24 @@ def test_a_broken_record_costs_only_its_row(read, broken, rest):
     assert not any(word in reports[1].error for word in ("effusion", "mass", "lesion"))
 
 
+@pytest.mark.parametrize("text", ["Mass.", '"Mass, large."'])
+def test_ids_of_any_shape_break_no_row(read, text):
+    ids = ["p39", "other 0", "Zelda Quill", "", "7", "no id known"]
+    reports = read("a.csv", "id,text,label\n" + "".join(f"{each},{text},yes\n" for each in ids))
+    assert [(report.cells["id"], report.error) for report in reports] == [(each, "") for each in ids]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "text,label\nNo evidence of\nedema.,no\nMass.,yes\n",
+        "id,text,label\n1,No sign of\nedema.,no\n2,Mass.\n",
+    ],
+)
+def test_an_unquoted_line_break_makes_no_two_reports(texts, content):
+    assert texts("a.csv", content) == [None, "Mass."]
+
+
 def test_a_stray_quote_does_not_close_an_open_one(texts):
     assert texts("a.csv", 'id,text\n1,"Clear.\n2,Mass.\n3,Tube at 5"\n') == [None, "Mass.", 'Tube at 5"']
 

@@ -61,7 +61,12 @@ def test_fhir_status_in_ndjson(read):
 
 def test_fhir_patients_are_told_to_redaction(read):
     patient = {"resourceType": "Patient", "id": "p", "name": [{"given": ["Hope"], "family": "Long"}]}
-    (report,) = read("a.json", bundle(patient, diagnostic(subject={"reference": "Patient/p"})))
+    (report,) = read(
+        "a.json",
+        bundle(
+            patient, diagnostic(subject={"reference": "Patient/p"}, performer=[{"display": "Mass General"}])
+        ),
+    )
     assert (report.identifiers, report.patient) == (["Hope Long"], "Patient/p")
     with pytest.raises(InputError, match="holds no DiagnosticReport"):
         read("a.json", bundle(patient))
@@ -72,7 +77,7 @@ def obx(value, code="&GDT", kind="TX", status="F"):
 
 
 def obr(status="F"):
-    return "OBR|1||ACC1|71046^XR CHEST" + "|" * 21 + status
+    return "OBR|1||ACC42|71046^XR CHEST" + "|" * 21 + status
 
 
 def message(*segments, kind="ORU^R01"):
@@ -119,7 +124,7 @@ def test_hl7_batches_orders_and_status(read, line_end):
         ("", "", True),
         ("C.", "entered-in-error", False),
     ]
-    assert reports[0].identifiers == ["HOPE LONG", "778899", "ACC1"]
+    assert reports[0].identifiers == ["HOPE LONG", "778899", "ACC42"]
 
 
 def test_status_reaches_the_output_even_after_a_table(run, write):

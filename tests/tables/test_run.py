@@ -110,7 +110,7 @@ def test_a_crosswalk_names_the_files_of_a_folder(run, write):
 
 
 def test_named_identifiers_are_masked(run, write):
-    write("a.csv", "id,name,text\nqx-lung,Hope Long,The lungs are clear for Hope. See qx-lung.\n")
+    write("a.csv", "id,name,text\nclear-qx7ab,Hope Long,The lungs are clear for Hope. See qx7ab.\n")
     options = ["--identifier-column", "name", "--id-column", "id", "--crosswalk", "walk.csv"]
     assert run("a.csv", *options).rows()[0]["text"] == "The lungs are clear for XXXX. See XXXX."
 

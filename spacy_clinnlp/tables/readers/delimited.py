@@ -167,8 +167,7 @@ class _Row(NamedTuple):
     line: int
     values: list[str]
     error: str
-    starts_in_quote: bool
-    ends_in_quote: bool
+    text: str
 
 
 class _Parser:
@@ -204,23 +203,25 @@ class _Parser:
 
     def _continues(self, held: _Row, row: _Row) -> bool:
         """Whether a row is the rest of the one before it."""
+        is_whole = len(held.values) >= self._width and not held.error
+        if is_whole and len(row.values) >= self._width and not self._is_punctuated(row):
+            return False
         first = row.values[0]
-        if len(row.values) == self._width and " " not in first and not held.error:
+        if self._width == 1 or _key_of(row.values) or not any(map(str.isalpha, first)) or first[0] == "#":
             return False
-        if self._width == 1 or _key_of(row.values) or not any(map(str.isalpha, first)):
-            return False
-        if len(row.values) >= self._width or row.error:
-            # Only words where the rows have an id give it away.
-            is_open = bool(held.error) or not held.ends_in_quote
-            return (
-                is_open and len(first.split()) > 1 and bool(_key_of(held.values)) and not row.starts_in_quote
-            )
         if held.error:
-            return True
-        last = held.values[-1]
-        is_open = not held.ends_in_quote and (not last or not _key_of([last]))
-        fits = len(held.values) + len(row.values) - 1 <= self._width
-        return is_open and not first.startswith("#") and (fits or bool(_key_of(held.values)))
+            return len(row.values) < self._width or self._is_punctuated(row)
+        if held.text.endswith('"') or _key_of(held.values[-1:]):
+            return False
+        if len(row.values) >= self._width and is_whole:
+            return bool(_key_of(held.values)) and not self._is_punctuated(held)
+        fits = len(held.values) + len(row.values) - 1 == self._width
+        return fits or bool(_key_of(held.values))
+
+    def _is_punctuated(self, row: _Row) -> bool:
+        """Whether the row's first delimiter is that of a sentence, as in "No effusion, no mass"."""
+        before, _, after = row.text.partition(self._delimiter)
+        return after[:1] == " " and before[-1:].isalpha() and '"' not in before and after[1:2] != '"'
 
     def _rows(self) -> Iterator[_Row]:
         lines = self._lines
@@ -241,8 +242,7 @@ class _Parser:
                     values = lines.taken[0].split(self._delimiter, maxsplit=1)
                     error = "a quote is not closed, or not doubled"
             if error or self._is_record(values):
-                quotes = lines.taken[0].startswith('"'), lines.taken[-1].endswith(('"\n', '"'))
-                yield _Row(lines.number, values, error, *quotes)
+                yield _Row(lines.number, values, error, "".join(lines.taken).rstrip())
 
     def _is_record(self, values: list[str]) -> bool:
         """Blank lines, a database's rules and row count, and a repeated header are no records."""

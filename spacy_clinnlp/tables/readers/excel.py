@@ -58,10 +58,7 @@ def _cell_error(cell: str) -> str:
 @contextmanager
 def _reading_workbook(source: Source) -> Iterator[None]:
     try:
-        with warnings.catch_warnings():
-            # openpyxl's warnings are about styles, or quote a cell.
-            warnings.filterwarnings("ignore", module="openpyxl")
-            yield
+        yield
     except InputError:
         raise
     except Exception:
@@ -75,6 +72,9 @@ def _is_xlsx(source: Source) -> bool:
 def _xlsx_sheets(source: Source) -> tuple[Sheets, set[str]]:
     from openpyxl import load_workbook
     from openpyxl.utils.escape import unescape
+
+    # Its warnings are about styles, or quote a cell.
+    warnings.filterwarnings("ignore", module="openpyxl")
 
     def text_of(cell: Any) -> str:
         value = cell.value

@@ -3,7 +3,13 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from spacy_clinnlp.tables.readers.values import NO_TEXT_ATTACHMENT, attachment_text, html_text, is_text_type
+from spacy_clinnlp.tables.readers.values import (
+    NO_TEXT_ATTACHMENT,
+    attachment_text,
+    html_text,
+    is_text_type,
+    maskable,
+)
 from spacy_clinnlp.tables.records import Header, Record, Table
 from spacy_clinnlp.tables.sources import Source
 
@@ -80,10 +86,13 @@ def _report(resource: Resource, beside: Mapping[str, Resource]) -> Record:
     for role in ("performer", "resultsInterpreter", "author"):
         people += resource.get(role) or ()
     numbers = _identifiers(resource)
-    names = list(numbers)
+    names = [part for number in numbers for part in maskable(number)]
     for person in people:
         target = resolve(person.get("reference"))
-        names += [person.get("display", ""), *_names(target), *_identifiers(target)]
+        # The name of an organization, such as "Mass General", would mask the words of findings.
+        if person is subject or "Practitioner" in f"{person.get('reference')} {target.get('resourceType')}":
+            names += [person.get("display", ""), *_names(target)]
+            names += [part for number in _identifiers(target) for part in maskable(number)]
     fields = [
         resource.get("id"),
         _status(resource),
@@ -154,9 +163,6 @@ def _identifiers(resource: Resource) -> list[str]:
 
 
 def _names(resource: Resource) -> Iterator[str]:
-    names = resource.get("name") or ()
-    for name in [names] if isinstance(names, str) else names:
-        if isinstance(name, str):
-            yield name
-        else:
+    for name in resource.get("name") or ():
+        if isinstance(name, dict):
             yield name.get("text") or " ".join([*name.get("given", ()), str(name.get("family", ""))]).strip()

@@ -8,7 +8,7 @@ import hl7
 
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.tables import columns
-from spacy_clinnlp.tables.readers.values import NO_TEXT_ATTACHMENT, attachment_text
+from spacy_clinnlp.tables.readers.values import NO_TEXT_ATTACHMENT, attachment_text, maskable
 from spacy_clinnlp.tables.records import MAX_RECORD_LENGTH, Header, ReadOptions, Record, Table
 from spacy_clinnlp.tables.sources import Source, lines_of, open_text
 
@@ -150,7 +150,9 @@ def _report(message: hl7.Message, order: _Order) -> Record:
         _component(order.patient, 3) or _component(order.patient, 2),
         accession,
         _component(order.request, 7),
-        "\n".join(filter(None, [*names, *numbers, accession])),
+        "\n".join(
+            filter(None, [*names, *(part for each in [*numbers, accession] for part in maskable(each))])
+        ),
     ]
     cells = [_unescaped(message, cell) for cell in cells]
     results = [each for each in order.results if withdrawn or _component(each, 11) not in _WITHDRAWN]

@@ -1,4 +1,4 @@
-"""Typed values and attachments as the text that a CSV file would hold."""
+"""Typed values, ids and attachments, as text."""
 
 import base64
 import io
@@ -12,6 +12,8 @@ from spacy_clinnlp.tables.sources import Source, open_text
 
 NO_TEXT_ATTACHMENT = "the report is only in an attachment that is not text, or is held elsewhere"
 
+_SHORTEST_MASKED_ID = 5
+_ID_PART = re.compile(r"[^\W_]+")
 _CHARSET = re.compile(r'charset="?([\w-]+)')
 _BLOCK_TAGS = frozenset(
     ["br", "p", "div", "li", "tr", "pre", "table", "hr", "dt", "h1", "h2", "h3", "h4", "h5", "h6"]
@@ -40,6 +42,20 @@ def cell_text(value: Any) -> str:
         case list() | dict():
             return json.dumps(value, ensure_ascii=False, default=str)
     return str(value)
+
+
+def maskable(identifier: str) -> list[str]:
+    """What redaction is told of an id. It masks every word that it is told, and ids hold words and small numbers.
+
+    >>> maskable("mass-study-2024117"), maskable("12"), maskable("123-45-6789"), maskable("Hope Long")
+    (['2024117'], [], ['123-45-6789'], ['Hope Long'])
+    """
+    parts = _ID_PART.findall(identifier)
+    words = [part for part in parts if part.isalpha()]
+    if len(words) == len(parts):
+        return [identifier] if len(identifier.strip()) >= _SHORTEST_MASKED_ID else []
+    numbers = [part for part in parts if not part.isalpha()] if words else [identifier.strip()]
+    return [number for number in numbers if len(number) >= _SHORTEST_MASKED_ID]
 
 
 def attachment_text(data: str, media_type: str) -> str:

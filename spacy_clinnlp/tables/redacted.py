@@ -1,0 +1,131 @@
+"""The work of `clinnlp redact`: each report's redacted text, written whole or not at all."""
+
+import shutil
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from spacy_clinnlp import attrs
+from spacy_clinnlp.errors import InputError
+from spacy_clinnlp.tables.atomic import check_outputs, whole_file
+from spacy_clinnlp.tables.documents import Tally, process_reports
+from spacy_clinnlp.tables.models import REDACT, ModelOptions, load_model
+from spacy_clinnlp.tables.records import ReadOptions
+from spacy_clinnlp.tables.reports import read_reports
+from spacy_clinnlp.tables.writers import Columns, Notify, Row, Write, open_table, table_ending
+
+_TEXTS: Columns = {"row": int, "text": str, "error": str}
+_CROSSWALK: Columns = {"row": int, "file": str, "record": int}
+
+
+def redact_files(
+    inputs: Sequence[Path],
+    output: Path | None,
+    crosswalk: Path | None,
+    reading: ReadOptions,
+    model: ModelOptions,
+) -> tuple[Tally, Counter[str]]:
+    """Redact every report, and count the identifiers by kind. A report that fails is written without text."""
+    tally = Tally()
+    counts: Counter[str] = Counter()
+    if crosswalk and output and not output.is_dir():
+        check_outputs([output, crosswalk], inputs)
+    with ExitStack() as stack:
+        locate = (
+            stack.enter_context(_table(crosswalk, _CROSSWALK, inputs, reading.notify)) if crosswalk else None
+        )
+        write = stack.enter_context(_destination(output, inputs, reading.notify))
+        nlp = load_model(model)
+        nlp.select_pipes(
+            enable=[name for name in nlp.pipe_names if nlp.get_pipe_meta(name).factory == REDACT]
+        )
+        for report, doc in process_reports(nlp, read_reports(inputs, reading)):
+            tally.add(report.error)
+            row: Row = {"row": tally.reports}
+            if doc is None:
+                row["error"] = report.error
+            else:
+                row["text"] = attrs.result(doc, "redacted")
+                counts.update(kind for _, _, kind, _ in attrs.identifiers(doc))
+            if report.failed:
+                reading.notify(f"Report {tally.reports:,} was not written: {report.error}")
+            write([row])
+            if locate:
+                locate([{"row": tally.reports, "file": report.source, "record": report.record}])
+    return tally, counts
+
+
+@contextmanager
+def _destination(output: Path | None, inputs: Sequence[Path], notify: Notify) -> Iterator[Write]:
+    if output is None or str(output) == "-":
+        with tempfile.TemporaryFile("w+", encoding="utf-8", newline="") as stream:
+            yield _texts_to(stream)
+            stream.seek(0)
+            shutil.copyfileobj(stream.buffer, sys.stdout.buffer)
+    elif output.suffix.lower() == ".txt":
+        with whole_file(output, inputs) as draft, draft.open("w", encoding="utf-8", newline="") as stream:
+            yield _texts_to(stream)
+    elif output.suffix and not output.is_dir():
+        with _table(output, _TEXTS, inputs, notify) as write:
+            yield write
+    else:
+        with _whole_folder(output, inputs) as folder:
+            yield _files_in(folder)
+
+
+@contextmanager
+def _table(path: Path, columns: Columns, inputs: Sequence[Path], notify: Notify) -> Iterator[Write]:
+    ending = table_ending(path)
+    with whole_file(path, inputs) as draft, open_table(draft, ending, columns, notify) as write:
+        yield write
+
+
+def _texts_to(stream: TextIO) -> Write:
+    """One text comes out as it went in. Several have a line with a form feed between them."""
+    previous: str | None = None
+
+    def write(rows: Sequence[Row]) -> None:
+        nonlocal previous
+        for row in rows:
+            if previous is not None:
+                stream.write("\f\n" if previous.endswith("\n") else "\n\f\n")
+            previous = row.get("text", "")
+            stream.write(row.get("text", ""))
+
+    return write
+
+
+def _files_in(folder: Path) -> Callable[[Sequence[Row]], None]:
+    """The files are numbered, because an input's name may identify its patient."""
+
+    def write(rows: Sequence[Row]) -> None:
+        for row in rows:
+            if "text" in row:
+                (folder / f"{row['row']:06}.txt").write_text(row["text"], encoding="utf-8", newline="")
+
+    return write
+
+
+@contextmanager
+def _whole_folder(output: Path, inputs: Sequence[Path]) -> Iterator[Path]:
+    """A hidden folder that takes the output's name if the block ends without an error."""
+    target = output.resolve()
+    if target.exists() and (not target.is_dir() or any(target.iterdir())):
+        raise InputError(f"{output}: exists already. Name a new or empty folder.")
+    if any(target.is_relative_to(path.resolve()) for path in inputs):
+        raise InputError(f"{output}: is in an input folder. Name a folder outside it.")
+    try:
+        with tempfile.TemporaryDirectory(prefix=".", suffix=".part", dir=target.parent) as scratch:
+            draft = Path(scratch, "texts")
+            draft.mkdir()
+            yield draft
+            if target.exists():
+                shutil.copymode(target, draft)
+                target.rmdir()
+            draft.rename(target)
+    except OSError as error:
+        raise InputError(f"{output}: {error.strerror}.") from None
