@@ -55,13 +55,13 @@ def add_names(traits: Traits, dictionary: set[str]) -> None:
         for name in sources.personal_names(part):
             if not traits[name] & COMMON:
                 traits[name] |= trait
-        for name in sources.personal_names(part, english_only=True):
+        for name in sources.personal_names(part, "en_US", "en_GB"):
             traits[name] |= trait | POPULAR
-    for name in sources.nicknames():
+    for name in sources.nicknames() | sources.personal_names("first", "en"):
         if len(name) > 2 and (not traits[name] & COMMON or name.title() in dictionary):
             traits[name] |= GIVEN
     for name in map(fold, filter(str.istitle, dictionary)):
-        if traits[name] & WORD and len(name) > 2:
+        if name in dictionary and len(name) > 2:
             traits[name] |= SURNAME
 
 
@@ -85,13 +85,14 @@ def add_places(traits: Traits) -> set[str]:
 def add_medicine(traits: Traits, clinical: sources.CaseCounts) -> None:
     """A name is medical on its own only if clinical text often uses it so, and few people bear it."""
     for drug in sources.drug_names():
-        traits[drug] |= EPONYM if traits[drug] & (_NAME | CITY) else MEDICAL
+        is_prescribed = clinical.capitalised[drug] >= 2 and not traits[drug] & POPULAR
+        traits[drug] |= MEDICAL if is_prescribed or not traits[drug] & (_NAME | CITY) else EPONYM
     for disease in sources.disease_names():
         for word in disease:
             traits[word] |= EPONYM
-        for pair in pairwise(disease):
-            if all(traits[word] & _NAME and not traits[word] & COMMON for word in pair):
-                traits[" ".join(pair)] |= EPONYM
+        for name, after in pairwise(disease):
+            if traits[name] & _NAME and (not traits[name] & COMMON or traits[name] & POPULAR):
+                traits[f"{name} {after}"] |= EPONYM
     for pair_text, count in clinical.hyphenated.items():
         if count >= 2:
             traits[pair_text] |= EPONYM
@@ -103,18 +104,18 @@ def add_medicine(traits: Traits, clinical: sources.CaseCounts) -> None:
         if traits[word] & (POPULAR | CITY | REGION):
             continue
         is_abbreviation = clinical.upper[word] > clinical.capitalised[word] and len(word) <= 5
-        if count >= (8 if traits[word] & (_NAME | TOWN) else 1 if is_abbreviation else 3):
+        if count >= (6 if traits[word] & (_NAME | TOWN) else 1 if is_abbreviation else 2):
             traits[word] |= MEDICAL
 
 
-def fit_spelling(traits: Traits, place_words: set[str]) -> tuple[numpy.ndarray, float]:
+def fit_spelling(traits: Traits, more_names: set[str]) -> tuple[numpy.ndarray, float]:
     """Logistic regression on letter runs: names and places against ordinary and medical words."""
     from scipy.sparse import csr_matrix
     from sklearn.linear_model import LogisticRegression
 
     words = {word: trait for word, trait in traits.items() if word.isalpha() and word.isascii()}
     proper = {word for word, trait in words.items() if trait & (_NAME | TOWN)}
-    proper.update(word for word in place_words if word.isascii() and key_of(word) % 3 == 0)
+    proper.update(filter(str.isascii, more_names))
     # Most words of disease names that no other source has are long technical ones; eponyms are short.
     plain = {w for w, trait in words.items() if trait & (WORD | MEDICAL) or (trait & EPONYM and len(w) > 10)}
     examples = sorted(proper ^ plain)
@@ -129,20 +130,22 @@ def fit_spelling(traits: Traits, place_words: set[str]) -> tuple[numpy.ndarray, 
 
 
 def build(assets: Path, output: Path = SHIPPED) -> None:
-    """Build the lexicon from notes/, ontology/ and toxic/ under ASSETS, and from the `lexicon` extra."""
+    """Build the lexicon from notes/, ontology/, toxic/ and word_lists/ under ASSETS, and from the `lexicon` extra."""
     traits: Traits = defaultdict(int)
     try:
         dictionary = sources.dictionary_words()
         clinical = sources.CaseCounts(sources.clinical_texts(assets))
         add_words(traits, dictionary, clinical, sources.CaseCounts(sources.everyday_texts(assets)))
         add_names(traits, dictionary)
-        place_words = add_places(traits)
+        more_names = {word for word in add_places(traits) if key_of(word) % 3 == 0} | sources.census_names(
+            assets
+        )
         add_medicine(traits, clinical)
     except ModuleNotFoundError as error:
         raise InputError(f"{error.name} is missing: pip install 'spacy-clinnlp[lexicon]'") from None
     except OSError as error:
         raise InputError(f"{error.filename}: {error.strerror}") from None
-    spelling, bias = fit_spelling(traits, place_words)
+    spelling, bias = fit_spelling(traits, more_names)
     table: defaultdict[int, int] = defaultdict(int)
     for word, trait in traits.items():
         if trait:

@@ -14,7 +14,7 @@ Role = Literal[
     "title", "weak_title", "name_field", "person", "credential", "particle", "person_verb",
     "facility", "facility_head", "weak_facility_head", "facility_word", "department", "saint", "visit",
     "street_suffix", "street_prefix", "dwelling", "residence", "locative", "state_code", "district",
-    "city_letters", "spelt_age",
+    "city_letters", "surroundings", "spelt_age",
     "id_label", "weak_id_label", "phone_label", "month", "date_lead", "measure", "unit",
     "stop", "ordinary", "medical", "eponym_head", "eponym_lead", "domain",
 ]  # fmt: skip

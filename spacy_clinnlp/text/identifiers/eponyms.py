@@ -4,18 +4,26 @@ from spacy_clinnlp.text.identifiers.lexicon import fold
 from spacy_clinnlp.text.identifiers.marks import (
     ALPHA,
     CAPITAL,
+    CITY,
     DIGITS,
+    DWELLING,
     EPONYM,
     EPONYM_HEAD,
     EPONYM_LEAD,
     GIVEN,
     LETTER,
     LOCATIVE,
+    LOWER,
+    MEDICAL,
     NAMED,
     PARTICLE,
+    PERSON,
     PERSON_VERB,
     POPULAR,
+    PROPER,
     STOP,
+    STREET_SUFFIX,
+    SURROUNDINGS,
     TOWN,
     UNIT,
 )
@@ -23,6 +31,8 @@ from spacy_clinnlp.text.identifiers.sheet import Sheet
 
 _NAMED_AFTER_PEOPLE = frozenset({"disease", "syndrome", "sign", "palsy", "phenomenon", "criteria", "triad"})
 _DOSE_UNITS = frozenset({"mg", "mcg", "g", "ml", "cc", "units", "iu", "meq", "%"})
+_OPERATIONS = ("ectomy", "otomy", "ostomy", "plasty", "pexy", "rrhaphy", "desis", "scope")
+_ARTICLES = frozenset({"a", "an", "the", "using"})
 
 
 def is_medical_use(sheet: Sheet, start: int, end: int) -> bool:
@@ -34,15 +44,14 @@ def is_medical_use(sheet: Sheet, start: int, end: int) -> bool:
     first = marks[whole[0]]
     if marks[end] & DIGITS and lower[end + 1] in _DOSE_UNITS and not first & NAMED:
         return True
-    is_pair = len(whole) > 1 and bool(
-        sheet.lexicon.traits(fold(f"{lower[whole[0]]} {lower[whole[1]]}")) & EPONYM
-    )
+    is_pair = len(whole) > 1 and _is_listed(sheet, whole[0], whole[1])
     is_hyphenated = len(whole) > 1 and all(lower[i - 1] in "-–" for i in whole[1:])
     if is_pair and is_hyphenated:
         return True
-    is_one_name = is_hyphenated or (len(whole) == 1 and not (first & GIVEN and end - start > 1))
+    has_initial = marks[end - 1] & LETTER or marks[start] & LETTER
+    is_one_name = is_hyphenated or (len(whole) == 1 and not (first & GIVEN and has_initial))
     is_known = all(marks[i] & EPONYM for i in whole)
-    if not (is_one_name or is_pair or (is_known and not first & GIVEN)):
+    if not (is_one_name or is_pair or not first & (GIVEN | PROPER) or (is_known and not first & GIVEN)):
         return False
     if marks[start - 1] & EPONYM_LEAD and sheet.is_near(start) and (is_known or not first & NAMED):
         return True
@@ -50,12 +59,22 @@ def is_medical_use(sheet: Sheet, start: int, end: int) -> bool:
     head = _head_after(sheet, end + is_possessive)
     if head is None:
         return False
+    if _is_listed(sheet, whole[-1], head):
+        return True
     if lower[head] in _NAMED_AFTER_PEOPLE:
         return is_known or not first & GIVEN
+    if marks[head] & CAPITAL and marks[start - 1] & (LOCATIVE | DIGITS) and not is_known and head == end:
+        return False
     if is_possessive:
         return is_known and not (first & GIVEN and first & POPULAR and len(whole) == 1)
-    is_place = first & TOWN and marks[start - 1] & LOCATIVE and lower[head] == "area"
-    return not is_place and (is_known or head == end or not first & NAMED)
+    is_place = (
+        first & TOWN and marks[start - 1] & (LOCATIVE | STOP) and lower[head] == "area" and not is_known
+    )
+    return not is_place and (is_known or head == end or not first & GIVEN)
+
+
+def _is_listed(sheet: Sheet, name: int, after: int) -> bool:
+    return bool(sheet.lexicon.traits(fold(f"{sheet.lower[name]} {sheet.lower[after]}")) & EPONYM)
 
 
 def _head_after(sheet: Sheet, i: int) -> int | None:
@@ -63,10 +82,43 @@ def _head_after(sheet: Sheet, i: int) -> int | None:
     marks = sheet.marks
     i += sheet.is_joint(i, "-")
     for head in i, i + 1:
-        if not marks[head] & ALPHA or (not sheet.is_near(head) and marks[head] & CAPITAL):
+        if not marks[head] & ALPHA or (not sheet.is_near(head) and not marks[head] & LOWER):
             return None
-        if marks[head] & EPONYM_HEAD:
-            return None if sheet.lower[head + 1] == ":" and not sheet.is_near(head) else head
-        if marks[head] & (STOP | PERSON_VERB | UNIT) or sheet.lower[head].endswith(("ed", "s")):
+        if marks[head] & EPONYM_HEAD or sheet.lower[head].endswith(_OPERATIONS):
+            return head
+        if not _is_noun(sheet, head):
             return None
     return None
+
+
+def _is_noun(sheet: Sheet, i: int) -> bool:
+    marks = sheet.marks[i]
+    return bool(marks & ALPHA) and not (
+        marks & (STOP | PERSON_VERB | UNIT) or sheet.lower[i].endswith(("ed", "s"))
+    )
+
+
+def names_a_thing(sheet: Sheet, start: int, end: int) -> bool:
+    """Whether grammar shows an unknown eponym or brand. People take no article: "with a Yankauer suction"."""
+    marks, lower = sheet.marks, sheet.lower
+    first = marks[start]
+    if (first & GIVEN and end - start > 1 and lower[start + 1] != "-") or first & (CITY | LETTER):
+        return False
+    if lower[start - 1] == "," and lower[end] == "," and marks[start - 2] & marks[end + 1] & MEDICAL:
+        return not first & POPULAR and end - start == 1
+    if marks[end] & (PERSON | SURROUNDINGS | STREET_SUFFIX | DWELLING) or not sheet.is_near(start):
+        return False
+    has_size = marks[start - 1] & (DIGITS | UNIT) and (
+        lower[start - 2] in _ARTICLES or lower[start - 2] in ("#", "-")
+    )
+    is_modifier = _is_noun(sheet, end) or (
+        marks[end] & LOWER and lower[end].endswith("s") and lower[start - 1] == "using"
+    )
+    if lower[start - 1] in _ARTICLES or has_size:
+        return bool(is_modifier and sheet.is_near(end)) or lower[end + 1] in (
+            "used",
+            "placed",
+            "applied",
+            "inserted",
+        )
+    return False

@@ -5,6 +5,7 @@ from spacy_clinnlp.text.identifiers.marks import (
     ALPHA,
     CAPITAL,
     CITY,
+    CITY_LETTERS,
     COMMON,
     DEPARTMENT,
     DIGITS,
@@ -73,7 +74,7 @@ def _is_linked(sheet: Sheet, i: int) -> bool:
 def _is_distinctive(sheet: Sheet, i: int) -> bool:
     """Whether a word helps to tell one institution from another, whatever its case."""
     marks = sheet.marks[i]
-    if marks & (FACILITY | FACILITY_WORD | SAINT | REGION):
+    if marks & (FACILITY | FACILITY_WORD | SAINT | REGION | CITY_LETTERS):
         return True
     if marks & (DEPARTMENT | MEDICAL | PERSON):
         return False
@@ -129,7 +130,7 @@ def find_by_head(sheet: Sheet, head: int) -> None:
             break
         is_chosen = word & CAPITAL and not word & (DEPARTMENT | MEDICAL | PERSON) and _is_chosen(sheet, i)
         if _is_distinctive(sheet, i):
-            is_proof = not is_weak or not word & COMMON or word & (REGION | SAINT)
+            is_proof = not is_weak or not word & COMMON or word & (REGION | SAINT | CITY_LETTERS)
             is_pair = word & FACILITY_WORD and marks[head] & FACILITY_WORD
             start, has_name = i, has_name or bool(is_proof or is_pair or marks[i - 1] & VISIT)
         elif is_chosen and marks[head] & CAPITAL:
@@ -221,8 +222,8 @@ def find_after_visit(sheet: Sheet, i: int) -> None:
             break
         end = j + 1
     if word & CAPITAL:
-        is_name = not word & (COMMON | MEDICAL) or word & (FACILITY_WORD | POPULAR | CITY) or end - start > 1
-        is_name = is_name and not marks[i] & CAPITAL or word & PROPER
+        is_typical = any(part & (STRANGE | FACILITY_WORD | POPULAR | CITY) for part in marks[start:end])
+        is_name = word & PROPER or (not marks[i] & CAPITAL and (is_typical or not word & (COMMON | MEDICAL)))
     elif word & (WORD | MEDICAL):
         is_name = end - start > 1 and word & FACILITY_WORD and sheet.is_caseless(start)
     else:

@@ -6,7 +6,18 @@ from functools import reduce
 from operator import or_
 
 from spacy_clinnlp.rules.identifiers import KINDS, IdentifierRule
-from spacy_clinnlp.text.identifiers import contacts, dates, facilities, marks, names, numbers, places, terms
+from spacy_clinnlp.text.identifiers import (
+    addresses,
+    codes,
+    contacts,
+    dates,
+    facilities,
+    marks,
+    names,
+    streets,
+    terms,
+    towns,
+)
 from spacy_clinnlp.text.identifiers.lexicon import Lexicon
 from spacy_clinnlp.text.identifiers.sheet import Sheet
 from spacy_clinnlp.text.words import Words
@@ -17,23 +28,23 @@ _STEPS: tuple[tuple[int, Callable[[Sheet, int], object]], ...] = (
     (marks.SYMBOL, contacts.find_email),
     (marks.DOMAIN, contacts.find_url),
     (marks.MONTH, dates.find_written_date),
-    (marks.DIGITS, numbers.find_number),
+    (marks.DIGITS, codes.find_number),
     (marks.SPELT_AGE, dates.find_age),
     (marks.FACILITY_HEAD, facilities.find_by_head),
-    (marks.STREET_SUFFIX, places.find_by_suffix),
-    (marks.STREET_PREFIX, places.find_by_prefix),
-    (marks.DWELLING, places.find_dwelling),
+    (marks.STREET_SUFFIX, streets.find_by_suffix),
+    (marks.STREET_PREFIX, streets.find_by_prefix),
+    (marks.DWELLING, streets.find_dwelling),
     (marks.TITLE | marks.WEAK_TITLE, names.find_after_title),
     (marks.FACILITY, facilities.find_well_known),
     (marks.SAINT, facilities.find_saint),
     (marks.WEAK_FACILITY_HEAD, facilities.find_by_head),
     (marks.NAME_FIELD | marks.PERSON, names.find_after_cue),
-    (marks.RESIDENCE, places.find_after_residence),
-    (marks.TOWN_SEED, places.find_town),
-    (marks.DISTRICT, places.find_district),
+    (marks.RESIDENCE, towns.find_after_residence),
+    (marks.TOWN_SEED, towns.find_town),
+    (marks.DISTRICT, towns.find_district),
     (marks.CREDENTIAL, names.find_before_credential),
     (marks.VISIT, facilities.find_after_visit),
-    (marks.CITY_LETTERS, places.find_city_letters),
+    (marks.CITY_LETTERS, towns.find_city_letters),
     (marks.NAME_SEED, names.find_unprompted),
 )
 _TRIGGERS = reduce(or_, (trigger for trigger, _ in _STEPS))
@@ -107,7 +118,7 @@ def _run_steps(sheet: Sheet) -> None:
 
 def _add_what_follows(sheet: Sheet) -> None:
     """What the identifiers found so far give away: the rest of an address, and a name that comes again."""
-    places.complete_addresses(sheet)
+    addresses.complete_addresses(sheet)
     spelt = {
         sheet.lower[i]
         for start, end, kind in sheet.found

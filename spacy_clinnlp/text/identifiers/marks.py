@@ -1,5 +1,6 @@
 """Every fact about a word that the finders test, as the bits of one integer."""
 
+import re
 from collections.abc import Iterable
 from itertools import count
 from typing import get_args
@@ -55,6 +56,7 @@ RESIDENCE, LOCATIVE = ROLES["residence"], ROLES["locative"]
 STATE_CODE, DISTRICT = ROLES["state_code"], ROLES["district"]
 ID_LABEL, WEAK_ID_LABEL, PHONE_LABEL = ROLES["id_label"], ROLES["weak_id_label"], ROLES["phone_label"]
 MONTH, DATE_LEAD, MEASURE, UNIT = ROLES["month"], ROLES["date_lead"], ROLES["measure"], ROLES["unit"]
+SURROUNDINGS = ROLES["surroundings"]
 CITY_LETTERS, SPELT_AGE = ROLES["city_letters"], ROLES["spelt_age"]
 STOP, ORDINARY, TERM = ROLES["stop"], ROLES["ordinary"], ROLES["medical"]
 EPONYM_HEAD, EPONYM_LEAD, DOMAIN = ROLES["eponym_head"], ROLES["eponym_lead"], ROLES["domain"]
@@ -66,6 +68,11 @@ _NAME_LIKE = STRANGE | PROPER | LIKELY | NAME_SEED | TOWN_SEED
 # Roles that say nothing against a word being a name: Ben, Rush, Lane.
 _NEUTRAL = PARTICLE | FACILITY | FACILITY_WORD | STREET_SUFFIX | DISTRICT
 _PROPER_ODDS, _LIKELY_ODDS = -2.0, 0.5
+_NUMERAL = re.compile(r"X{0,3}(?:IX|IV|V?I{0,3})[ABCabc]?|x?(?:ii|iii|vii|viii)")
+_PREFIX = re.compile(
+    r"(?:anti|bi|endo|extra|hemi|hyper|hypo|infra|inter|intra|micro|mid|multi|non|para|peri|post|pre|retro|semi"
+    r"|sub|supra|trans|un|uni)(?=.{4})"
+)
 _CACHED_WORDS = 50_000
 PADDING = 6
 
@@ -127,18 +134,28 @@ class Marker(dict[str, int]):
         elif marks & _ANY_ROLE & ~_NEUTRAL or (marks & _NEUTRAL & ~FACILITY and not marks & POPULAR):
             marks |= WORD
         if not marks & (WORD | MEDICAL):
-            marks |= STRANGE | self._name_likeness(folded, marks)
+            marks |= STRANGE | self._name_likeness(word, folded, marks)
         if marks & (ORDINARY | TERM):
             return marks
-        if marks & PROPER or marks & GIVEN or (marks & SURNAME and marks & (POPULAR | CAPITAL)):
+        if (
+            marks & PROPER
+            or (marks & STRANGE and marks & CAPITAL)
+            or marks & GIVEN
+            or (marks & SURNAME and marks & (POPULAR | CAPITAL))
+        ):
             marks |= NAME_SEED
-        if marks & (TOWN | TOWN_START) and (marks & CAPITAL or not marks & COMMON or marks & FACILITY_WORD):
-            marks |= TOWN_SEED
-        return marks | (TOWN_SEED if folded in ("new", "fort", "salt", "long", "little", "grand") else 0)
+        is_town = marks & (TOWN | TOWN_START) and (marks & (CAPITAL | FACILITY_WORD) or not marks & COMMON)
+        return marks | (TOWN_SEED if is_town else 0)
 
-    def _name_likeness(self, folded: str, marks: int) -> int:
+    def _name_likeness(self, word: str, folded: str, marks: int) -> int:
+        if _NUMERAL.fullmatch(word) and not marks & POPULAR:
+            return 0
         if marks & (NAMED | TOWN | REGION):
             return PROPER | LIKELY
+        if (prefix := _PREFIX.match(folded)) and self.lexicon.traits(folded[prefix.end() :]) & (
+            WORD | MEDICAL
+        ):
+            return 0
         if not folded.isascii():
             return 0 if folded[0] in "μαβγδκ" and len(folded) < 5 else PROPER | LIKELY
         odds = self.lexicon.name_odds(folded) - (1.5 if marks & EPONYM else 0)

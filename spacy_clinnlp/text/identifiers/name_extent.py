@@ -6,7 +6,9 @@ from spacy_clinnlp.text.identifiers.marks import (
     COMMON,
     CREDENTIAL,
     DIGITS,
+    EPONYM,
     EPONYM_HEAD,
+    FACILITY_WORD,
     GIVEN,
     ID_LABEL,
     LETTER,
@@ -21,6 +23,7 @@ from spacy_clinnlp.text.identifiers.marks import (
     PERSON_VERB,
     POPULAR,
     PROPER,
+    REGION,
     STOP,
     STRANGE,
     TITLE,
@@ -108,13 +111,17 @@ def _continues(sheet: Sheet, i: int, shape: int, count: int, trusted: bool, is_d
         marks & CAPITAL and marks & NAMED and count < 2
     ):
         return False
-    if marks & PROPER:
+    if marks & PROPER and not (is_doubtful and marks & REGION):
         if marks & LOWER:
             return bool(shape & LOWER and (count < 2 or marks & LIKELY) or marks & POPULAR)
         return bool(marks & (shape | CAPITAL) or (marks & LIKELY and len(sheet.lower[i]) > 3) or trusted)
     if is_doubtful:
         is_noun_phrase = sheet.marks[i + 1] & LOWER and not sheet.marks[i + 1] & (STOP | PERSON_VERB)
         is_surname = marks & POPULAR or (marks & NAMED and not (marks & COMMON and is_noun_phrase))
+        if not marks & (EPONYM | MEDICAL | REGION) and sheet.is_near(i) and not sheet.lower[i].endswith("ed"):
+            is_surname = (
+                is_surname or not marks & COMMON or (marks & CAPITAL and not sheet.marks[i + 1] & LOWER)
+            )
         return count < 2 and bool(marks & (shape | CAPITAL) and is_surname and not marks & STOP)
     if marks & CAPITAL:
         if marks & STOP:
@@ -177,7 +184,10 @@ def _precedes(sheet: Sheet, i: int, first: int) -> bool:
 
 def _is_chosen_capital(sheet: Sheet, i: int) -> bool:
     marks = sheet.marks[i]
-    return bool(marks & POPULAR or (marks & WORD and not marks & COMMON and sheet.is_inside_sentence(i)))
+    is_rare = (
+        marks & WORD and not marks & (COMMON | EPONYM) and not sheet.lower[i].endswith(("ed", "ing", "ly"))
+    )
+    return bool(marks & POPULAR or is_rare or (marks & FACILITY_WORD and sheet.is_inside_sentence(i)))
 
 
 def with_given_names(sheet: Sheet, end: int, *, trusted: bool = False) -> int:

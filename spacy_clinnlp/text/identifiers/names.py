@@ -1,6 +1,6 @@
 """Names of people: those that a title, label or credential points to, and those that stand alone."""
 
-from spacy_clinnlp.text.identifiers.eponyms import is_medical_use
+from spacy_clinnlp.text.identifiers.eponyms import is_medical_use, names_a_thing
 from spacy_clinnlp.text.identifiers.marks import (
     ALPHA,
     CAPITAL,
@@ -78,7 +78,7 @@ def find_after_title(sheet: Sheet, i: int) -> None:
     elif word & CAPITAL:
         is_name = bool(word & PROPER or (word & NAMED and not (marks[i] & UPPER and word & COMMON)))
         is_name &= not (word & STOP or (marks[i] & UPPER and word & MEDICAL))
-    elif word & PARTICLE and marks[first + 1] & (PARTICLE | PROPER | CAPITAL):
+    elif word & PARTICLE and marks[sheet.skip(first + 1, "-")] & (PARTICLE | PROPER | CAPITAL):
         is_name = True
     elif word & STOP:
         is_name = is_sure and bool(word & POPULAR)
@@ -86,7 +86,8 @@ def find_after_title(sheet: Sheet, i: int) -> None:
         is_name = bool(word & NAMED or not word & COMMON)
     else:
         is_same_case = word & marks[i] & ALPHA and not marks[i - 1] & DIGITS
-        is_plain = word & NAMED and (not word & COMMON or (word & POPULAR and is_short))
+        is_plain = (word & POPULAR and is_short) or (not word & COMMON and (word & NAMED or first > i + 1))
+        is_plain = is_plain and (word & NAMED or not word & (MEDICAL | EPONYM))
         is_name = bool(word & LIKELY or (is_same_case and (word & PROPER or is_plain)))
     if is_name:
         end = name_end(sheet, first)
@@ -143,6 +144,12 @@ def _follows_person(sheet: Sheet, first: int, end: int, whole: list[int], truste
     has_more = len(whole) > 1 or end - first > 1
     if word & REGION and not word & GIVEN:
         return False
+    if (
+        trusted
+        and not word & (COMMON | MEDICAL)
+        and any(marks & LIKELY or marks & STRANGE and marks & UPPER for marks in whole)
+    ):
+        return True
     if word & CAPITAL:
         if word & STOP and not (word & GIVEN and (has_more or sheet.is_inside_sentence(first))):
             return False
@@ -203,8 +210,8 @@ def find_unprompted(sheet: Sheet, i: int) -> None:
         if not (word & GIVEN and marks[i + 1] & (PROPER | POPULAR)):
             return
     start, end = name_start(sheet, i), name_end(sheet, i)
-    is_name = _stands_alone(sheet, i, start, end) if word & PROPER else _is_word_as_name(sheet, i, start, end)
-    if not is_name or is_medical_use(sheet, start, end):
+    is_name = (_stands_alone if word & STRANGE else _is_word_as_name)(sheet, i, start, end)
+    if not is_name or is_medical_use(sheet, start, end) or names_a_thing(sheet, start, end):
         return
     if end - start == 1 and word & TOWN and (marks[i - 1] & LOCATIVE or not word & NAMED):
         sheet.take(start, end, "place")
@@ -221,9 +228,9 @@ def _is_inverted_surname(sheet: Sheet, i: int, given: int) -> bool:
     if sheet.lower[i + 1] != "," or not sheet.is_free_word(i) or not marks & sheet.marks[given] & ALPHA:
         return False
     is_first = sheet.words.begins_line(i) or not sheet.marks[i - 1] & ALPHA or marks & CAPITAL
-    return bool(is_first and marks & (NAMED | EPONYM) and (marks & NAMED or not marks & WORD)) and not (
-        marks & (STOP | _NO_NAME | ORDINARY)
-    )
+    return bool(
+        is_first and marks & (NAMED | EPONYM) and (marks & NAMED or not marks & (WORD | MEDICAL))
+    ) and not (marks & (STOP | _NO_NAME | ORDINARY))
 
 
 def _stands_alone(sheet: Sheet, i: int, start: int, end: int) -> bool:
@@ -234,10 +241,14 @@ def _stands_alone(sheet: Sheet, i: int, start: int, end: int) -> bool:
     has_company = sum(bool(marks & (LIKELY | NAMED)) for marks in whole) > 1 or (
         end - start > len(whole) and bool(word & GIVEN) and "-" not in sheet.lower[start:end]
     )
+    if not word & PROPER:
+        # Its spelling is technical, so only its use can show a name.
+        return has_company or bool(sheet.marks[start] & LETTER) or _acts_as_person(sheet, end)
     if word & CAPITAL:
         if length == 2:
             return has_company or (is_listed and sheet.is_inside_sentence(i))
-        return bool(word & LIKELY) or has_company or (sheet.is_inside_sentence(i) and not word & EPONYM)
+        is_inside = sheet.is_inside_sentence(start) and not word & EPONYM
+        return bool(word & LIKELY) or has_company or is_inside or _acts_as_person(sheet, end)
     if has_company and length > 2:
         return is_listed or bool(word & LIKELY)
     if not sheet.is_caseless(i):
@@ -246,6 +257,11 @@ def _stands_alone(sheet: Sheet, i: int, start: int, end: int) -> bool:
     if word & POPULAR:
         return length > 2
     return length > 3 if is_listed else bool(word & LIKELY) and length > 4
+
+
+def _acts_as_person(sheet: Sheet, i: int) -> bool:
+    """Whether the verb at `i` is one that a drug or a lesion would not take."""
+    return bool(sheet.marks[i] & PERSON_VERB) and not sheet.marks[i] & STOP
 
 
 def _is_word_as_name(sheet: Sheet, i: int, start: int, end: int) -> bool:
@@ -263,7 +279,12 @@ def _is_word_as_name(sheet: Sheet, i: int, start: int, end: int) -> bool:
         if word & STOP or not word & GIVEN:
             return False
         is_rare = bool(word & POPULAR) and not word & (COMMON | MEDICAL)
-        is_pair = bool(rest) and bool(rest[0] & LIKELY and rest[0] & NAMED or rest[0] & word & POPULAR)
+        is_pair = bool(rest) and bool(
+            (rest[0] & NAMED and not (rest[0] | word) & COMMON)
+            or rest[0] & LIKELY
+            and rest[0] & NAMED
+            or rest[0] & word & POPULAR
+        )
         return is_pair or ((has_initial and bool(word & POPULAR) or is_rare) and sheet.is_caseless(i))
     if word & GIVEN and (has_initial or (rest and rest[0] & (PROPER | POPULAR))):
         return True
@@ -275,6 +296,11 @@ def _is_word_as_name(sheet: Sheet, i: int, start: int, end: int) -> bool:
     if start < i and marks[start] & LETTER:
         return bool(word & POPULAR) or is_inside
     is_subject = marks[end] & PERSON_VERB or lower[end] == "'s"
+    is_paired = (lower[end] == "and" and marks[end + 1] & LIKELY) or (
+        lower[i - 1] == "and" and sheet.kinds[i - 2] == "name"
+    )
+    if not word & COMMON and (is_paired or _acts_as_person(sheet, end)):
+        return True
     if word & GIVEN and (word & POPULAR or not word & COMMON):
         return bool(is_subject and not word & STOP) or (is_inside and not marks[end] & DIGITS)
     is_object = lower[i - 1] in ("with", "by", "to", "for", "and") and not marks[end] & (CAPITAL | DIGITS)
@@ -293,6 +319,7 @@ def find_repeats(sheet: Sheet, names: set[str]) -> None:
             if word & CAPITAL:
                 is_name = (
                     sheet.is_inside_sentence(i)
+                    or (word & STOP and marks[i + 1] & PERSON_VERB)
                     or not word & STOP
                     and (is_subject or not marks[i + 1] & ALPHA)
                 )

@@ -56,7 +56,7 @@ class Sheet:
     def is_caseless(self, i: int) -> bool:
         """Whether word `i` stands in a stretch of one case, where its own case tells nothing."""
         if self.marks[i] & UPPER:
-            return not any(self.marks[j] & LOWER and self.lower[j] != "'s" for j in range(i - 2, i + 3))
+            return not any(marks & LOWER for marks in self.marks[max(i - 3, 0) : i + 4])
         return bool(self.marks[i] & LOWER) and self._has_no_capitals
 
     @cached_property

@@ -23,18 +23,21 @@ from spacy_clinnlp.text.identifiers.sheet import Sheet
 _EXTENSION = r"(?:\s?(?:x|ext\.?\s?)\d{1,6})?"
 _PHONE = re.compile(
     rf"""(?: (?:\+?\d{{1,3}}[\s.-]?)? (?: \(\d{{3}}\)[\s.-]{{0,2}} | \d{{3}}[\s./–-]{{1,3}} ) \d{{3}} [\s.–-]{{1,3}} \d{{4}}
+           | \d\d \s \d{{4,5}} - \d{{4}}
            | (?: \+\s?\d | \(0\d{{1,4}}\) | \(\d\d\)(?=\s?\d{{3}}) | 0\d{{1,4}}(?=[\s.-]\d) ) (?: [\s.-]? \(? \d \)? ){{6,14}}
          ) {_EXTENSION} (?!\d)""",
     re.VERBOSE | re.IGNORECASE,
 )
 _LONE_EXTENSION = re.compile(r"x\d{4,5}(?<!000)")
 _GROUPED = re.compile(r"\d{3,6}(?: \d{2,7}){2,5}(?![\d/:%-]|[.,]\d)")
-_IBAN = re.compile(r"[A-Z]{2}\d\d(?: [A-Z\d]{4}){3,7}(?: [A-Z\d]{1,3}\b)?")
-_POSTCODE = re.compile(r"(?:[A-Z]{1,2}\d[A-Z\d]? ?\d[ABD-HJLNP-UW-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d)\b")
+_IBAN = re.compile(r"[A-Z]{2}\d\d(?: [A-Z\d]{4})(?: \d{4}){2,6}(?: \d{1,3}\b)?", re.IGNORECASE)
+_POSTCODE = re.compile(
+    r"(?:[A-Z]{1,2}\d[A-Z\d]? ?\d(?!ST|ND|RD|TH)[ABD-HJLNP-UW-Z]{2}|(?!T\dN)[A-Z]\d[A-Z] ?\d[A-Z]\d)\b"
+)
 _MEDICAL_CODE = re.compile(
     r"""[a-z]\d\d\.\w{1,4}                            # ICD-10
       | [ycpr]{0,2}t[\dxis]\w{0,3}-?[cp]?n[\dx]\w{0,9}(?:-m[\dx])?   # TNM
-      | (?:[ctls]\d\d?[-/]?)+(?:[-/]?[ctls]?\d\d?)*    # spinal levels
+      | [ctls]\d\d?(?:[-/][ctls]?\d\d?|[ctls]\d\d?)*    # spinal levels
       | g\d\d?-?p[\d-]{1,7}\w{0,4}                     # pregnancies
       | (?:rs|nct)\d+ | [cgp]\.\w+ | [a-z]\d{2,4}[a-z]  # variants and trials
       | [\d.]+(?:x[\d.]+)+\w{0,2} | (?:covid|sars|icd|cpt|ca|cyp|hla|iso)[-\w.]*
@@ -75,9 +78,16 @@ def find_number(sheet: Sheet, i: int) -> None:
     word = sheet.lower[i]
     if _LONE_EXTENSION.fullmatch(word) and (sheet.kinds[i - 1] or not sheet.marks[i - 1] & DIGITS):
         sheet.take(i, i + 1, "phone")
-    elif not (dates.find_numeric_date(sheet, i) or (word[0] in "19" and dates.find_age(sheet, i))):
+    elif len(word) <= 2 and word[0] != "9" and sheet.marks[i + 1] & UNIT and sheet.lower[i - 1] not in "-/":
+        return
+    elif not (word[0] in "19" and dates.find_age(sheet, i)):
         start, end = _code_around(sheet, i)
-        if start is not None and not _find_phone(sheet, i):
+        if start is None:
+            dates.find_numeric_date(sheet, i)
+            return
+        # A record number can look like a date.
+        is_code = _label_before(sheet, start) & ID_LABEL or (start < i and len(word) == 8)
+        if not ((not is_code and dates.find_numeric_date(sheet, i)) or _find_phone(sheet, i)):
             _find_code(sheet, start, end)
 
 
