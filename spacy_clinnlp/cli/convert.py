@@ -56,7 +56,7 @@ def command(
     dev: Annotated[Path | None, _split("A ready dev part.", metavar="FILE")] = None,
     test: Annotated[Path | None, _split("A ready test part.", metavar="FILE")] = None,
     dev_share: Annotated[float, _split("The share to cut off as dev.", min=0, max=1)] = 0.1,
-    test_share: Annotated[float, _split("The share to cut off as test.", min=0, max=1)] = 0.2,
+    test_share: Annotated[float, _split("The share to cut off as test; 1 for all.", min=0, max=1)] = 0.2,
     openi_split: Annotated[
         bool, _split("Test on the Open-i reports whose number divides by 3.", "--openi-split")
     ] = False,

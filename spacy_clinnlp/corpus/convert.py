@@ -71,11 +71,9 @@ def build_corpus(
     if not any(item.part == "train" for item in items):
         raise InputError(f"{files['train'][0]}: holds no labelled text to train on.")
     given = {*files, *(["test"] if split.openi else [])}
-    shares = [
-        0 if part in given else share
-        for part, share in [("dev", split.dev_share), ("test", split.test_share)]
-    ]
-    if sum(shares) >= 1:
+    test_share = 0 if "test" in given else split.test_share
+    shares = [0 if "dev" in given or test_share == 1 else split.dev_share, test_share]
+    if sum(shares) >= 1 > test_share:
         raise InputError("--dev-share and --test-share leave nothing to train on.")
     corpus = _divide(items, [1 - sum(shares), *shares], split.seed)
     for part, share in zip(PARTS[1:], shares, strict=True):
@@ -157,7 +155,7 @@ def remarks(corpus: Corpus) -> list[str]:
     if repeats := sum(attrs.result(doc, REPEATS_TRAINING, False) for doc in test):
         found.append(f"{repeats:,} test texts share their wording or patient with the other parts.")
     answers = defaultdict(set)
-    for doc in corpus["train"] + corpus.get("dev", []):
+    for doc in corpus.get("train", []) + corpus.get("dev", []):
         answers[wording_of(doc.text)].add(frozenset(doc.cats.items()))
     if conflicts := sum(len(given) > 1 for given in answers.values()):
         found.append(f"{conflicts:,} texts occur more than once with different labels.")

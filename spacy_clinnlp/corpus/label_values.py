@@ -11,11 +11,12 @@ Cats = dict[str, float]
 
 MAX_CLASSES = 500
 _LONGEST_NAME = 80
+_FEWEST_IN_A_CLASS = 5
 _YES = frozenset(["1", "yes", "y", "true", "t", "positive", "pos", "present", "+"])
 _NO = frozenset(["0", "no", "n", "false", "f", "negative", "neg", "absent", "-"])
 _BLANK = frozenset(["", "na", "n/a", "#n/a", "<na>", "nan", "null", "\\n"])
 _NO_LABELS = frozenset(["none", "-"])
-_WHOLE_NUMBER = re.compile(r"(-?\d+)[.,]0{1,2}")
+_WHOLE_NUMBER = re.compile(r"(-?\d+)(?:[.,]0{1,2}|(?:\.0+)?e\+0+)")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,7 +59,7 @@ def _read_column(name: str, cells: list[str], options: LabelOptions) -> Iterable
         return _read_lists(name, cells, options.separator, options.blank_is_negative)
     label, positive = plain(name), {plain(value) for value in options.positive}
     if values <= {"normal", "abnormal"} and positive <= {"abnormal"}:
-        label, positive = "abnormal", {"abnormal"}
+        label, positive = "abnormal" if len(options.columns) == 1 else label, {"abnormal"}
     elif len(positive) == 1 and len(options.columns) == 1 and _is_name(*positive):
         (label,) = positive
     if positive or values <= _YES | _NO:
@@ -66,11 +67,12 @@ def _read_column(name: str, cells: list[str], options: LabelOptions) -> Iterable
         return (
             {label: float(cell in positive)} if cell or options.blank_is_negative else {} for cell in cells
         )
-    if len(options.columns) > 1 or options.blank_is_negative:
-        record = next(row for row, cell in enumerate(cells, 1) if cell and cell not in _YES | _NO)
+    strays = [row for row, cell in enumerate(cells, 1) if cell and cell not in _YES and cell not in _NO]
+    has_slips = values & _YES and values & _NO and len(strays) < min(_FEWEST_IN_A_CLASS, len(cells) / 10)
+    if has_slips or len(options.columns) > 1 or options.blank_is_negative:
         raise InputError(
-            f"The label column '{name}' is not yes or no (see labelled row {record}). "
-            "Mend it, or name the values that mean yes with --positive."
+            f"The label column '{name}' is neither yes nor no in record {strays[0]}. Mend it, label more of "
+            "that class if it is too small, or name the values that mean yes with --positive."
         )
     return _read_classes(name, cells)
 

@@ -1,7 +1,7 @@
 """Labelled reports from a user's tables, or from Open-i."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -99,43 +99,47 @@ def _label_by_columns(reports: Sequence[Report], options: TableOptions) -> list[
         return read_labels([[report.cells[name] for name in columns] for report in reports], options.labels)
     id_column = options.label_id_column or options.id_column
     rows = list(read_rows(options.label_file, ReadOptions(required=[id_column, *columns])))
-    by_id: dict[str, Cats] = {}
-    labelled = zip(
-        rows, read_labels([[row[name] for name in columns] for row in rows], options.labels), strict=True
+    ids, label_ids = (
+        [plain(report.cells[options.id_column]) for report in reports],
+        [plain(row[id_column]) for row in rows],
     )
-    for record, (row, cats) in enumerate(labelled, 1):
-        key = plain(row[id_column])
-        if key and cats and by_id.setdefault(key, cats) != cats:
+    matched = _matched_ids(ids, label_ids, reports, options)
+    # A row that belongs to no report, such as a total, must not become a class.
+    cells = [
+        [row[name] if key in matched else "" for name in columns]
+        for key, row in zip(label_ids, rows, strict=True)
+    ]
+    by_id: dict[str, Cats] = {}
+    for record, (key, cats) in enumerate(zip(label_ids, read_labels(cells, options.labels), strict=True), 1):
+        if cats and by_id.setdefault(key, cats) != cats:
             raise InputError(
                 f"{options.label_file}, record {record}: its id came earlier with another label."
             )
-    ids = [plain(report.cells[options.id_column]) for report in reports]
-    _check_join(ids, reports, by_id, options)
     return [by_id.get(key, {}) for key in ids]
 
 
-def _check_join(
-    ids: list[str], reports: Sequence[Report], by_id: Mapping[str, Cats], options: TableOptions
-) -> None:
+def _matched_ids(
+    ids: list[str], label_ids: list[str], reports: Sequence[Report], options: TableOptions
+) -> set[str]:
+    matched = set(ids).intersection(label_ids) - {""}
     texts: dict[str, str] = {}
     for key, report in zip(ids, reports, strict=True):
-        if key in by_id and texts.setdefault(key, report.text) != report.text:
+        if key in matched and texts.setdefault(key, report.text) != report.text:
             raise InputError(
                 f"{report.source}, record {report.record}: its id came earlier with another text."
             )
-    unmatched = by_id.keys() - texts.keys()
-    if not {key.lstrip("0") for key in unmatched}.isdisjoint(
-        key.lstrip("0") for key in ids if key and key not in by_id
-    ):
+    unmatched, unlabelled = (set(keys) - matched - {""} for keys in (label_ids, ids))
+    if {key.lstrip("0") for key in unmatched} & {key.lstrip("0") for key in unlabelled}:
         raise InputError(
             f"{options.label_file}: some ids match a report's only without leading zeros. Mend them."
         )
-    if not texts:
+    if not matched:
         raise InputError(
             f"{options.label_file}: none of its ids is in the reports' column '{options.id_column}'."
         )
     if unmatched:
         options.reading.notify(f"Labels whose id matches no report: {len(unmatched):,}")
+    return matched
 
 
 def _notify_of_skipped(

@@ -29,7 +29,10 @@ def cats_of(cells, **options):
 
 
 def test_spellings_of_a_label_are_one_label():
-    yes, no = ["Yes", "yes ", "YES", "y", "TRUE", "1", "1.0", "\u00a0yes\u200b"], ["No", "0", "0,0", "false"]
+    yes, no = (
+        ["Yes", "yes ", "YES", "y", "TRUE", "1", "1.0", "1.000e+00", "\u00a0yes\u200b"],
+        ["No", "0", "0,0", "false"],
+    )
     expected = [{"abnormal": 1}] * len(yes) + [{"abnormal": 0}] * len(no) + [{}] * 3
     assert cats_of([*yes, *no, "", " ", "N/A"]) == expected
 
@@ -59,6 +62,7 @@ def test_kinds_of_label_column(cells, options, first):
     [
         ([f"Patient {number}" for number in range(10)], "does not look like labels"),
         (["a;b", "a", "a", "a"], "--label-separator"),
+        (["yes", "no"] * 10 + ["#DIV/0!"], "neither yes nor no in record 21"),
         (["", ""], "blank in every row"),
     ],
 )
@@ -97,7 +101,7 @@ def test_duplicates_and_patients_stay_on_one_side(convert, table, rows):
 def test_labels_join_from_a_second_file(convert, table, rows):
     texts = table([["ID", "report"], *(row[:2] for row in rows)])
     labels = table(
-        [["id", "abnormal"], *([f"{key}.0", label] for key, _, label in rows[:19:-1]), ["999", "no"]],
+        [["id", "abnormal"], *([f"{key}.0", label] for key, _, label in rows[:19:-1]), ["Total", "50"]],
         "labels.csv",
     )
     printed, parts = convert(texts, "--labels", labels, "--id-column", "id", "--label-column", "abnormal")
@@ -133,6 +137,10 @@ def test_a_new_split_leaves_no_part_of_the_old_one(convert, table, rows):
     path = table([["id", "report", "abnormal"], *rows])
     convert(path, "--label-column", "abnormal")
     assert set(convert(path, "--label-column", "abnormal", "--test-share", 0)[1]) == {"train", "dev"}
+    assert {
+        part: len(docs)
+        for part, docs in convert(path, "--label-column", "abnormal", "--test-share", 1)[1].items()
+    } == {"test": 120}
 
 
 def test_open_i_is_labelled_by_its_mesh_terms_and_split_by_number(convert, table, rows):
