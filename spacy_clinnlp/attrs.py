@@ -105,6 +105,15 @@ def section_at(doc: Doc, offset: int) -> str | None:
     return sections[position][2] if position >= 0 and offset < sections[position][1] else None
 
 
+def scopes(doc: Doc) -> list[tuple[int, int, int, int, str]]:
+    """(start, end, start of the cue, end of the cue, flag) for what each cue covers, counted in `Words`."""
+    return [
+        (first + start, first + end, first + cue_start, first + cue_end, flag)
+        for first, passage in result(doc, "scopes", ())
+        for start, end, cue_start, cue_end, flag in passage
+    ]
+
+
 def identifiers(doc: Doc) -> list[list[Any]]:
     """[start, end, kind, replacement] for each identifier, in order and never overlapping."""
     return result(doc, "identifiers", [])
@@ -146,7 +155,9 @@ def _set_span_value(name: str, span: Span, value: Any) -> None:
 
 
 def _get_cues(span: Span) -> list[Cue]:
-    return [Cue(*cue) for cue in span_values(span).get("cues", ())]
+    offset = span.start_char
+    cues = span_values(span).get("cues", ())
+    return [Cue(flag, text, offset + start, offset + end) for flag, text, start, end in cues]
 
 
 def _get_candidates(span: Span) -> list[dict[str, Any]]:

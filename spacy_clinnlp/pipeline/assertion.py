@@ -1,8 +1,7 @@
 """The `clinnlp_assertion` component."""
 
-from bisect import bisect_right
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
-from operator import itemgetter
 from typing import Any
 
 from spacy.tokens import Doc
@@ -13,12 +12,10 @@ from spacy_clinnlp.pipeline.patterns import PatternMatcher
 from spacy_clinnlp.pipeline.view import sentences_of, words_of
 from spacy_clinnlp.rules.schemas import CueRule
 from spacy_clinnlp.text.assertion.lexicon import Lexicon
-from spacy_clinnlp.text.assertion.scopes import ScopeFinder
-from spacy_clinnlp.text.assertion.targets import assert_targets
+from spacy_clinnlp.text.assertion.reader import AssertionReader, Mention
 from spacy_clinnlp.text.scanner import longest_first
-from spacy_clinnlp.text.words import Words
 
-_WRITTEN = (*attrs.FLAGS, "is_qualified", "cues")
+_WRITTEN = frozenset([*attrs.FLAGS, "is_qualified", "cues"])
 
 
 class Assertion(RuleComponent[CueRule]):
@@ -48,60 +45,43 @@ class Assertion(RuleComponent[CueRule]):
     def compile(self, rules: Mapping[str, CueRule]) -> None:
         lexicon = Lexicon(rules)
         self._patterns = PatternMatcher(rules, lexicon.triggers)
-        self._lexicon = lexicon
+        self._reader = AssertionReader(lexicon)
 
     def __call__(self, doc: Doc) -> Doc:
-        words, sentences = words_of(doc), sentences_of(doc)
-        matches = self._lexicon.scanner.scan(words.lower, set(sentences))
-        if self._patterns:
-            matches = longest_first([*self._patterns(doc, words), *matches])
-        finder = ScopeFinder(self._lexicon, words, sentences, matches)
-        scopes = finder.scopes()
-        starts, ends = words.starts, words.ends
+        words, mentions = words_of(doc), self._mentions(doc)
+        matched = longest_first(self._patterns(doc, words)) if self._patterns else ()
         results = attrs.results(doc)
-        results["scopes"] = [
-            (starts[start], ends[end - 1], starts[cue_start], ends[cue_end - 1], cue.flags[0])
-            for start, end, cue_start, cue_end, cue in scopes
-            if not cue.rule.allowed_types
-        ]
-
-        mentions = self._mentions(doc, words)
-        answers = assert_targets(words, finder.roles, scopes, [target for target, _, _ in mentions])
+        results["scopes"], answers = self._reader.read(words, sentences_of(doc), mentions, matched)
         stored = results.setdefault("spans", {})
-        sections = results.get("sections")
-        for (_, key, start), values in zip(mentions, answers, strict=True):
-            if sections:
-                self._add_section_flags(values, sections, results["section_bodies"], start)
-            old = stored.setdefault(key, values)
-            if old is not values:
-                if not old.keys().isdisjoint(_WRITTEN):
-                    for name in _WRITTEN:
-                        old.pop(name, None)
-                old.update(values, **old.get("preset", {}))
+        for (start, end, _), answer in zip(mentions, answers, strict=True):
+            values = stored.setdefault(f"{start}:{end}", {})
+            if not _WRITTEN.isdisjoint(values):
+                for name in _WRITTEN:
+                    values.pop(name, None)
+                values.update(values.get("preset", ()))
+            values.update(answer)
+        if "sections" in results:
+            self._add_section_flags(results, mentions)
         return doc
 
-    def _mentions(self, doc: Doc, words: Words) -> list[tuple[tuple[int, int, str], str, int]]:
-        """((first word, end, label), key, first character) for each distinct span, in order."""
+    def _mentions(self, doc: Doc) -> list[Mention]:
+        """The distinct spans, in order."""
         labels = {(span.start_char, span.end_char): span.label_ for span in doc.ents}
         for key in self.span_groups:
             for span in attrs.read_spans(doc, key):
                 labels.setdefault((span.start_char, span.end_char), span.label_)
-        mentions = []
-        for (start, end), label in sorted(labels.items()):
-            first, last = words.covering(start, end)
-            # Another component's span may begin with the joint of its list: "or edema".
-            first += last - first > 1 and words.lower[first] in ("or", "and", ",")
-            if first < last:
-                mentions.append(((first, last, label), f"{start}:{end}", start))
-        return mentions
+        return [(start, end, labels[start, end]) for start, end in sorted(labels)]
 
-    def _add_section_flags(
-        self, values: dict[str, Any], sections: list[Any], bodies: list[int], start: int
-    ) -> None:
-        position = bisect_right(sections, start, key=itemgetter(0)) - 1
-        opening, end, category = sections[position]
-        if position >= 0 and bodies[position] <= start < end:
-            for flag in self._lexicon.section_flags.get(category, ()):
-                values[flag] = True
-                # The category stands for the heading, whose own words might name a person.
-                values.setdefault("cues", []).append([flag, category, opening, bodies[position]])
+    def _add_section_flags(self, results: dict[str, Any], mentions: list[Mention]) -> None:
+        flags_by_section = self._reader.lexicon.section_flags
+        for (opening, stop, category), body in zip(
+            results["sections"], results["section_bodies"], strict=True
+        ):
+            for flag in flags_by_section.get(category, ()):
+                for start, end, _ in mentions[
+                    bisect_left(mentions, (body,)) : bisect_left(mentions, (stop,))
+                ]:
+                    values = results["spans"][f"{start}:{end}"]
+                    # The category stands for the heading, whose own words might name a person.
+                    cue = (flag, category, opening - start, body - start)
+                    values.update({flag: True, "cues": (*values.get("cues", ()), cue)})

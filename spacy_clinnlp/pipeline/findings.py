@@ -1,7 +1,9 @@
 """The `clinnlp_findings` component."""
 
+from bisect import bisect_right
 from collections.abc import Mapping
-from functools import partial
+from itertools import compress
+from operator import itemgetter
 from typing import Any
 
 from spacy.tokens import Doc, Span
@@ -13,8 +15,7 @@ from spacy_clinnlp.pipeline.view import sentences_of, words_of
 from spacy_clinnlp.rules.schemas import FindingRule
 from spacy_clinnlp.text.findings.follow_up import candidates
 from spacy_clinnlp.text.findings.lexicon import Lexicon, Match
-from spacy_clinnlp.text.findings.mentions import Mention
-from spacy_clinnlp.text.findings.reader import FindingReader
+from spacy_clinnlp.text.findings.reader import Advice, FindingReader, Placed
 from spacy_clinnlp.text.scanner import longest_first
 from spacy_clinnlp.text.words import Words
 
@@ -43,49 +44,36 @@ class Findings(RuleComponent[FindingRule]):
     def compile(self, rules: Mapping[str, FindingRule]) -> None:
         lexicon = Lexicon(rules)
         self._patterns = PatternMatcher(rules, lexicon.entries)
-        self._lexicon = lexicon
-        self._fixed = {
-            name: _fixed_values(rule, lexicon.implied[name]) for name, rule in lexicon.findings.items()
-        }
+        self._lexicon, self._reader = lexicon, FindingReader(lexicon)
         self.labels = tuple(dict.fromkeys(lexicon.labels.values()))
 
     def __call__(self, doc: Doc) -> Doc:
         words, sentences = words_of(doc), sentences_of(doc)
-        matches = self._lexicon.scanner.scan(words.lower, set(sentences))
-        if self._patterns:
-            matches = longest_first([*self._patterns(doc, words), *matches])
-        if Doc.has_extension("abbreviations") and doc._.abbreviations:
-            matches = longest_first([*self._long_forms(doc, words), *matches])
-        reader = FindingReader(self._lexicon, words, sentences, matches)
-        reader.read(partial(_is_advice_section, doc, words))
+        matched = self._patterns(doc, words) if self._patterns else []
+        if Doc.has_extension("abbreviations"):
+            matched += self._long_forms(doc, words)
+        found, advice = self._reader.read(words, sentences, matched and longest_first(matched))
 
         stored = attrs.span_results(doc)
-        earlier = attrs.read_spans(doc, "findings")
-        for span in earlier:
-            for name in _WRITTEN:
-                stored.get(attrs.span_key(span), {}).pop(name, None)
+        if "findings" in doc.spans.data:
+            _forget(doc, stored)
         starts, ends, labels = words.starts, words.ends, self._lexicon.labels
-        ranges = [(starts[m.start], ends[m.end - 1], labels[m.name]) for m in reader.mentions]
+        ranges = [(starts[first + one[0]], ends[first + one[1] - 1], labels[one[2]]) for first, one in found]
+        if identifiers := attrs.identifiers(doc):
+            # Dr. Mass is not a mass, and a label must not hint at a name.
+            kept = [not _is_inside(start, end, identifiers) for start, end, _ in ranges]
+            found, ranges = list(compress(found, kept)), list(compress(ranges, kept))
         spans = attrs.write_spans(doc, "findings", ranges)
-        for span, mention in zip(spans, reader.mentions, strict=True):
-            values = self._values(mention, words)
-            stored.setdefault(f"{span.start_char}:{span.end_char}", values).update(values)
-        _add_entities(doc, spans, earlier)
-        self._write_recommendations(doc, words, reader, spans)
+        for span, (_, finding) in zip(spans, found, strict=True):
+            key = f"{span.start_char}:{span.end_char}"
+            stored[key] = stored[key] | finding[4] if key in stored else finding[4].copy()
+        if spans:
+            _add_entities(doc, spans)
+        if advice:
+            self._write_recommendations(doc, advice, found, spans)
+        else:
+            attrs.write_spans(doc, "recommendations", [])
         return doc
-
-    def _values(self, mention: Mention, words: Words) -> dict[str, Any]:
-        values, fixed = mention.traits.copy(), self._fixed[mention.name]
-        if values:
-            if "likely_organ" in values:
-                values.setdefault("organ", values.pop("likely_organ"))
-            if "sizes" in values:
-                sizes = values.pop("sizes")
-                values["size"] = "; ".join(
-                    words.text[words.starts[s.start] : words.ends[s.end - 1]] for s in sizes
-                )
-                values["size_mm"] = max(size.mm for size in sizes)
-        return values | fixed
 
     def _long_forms(self, doc: Doc, words: Words) -> list[Match]:
         """A match at each short form that the text defines, for what its long form names."""
@@ -100,60 +88,61 @@ class Findings(RuleComponent[FindingRule]):
         return found
 
     def _write_recommendations(
-        self, doc: Doc, words: Words, reader: FindingReader, findings: list[Span]
+        self, doc: Doc, advice: list[Advice], found: list[Placed], findings: list[Span]
     ) -> None:
-        starts, ends = words.starts, words.ends
-        ranges = [
-            (starts[one.start], ends[one.end - 1], "recommendation") for _, one in reader.recommendations
+        words, sentences = words_of(doc), sentences_of(doc)
+        advice = [
+            (first, one)
+            for first, one in advice
+            if not one.needs_heading
+            or attrs.section_at(doc, words.starts[first] + one.end - 1) == "recommendation"
         ]
-        spans = attrs.write_spans(doc, "recommendations", ranges)
-        if not spans:
-            return
-        places = [(span.start_char, span.end_char, span.label_) for span in findings]
-        for span, (sentence, advice) in zip(spans, reader.recommendations, strict=True):
-            groups = candidates(self._lexicon, words, reader.mentions, sentence, advice)
+        ranges = [
+            (words.starts[first] + one.start, words.starts[first] + one.end, "recommendation")
+            for first, one in advice
+        ]
+        for span, (first, one) in zip(attrs.write_spans(doc, "recommendations", ranges), advice, strict=True):
+            groups = [
+                [findings[i] for i in group]
+                for group in candidates(self._lexicon, words, sentences, found, first)
+            ]
             attrs.span_results(doc).setdefault(attrs.span_key(span), {}).update(
-                modality=advice.modality,
-                interval=advice.interval,
-                interval_days=advice.interval_days,
-                is_negated=advice.is_negated,
-                is_hypothetical=advice.is_conditional,
-                follows_up=[[places[index] for index in group] for group in groups],
+                modality=one.modality,
+                interval=one.interval,
+                interval_days=one.interval_days,
+                is_negated=one.is_negated,
+                is_hypothetical=one.is_conditional,
+                follows_up=[[(s.start_char, s.end_char, s.label_) for s in group] for group in groups],
             )
 
 
-def _fixed_values(rule: FindingRule, implied: list[str]) -> dict[str, Any]:
-    """What a rule says of every mention. `preset` holds the flags that assertion must leave set."""
-    values: dict[Any, Any] = {
-        "organ": rule.organ,
-        "side": rule.side,
-        "is_critical": rule.critical,
-        "implies": tuple(implied),
-        "refines": rule.refines if rule.refines in rule.parents else None,
-        "is_harmless": not rule.abnormal,
-        "preset": {name: value for name, value in (rule.attributes or {}).items() if name in attrs.FLAGS},
-        **(rule.attributes or {}),
-    }
-    return {name: value for name, value in values.items() if value}
+def _is_inside(start: int, end: int, identifiers: list[list[Any]]) -> bool:
+    first, last, kind, _ = identifiers[max(bisect_right(identifiers, start, key=itemgetter(0)) - 1, 0)]
+    return first <= start and end <= last and kind != "term"
 
 
-def _is_advice_section(doc: Doc, words: Words, word: int) -> bool:
-    return attrs.section_at(doc, words.starts[word]) == "recommendation"
+def _forget(doc: Doc, stored: dict[str, dict[str, Any]]) -> None:
+    """Take back the attributes and entities of an earlier run."""
+    earlier = attrs.read_spans(doc, "findings")
+    for span in earlier:
+        for name in _WRITTEN:
+            stored.get(attrs.span_key(span), {}).pop(name, None)
+    ours = {(span.start, span.end, span.label) for span in earlier}
+    stale = [entity for entity in doc.ents if (entity.start, entity.end, entity.label) in ours]
+    doc.set_ents([], missing=stale, default="unmodified")
 
 
-def _add_entities(doc: Doc, spans: list[Span], earlier: list[Span]) -> None:
-    """Make entities of the findings that overlap no other entity, in place of those of an earlier run."""
-    if earlier:
-        ours = {(span.start, span.end, span.label) for span in earlier}
-        stale = [entity for entity in doc.ents if (entity.start, entity.end, entity.label) in ours]
-        doc.set_ents([], missing=stale, default="unmodified")
-    if not spans:
-        return
-    taken = {i for entity in doc.ents for i in range(entity.start, entity.end)}
+def _add_entities(doc: Doc, spans: list[Span]) -> None:
+    """Make entities of the findings that overlap no other entity."""
+    taken = (
+        {i for entity in doc.ents for i in range(entity.start, entity.end)}
+        if doc.has_annotation("ENT_IOB")
+        else ()
+    )
     free = []
+    reached = 0
     for span in spans:
-        tokens = range(span.start, span.end)
-        if taken.isdisjoint(tokens):
-            taken.update(tokens)
+        if span.start >= reached and not (taken and any(i in taken for i in range(span.start, span.end))):
             free.append(span)
+            reached = span.end
     doc.set_ents(free, default="unmodified")

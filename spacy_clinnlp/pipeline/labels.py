@@ -69,7 +69,7 @@ class Labels(RuleComponent[VerdictRule]):
             start, end = words.covering(span.start_char, span.end_char)
             if start < end:
                 report.add_finding(span.label_, start, end, stored.get(attrs.span_key(span), {}))
-        mark_scopes(words, letters, results["scopes"])
+        mark_scopes(words, letters, attrs.scopes(doc))
         for start, end, labels in ruled_out:
             if letters[end - 1] == NORMAL:
                 report.add(labels, "absent", start, end)

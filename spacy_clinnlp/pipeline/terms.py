@@ -12,7 +12,7 @@ from spacy.tokens import Doc
 
 from spacy_clinnlp import attrs
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.pipeline.base import Component
+from spacy_clinnlp.pipeline.base import BatchedComponent
 from spacy_clinnlp.pipeline.view import words_of
 from spacy_clinnlp.text.scanner import Scanner
 from spacy_clinnlp.text.words import Words
@@ -22,7 +22,7 @@ _PLAIN, _NEGATED, _LEFT_OUT = 0, 1, 2
 _PLACEHOLDER = attrs.PLACEHOLDER.lower()
 
 
-class NegationPrefix(Component):
+class NegationPrefix(BatchedComponent):
     """Writes `doc._.terms`: the lower-case words, with a prefix on those that a negation covers.
 
     It reads the scopes of `clinnlp_assertion`, or else the entities that negspaCy's `negex` has flagged.
@@ -77,7 +77,7 @@ class NegationPrefix(Component):
     def __call__(self, doc: Doc) -> Doc:
         words = words_of(doc)
         lower, stop_words = words.lower, self.stop_words
-        states = _states(words, self._negations(doc), attrs.identifiers(doc))
+        states = _states(words, self._negations(doc, words), attrs.identifiers(doc))
         kept = [
             i
             for i, word in enumerate(lower)
@@ -103,14 +103,13 @@ class NegationPrefix(Component):
         )
         return doc
 
-    def _negations(self, doc: Doc) -> list[Sequence[Any]]:
-        """The characters that each negation covers, and then those of its cue."""
-        scopes = attrs.result(doc, "scopes")
-        if scopes is not None:
-            return [scope for scope in scopes if scope[4] == "is_negated"]
+    def _negations(self, doc: Doc, words: Words) -> list[Sequence[Any]]:
+        """The words that each negation covers, and then those of its cue."""
+        if attrs.result(doc, "scopes") is not None:
+            return [scope for scope in attrs.scopes(doc) if scope[4] == "is_negated"]
         if not self._has_negex():
             raise InputError(f"{self.name} needs clinnlp_assertion, or negspaCy's negex, before it.")
-        return [(span.start_char, span.end_char, 0, 0) for span in doc.ents if span._.negex]
+        return [(*words.covering(span.start_char, span.end_char), 0, 0) for span in doc.ents if span._.negex]
 
     def _form(self, doc: Doc, words: Words, i: int) -> str:
         if self.form == "stem":
@@ -121,14 +120,13 @@ class NegationPrefix(Component):
         return (tokens[0].lemma_.lower() if tokens is not None and len(tokens) == 1 else "") or words.lower[i]
 
 
-def _states(words: Words, negations: list[Sequence[Any]], identifiers: list[list[Any]]) -> bytearray:
-    states = bytearray(len(words.lower))
+def _states(words: Words, negations: list[Sequence[Any]], identifiers: list[list[Any]]) -> list[int]:
+    states = [_PLAIN] * len(words.lower)
     ranges = [(scope[0], scope[1], _NEGATED) for scope in negations]
     ranges += [(scope[2], scope[3], _LEFT_OUT) for scope in negations]
-    ranges += [(found[0], found[1], _LEFT_OUT) for found in identifiers]
+    ranges += [(*words.covering(found[0], found[1]), _LEFT_OUT) for found in identifiers]
     for start, end, state in ranges:
-        first, last = words.covering(start, end)
-        states[first:last] = bytes([state]) * (last - first)
+        states[start:end] = [state] * (end - start)
     return states
 
 

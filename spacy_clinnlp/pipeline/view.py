@@ -1,7 +1,9 @@
 """A Doc as words and sentences, worked out once and shared by the components that read it in turn."""
 
 import weakref
-from bisect import bisect_left
+from array import array
+from bisect import bisect_left, bisect_right
+from functools import partial
 
 import numpy
 from spacy.attrs import IDX, SENT_START
@@ -15,31 +17,36 @@ from spacy_clinnlp.text.words import Words
 _INSIDE = numpy.uint64(2**64 - 1)
 
 
+# More than a batch, so that a Doc keeps its view through the pipeline. A miss only costs time.
+_MOST_VIEWS = 256
+
+
 class _View:
     __slots__ = ("doc", "marks", "sentences", "text", "words")
 
     def __init__(self, doc: Doc, text: str) -> None:
-        self.doc = weakref.ref(doc)
+        self.doc = weakref.ref(doc, partial(_views.pop, id(doc)))
         self.text = text
         self.words: Words | None = None
         self.sentences: list[int] = []
         self.marks: bytes | None = None
 
 
-# Docs pass through the components one at a time, so one slot is enough. A miss only costs time.
-_latest: _View | None = None
+# By the id of the Doc. A view goes when its Doc does, so an id is never mistaken.
+_views: dict[int, _View] = {}
 
 
 def remember_text(doc: Doc, text: str) -> _View:
     """Keep the text that a Doc was made from, because `doc.text` joins it anew on every call."""
-    global _latest
-    _latest = view = _View(doc, text)
+    if len(_views) >= _MOST_VIEWS:
+        for key in list(_views)[: _MOST_VIEWS // 2]:
+            _views.pop(key, None)
+    view = _views[id(doc)] = _View(doc, text)
     return view
 
 
 def _view_of(doc: Doc) -> _View:
-    view = _latest
-    return view if view is not None and view.doc() is doc else remember_text(doc, doc.text)
+    return _views.get(id(doc)) or remember_text(doc, doc.text)
 
 
 def text_of(doc: Doc) -> str:
@@ -56,19 +63,20 @@ def words_of(doc: Doc) -> Words:
 def write_sentences(doc: Doc, sentences: list[int]) -> None:
     """Set the Doc's sentence starts from word indices. Starts that are already set stay."""
     view, starts = _view_of(doc), words_of(doc).starts
-    marks = doc.to_array(SENT_START)
-    is_fresh = not numpy.count_nonzero(marks[1:])
-    tokens = doc.to_array(IDX).searchsorted([starts[i] for i in sentences[1:]], side="right") - 1
-    if is_fresh:
-        marks.fill(_INSIDE)
-    else:
-        tokens = tokens[marks[tokens] == 0]
+    offsets = doc.to_array(IDX).tolist()
+    tokens = [bisect_right(offsets, starts[i]) - 1 for i in sentences[1:]]
+    if doc.has_annotation("SENT_START") and len(doc) > 1:
+        marks = doc.to_array(SENT_START)
+        marks[[token for token in tokens if not marks[token]]] = 1
         marks[marks == 0] = _INSIDE
-    marks[tokens] = marks[0] = 1
-    doc.from_array([SENT_START], marks)  # type: ignore[arg-type]
-    if is_fresh:
-        view.sentences, view.marks = sentences, marks.tobytes()
+    else:
+        cells = array("q", [-1]) * len(offsets)
+        for token in (0, *tokens):
+            cells[token] = 1
+        marks = numpy.frombuffer(cells, numpy.uint64)
+        view.sentences, view.marks = sentences, cells.tobytes()
         results(doc)["has_sentences"] = True
+    doc.from_array([SENT_START], marks)  # type: ignore[arg-type]
 
 
 def sentences_of(doc: Doc) -> list[int]:

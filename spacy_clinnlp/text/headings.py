@@ -83,8 +83,14 @@ class HeadingFinder:
         self, words: Words, sentences: list[int], matched: Iterable[tuple[int, int, Named]] = ()
     ) -> list[Heading]:
         """The headings in order. `matched` holds those that a regex or token rule has found."""
+        lower = words.lower
         labels: dict[int, tuple[_Label, Named | None]] = {}
         for start, end in zip(sentences, [*sentences[1:], len(words.lower)], strict=False):
+            is_statement = (
+                lower[end - 1] == "." and lower[start].isalpha() and lower[start] not in self._first_words
+            )
+            if is_statement and ":" not in lower[start:end]:
+                continue
             label = self._label(words, start, end)
             while label:
                 labels[label.start] = label, self.identify(words.lower[label.start : label.end])
@@ -151,6 +157,8 @@ class HeadingFinder:
         head = lower[start : min(end, start + _LONGEST_HEADING + 1)]
         if not head:
             return None
+        if head[1:2] == [":"] and not head[0][-1].isdigit():
+            return _Label(opening, start, start + 1, start + 2, True, words.begins_line(start + 2))
         known = self._sections.scan(head)[:1] if head[0] in self._first_words else []
         known_end = start + known[0][1] if known and known[0][0] == 0 else 0
         if known_end and known[0][2][1].opens_line:

@@ -1,7 +1,7 @@
 """The phrase scanner that finds headings, cues, findings and their attributes."""
 
+from bisect import bisect_left
 from collections.abc import Container, Iterable, Sequence
-from itertools import compress, count
 from typing import Any, Generic, TypeVar
 
 from spacy_clinnlp.rules.phrases import expand
@@ -19,36 +19,37 @@ class Scanner(Generic[Value]):
     """
 
     def __init__(self, entries: Iterable[tuple[str, Value]] = ()) -> None:
-        # A trie of words. The key None holds the value of the phrase that ends at a node.
-        self._root: dict[Any, Any] = {}
+        # A trie of words. A node is [the value of the phrase that ends there, the nodes after it].
+        self._root: dict[str, list[Any]] = {}
         for pattern, value in entries:
             for phrase in spellings(pattern):
                 self.add(phrase, value)
 
     def add(self, phrase: Sequence[str], value: Value) -> None:
         """Add one phrase. It replaces an equal one that was added before."""
-        node = self._root
+        node: list[Any] = [None, self._root]
         for word in phrase:
-            node = node.setdefault(word, {})
-        node[None] = value
+            if node[1] is None:
+                node[1] = {}
+            node = node[1].get(word) or node[1].setdefault(word, [None, None])
+        node[0] = value
 
     def scan(self, words: Sequence[str], breaks: Container[int] = ()) -> list[tuple[int, int, Value]]:
         """(start, end, value) of each match, left to right. None overlap, and none runs over a break."""
-        root = self._root
         matches = []
         size = len(words)
-        done = 0
-        for start in compress(count(), map(root.__contains__, words)):
-            if start < done:
+        done = start = -1
+        for node in map(self._root.get, words):
+            start += 1
+            if node is None or start < done:
                 continue
-            node = root[words[start]]
-            value = node.get(None)
+            value, following = node
             end = position = start + 1
-            while position < size and words[position] in node and position not in breaks:
-                node = node[words[position]]
+            while following and position < size and words[position] in following and position not in breaks:
+                longer, following = following[words[position]]
                 position += 1
-                if None in node:
-                    value, end = node[None], position
+                if longer is not None:
+                    value, end = longer, position
             if value is not None:
                 matches.append((start, end, value))
                 done = end
@@ -67,3 +68,18 @@ def longest_first(matches: list[tuple[int, int, Value]]) -> list[tuple[int, int,
         if not kept or match[0] >= kept[-1][1]:
             kept.append(match)
     return kept
+
+
+def within(matches: Sequence[tuple[int, int, Value]], first: int, last: int) -> list[tuple[int, int, Value]]:
+    """The matches that begin in a range of words, counted from its start and cut at its end."""
+    inside = matches[bisect_left(matches, (first,)) : bisect_left(matches, (last,))]
+    return [(start - first, min(end, last) - first, value) for start, end, value in inside]
+
+
+def keywords(phrases: Iterable[Sequence[str]], common: Container[str] = ()) -> frozenset[str]:
+    """Few and rare words, such that every phrase holds one. Text that holds none need not be scanned."""
+    chosen: set[str] = set()
+    for phrase in sorted(phrases, key=len):
+        if chosen.isdisjoint(phrase):
+            chosen.add(max(phrase, key=lambda word: (word not in common, len(word))))
+    return frozenset(chosen)

@@ -55,7 +55,8 @@ class SentenceSplitter:
         for i in compress(count(), map(_MARKS.__contains__, lower)):
             mark = lower[i]
             if mark == ":":
-                starts.add(_inline_label_start(words, i))
+                if i - 1 not in starts:
+                    starts.add(_inline_label_start(words, i))
             elif mark == "•":
                 starts.add(i)
             elif 0 < i < size - 1 and self._closes(words, i, starts):

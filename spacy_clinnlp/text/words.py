@@ -6,7 +6,8 @@ from itertools import accumulate
 
 # One linear pattern serves the tokenizer, the rules and the algorithms.
 WORD = re.compile(
-    r"[xX](?<=\d[xX])(?=\.?\d)"  # "12x8mm"
+    r"[a-zA-Z]++(?![\w'’\u0300-\u036f])|[,:]|\.(?![\d.])"  # the commonest cases first, for speed
+    r"|[xX](?<=\d[xX])(?=\.?\d)"  # "12x8mm"
     r"|[^\W\d_][^\W_]*+(?:[\u0300-\u036f]++[^\W_]*+|['’][tT]\b)*+"  # with loose accents; "don't" stays whole
     r"|\d++(?:[.,]\d++)*+"
     r"|['’][sS]\b"
@@ -14,7 +15,7 @@ WORD = re.compile(
     r"|\.\.++|[-=_*~#]{2,}+"  # dots and ruled lines
     r"|\S"
 )
-_split = re.compile(f"({WORD.pattern})").split
+_split = re.compile(rf"(?=\S)({WORD.pattern})").split
 
 
 class Words:
@@ -32,7 +33,16 @@ class Words:
         self.starts: list[int] = offsets[:-1:2]
         self.ends: list[int] = offsets[1::2]
         self.cased: list[str] = parts[1::2]
-        self.lower: list[str] = " ".join(self.cased).lower().replace("’", "'").split()
+        self.lower: list[str] = list(map(str.lower, self.cased))
+        if "’" in text:
+            self.lower = [word.replace("’", "'") for word in self.lower]
+
+    def part(self, first: int, last: int) -> "Words":
+        """Some of the words, counted from 0. Their character offsets are still those of the whole text."""
+        part = Words.__new__(Words)
+        part.text, part.starts, part.ends = self.text, self.starts[first:last], self.ends[first:last]
+        part.cased, part.lower = self.cased[first:last], self.lower[first:last]
+        return part
 
     def covering(self, start: int, end: int) -> tuple[int, int]:
         """The range of words that a range of characters touches."""

@@ -142,3 +142,11 @@ def test_other_entities_stand():
     doc = nlp("A left effusion and edema.")
     assert [span.label_ for span in doc.ents] == ["MINE", "edema"]
     assert [span.label_ for span in doc.spans["findings"]] == ["pleural_effusion", "edema"]
+
+
+def test_a_repeated_sentence_is_read_in_its_own_context(nlp):
+    texts = [f"{label}: Normal size. There is a nodule." for label in ("Lungs", "Thyroid", "Lungs")]
+    docs = list(nlp.pipe(texts))
+    assert [doc.ents[0].label_ for doc in docs] == ["lung_nodule", "thyroid_nodule", "lung_nodule"]
+    docs[0].ents[0]._.side = "left"
+    assert docs[2].ents[0]._.side is None

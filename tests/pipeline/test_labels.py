@@ -24,6 +24,7 @@ NORMAL = "The lungs are clear. Heart size is normal. No effusion or pneumothorax
         ("No consolidation.", "opacity", None),
         ("Heart size is normal.", "cardiomegaly", "absent"),
         ("The heart is not enlarged.", "cardiomegaly", "absent"),
+        ("Seen by Dr. Mass today.", "mass", None),
         ("Her mother had emphysema.", "emphysema", None),
         ("Return if pneumonia recurs.", "pneumonia", None),
         ("INDICATION: Pneumonia.\nFINDINGS: Clear.", "pneumonia", None),

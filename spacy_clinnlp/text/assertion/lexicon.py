@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from spacy_clinnlp.rules.phrases import expand
 from spacy_clinnlp.rules.schemas import CueRule
-from spacy_clinnlp.text.scanner import Scanner, spellings
+from spacy_clinnlp.text.scanner import Scanner, keywords, spellings
 
 NEGATED, UNCERTAIN = "is_negated", "is_uncertain"
 
@@ -39,6 +39,7 @@ class Lexicon:
             for name, rule in rules.items()
         }
         self.scanner: Scanner[Trigger] = Scanner()
+        cues = []
         stops: dict[tuple[str, ...], Trigger] = {}
         for name, rule in rules.items():
             for pattern in () if rule.type in _TYPES else rule.phrases:
@@ -46,6 +47,8 @@ class Lexicon:
                     trigger = self.triggers[name]
                     if rule.type == "stop":
                         trigger = stops[phrase] = _joined(stops.get(phrase), trigger)
+                    elif rule.type == "cue":
+                        cues.append(phrase)
                     self.scanner.add(phrase, trigger)
         self.roles: dict[str, int] = {}
         self.section_flags: dict[str, tuple[str, ...]] = {}
@@ -56,6 +59,7 @@ class Lexicon:
                     self.roles[word] = self.roles.get(word, 0) | bits[rule.type]
             for category in rule.sections:
                 self.section_flags[category] = (*self.section_flags.get(category, ()), *rule.flags)
+        self.keywords = keywords(cues, common=self.roles)
 
 
 def _joined(earlier: Trigger | None, stop: Trigger) -> Trigger:

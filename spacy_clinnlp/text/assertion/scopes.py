@@ -1,7 +1,7 @@
-"""The scope of every cue in a text."""
+"""The scope of every cue in a passage."""
 
 import re
-from itertools import repeat, takewhile
+from itertools import pairwise, repeat, takewhile
 from typing import NamedTuple
 
 from spacy_clinnlp.text.assertion.lexicon import (
@@ -20,7 +20,7 @@ from spacy_clinnlp.text.assertion.reach import Match, Range, Reach
 from spacy_clinnlp.text.sentences import BULLETS
 from spacy_clinnlp.text.words import Words
 
-_ANSWER_MARKS = (":", "-", "–", "?", "=")
+ANSWER_MARKS = (":", "-", "–", "?", "=")
 _ENDS_CLAUSE = (",", ";", "(", "with", "and", "but", "as", "compared", "today", "current", "this")
 _DATE = re.compile(r"\d[-/.]\d\d?[-/.]\d|(?:19|20)\d\d")
 _LONGEST_LABEL = 8
@@ -38,7 +38,7 @@ class Scope(NamedTuple):
 
 
 class ScopeFinder:
-    """Works out the scopes of one text.
+    """Works out the scopes of one passage.
 
     >>> from spacy_clinnlp.rules.loader import shipped_rules
     >>> from spacy_clinnlp.rules.schemas import CueRule
@@ -106,13 +106,14 @@ class ScopeFinder:
             direction = self._marker_way(end, last)
         ranges = []
         if direction != "forward":
-            if start == first and sentence and self.lower[start - 1] in _ANSWER_MARKS:
+            if start == first and sentence and self.lower[start - 1] in ANSWER_MARKS:
                 floor = self.bounds[sentence - 1]
             ranges += self.reach.backward(floor, start, end, cue)
         if direction != "backward":
             covered = self.reach.forward(end, last, cue)
             ranges += covered
-            if self.lower[last - 1] == ":" and (not covered or covered[-1][1] >= last - 1):
+            is_last_cue = not covered or covered[-1][1] >= last - 1
+            if self.lower[last - 1] == ":" and is_last_cue:
                 ranges += self._listed_below(sentence + 1, cue)
             if start and self.lower[start - 1] == ":" and NEGATED in cue.flags:
                 ranges += self._repeated_label(self.bounds[sentence - (start == first)], start - 1, covered)
@@ -146,19 +147,11 @@ class ScopeFinder:
     def _listed_below(self, sentence: int, cue: Trigger) -> list[Range]:
         """The items under a line such as "Denies the following:"."""
         ranges: list[Range] = []
-        bounds, lower = self.bounds, self.lower
-        for index in range(sentence, len(bounds) - 1):
-            start, end = bounds[index], bounds[index + 1]
-            marker = 1 if lower[start] in BULLETS else 2 if lower[start].isdigit() and start + 2 < end else 0
-            is_next = index == sentence
-            is_bare_line = (
-                end - start <= _LONGEST_LABEL and lower[start - 1] != "." and ":" not in lower[start:end]
-            )
-            if lower[end - 1] == ":" or not (is_next or self.words.gap(start).count("\n") == 1):
-                break
-            if not (is_next or marker or (is_bare_line and lower[bounds[sentence]].isalpha())):
-                break
-            ranges += self.reach.forward(start + marker, end, cue)
+        for start, end in pairwise(self.bounds[sentence:]):
+            first = self.lower[start]
+            marker = 1 if first in BULLETS else 2 if first.isdigit() and start + 2 < end else 0
+            if self.lower[end - 1] != ":":
+                ranges += self.reach.forward(start + marker, end, cue)
         return ranges
 
     def _repeated_label(self, start: int, colon: int, covered: list[Range]) -> list[Range]:

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import Counter
 from typing import Any
 
-from spacy_clinnlp.text.assertion.lexicon import NEGATED, QUALIFIER, UNCERTAIN, VERB
+from spacy_clinnlp.text.assertion.lexicon import LIST_MARK, NEGATED, QUALIFIER, UNCERTAIN, VERB
 from spacy_clinnlp.text.assertion.scopes import Scope
 from spacy_clinnlp.text.words import Words
 
@@ -13,10 +13,16 @@ _ALTERNATIVES = ("or", "/")
 _LONGEST_MODIFIERS = 4
 
 
-def assert_targets(
-    words: Words, roles: list[int], scopes: list[Scope], targets: list[Target]
-) -> list[dict[str, Any]]:
-    """The true flags and the cues of each target. Targets are (start, end, label), in order."""
+def assert_targets(words: Words, roles: list[int], scopes: list[Scope], mentions: list[Target]) -> list[Any]:
+    """The true flags and the cues of each mention. Mentions are (start, end, label) in characters, in order.
+
+    A cue is (flag, text, start, end), counted from the start of its mention.
+    """
+    targets = []
+    for start, end, label in mentions:
+        first, last = words.covering(start, end)
+        # Another component's span may begin with the joint of its list: "or edema".
+        targets.append((first + (last - first > 1 and bool(roles[first] & LIST_MARK)), last, label))
     covering: dict[int, list[Scope]] = {}
     for start, end, _ in targets:
         covering[start] = []
@@ -44,17 +50,23 @@ def assert_targets(
                 if taken[scope.cue_start] > rule.max_targets:
                     continue
             for flag in scope.cue.flags:
-                add_cue(values, flag, words, scope.cue_start, scope.cue_end)
+                _add_cue(values, flag, words, scope.cue_start, scope.cue_end)
             if NEGATED in scope.cue.flags and any(role & QUALIFIER for role in roles[scope.start : end][:5]):
                 values["is_qualified"] = True
         if NEGATED in values and UNCERTAIN in values:
             _settle(values)
         answers.append(values)
-    _mark_differentials(words, roles, targets, answers)
+    if len(targets) > 1:
+        _mark_differentials(words, roles, targets, answers)
+    for (start, _, _), values in zip(mentions, answers, strict=True):
+        if values:
+            values["cues"] = tuple(
+                [(flag, text, a - start, b - start) for flag, text, a, b in values["cues"]]
+            )
     return answers
 
 
-def add_cue(values: dict[str, Any], flag: str, words: Words, start: int, end: int) -> None:
+def _add_cue(values: dict[str, Any], flag: str, words: Words, start: int, end: int) -> None:
     first, last = words.starts[start], words.ends[end - 1]
     values[flag] = True
     values.setdefault("cues", []).append([flag, words.text[first:last], first, last])
@@ -106,7 +118,11 @@ def _mark_differentials(
         if not 0 < following - joint <= _LONGEST_MODIFIERS + 1:
             continue
         joint += lower[joint] in (",", "and")
-        if lower[joint] in _ALTERNATIVES and not any(role & VERB for role in roles[joint:following]):
+        if (
+            joint < following
+            and lower[joint] in _ALTERNATIVES
+            and not any(role & VERB for role in roles[joint:following])
+        ):
             for values in (one, other):
                 if UNCERTAIN not in values:
-                    add_cue(values, UNCERTAIN, words, joint, joint + 1)
+                    _add_cue(values, UNCERTAIN, words, joint, joint + 1)

@@ -1,54 +1,48 @@
 """Which findings a recommendation may be about."""
 
-from bisect import bisect_right
-from operator import attrgetter
+from bisect import bisect_left, bisect_right
+from operator import itemgetter
 
 from spacy_clinnlp.text.findings.lexicon import Lexicon
-from spacy_clinnlp.text.findings.mentions import Mention
-from spacy_clinnlp.text.findings.recommendations import Recommendation
+from spacy_clinnlp.text.findings.reader import Placed
 from spacy_clinnlp.text.words import Words
 
-_MOST_MENTIONS = 40
+_MOST_FINDINGS = 40
 _MOST_GROUPS = 6
+# "CT to exclude a mass" does not follow a mass up.
 _PURPOSES = frozenset(["exclude", "out", "detect", "excluding", "possible", "underlying", "occult"])
 
 
 def candidates(
-    lexicon: Lexicon, words: Words, mentions: list[Mention], sentence: int, advice: Recommendation
+    lexicon: Lexicon, words: Words, sentences: list[int], found: list[Placed], own: int
 ) -> list[list[int]]:
-    """Groups of mentions by index, likeliest first. The first group with an affirmed mention is the answer.
+    """For the advice in the sentence at word `own`, groups of findings by index, likeliest first.
 
-    Findings in the recommendation's own sentence come first, then those of the sentence before if it is in
-    the same line, then the nearest of the kinds that get followed up. Each group takes in the earlier
-    mentions of the same finding, since the size is often given only there.
+    The first group with an affirmed finding is the answer. Those in the advice's own sentence come first,
+    then those of the sentence before if it is in the same line, then the nearest of the kinds that get
+    followed up. Each group takes in other mentions of the same finding, since only one may give its size.
     """
-    stop = bisect_right(mentions, sentence, key=attrgetter("sentence"))
-    recent = range(max(stop - _MOST_MENTIONS, 0), stop)
+    stop = bisect_right(found, own, key=itemgetter(0))
+    recent = range(max(stop - _MOST_FINDINGS, 0), stop)
+    beside = (own,) if words.begins_line(own) else (own, sentences[bisect_left(sentences, own) - 1])
     by_sentence: dict[int, list[int]] = {}
-    for index in recent:
-        mention = mentions[index]
-        is_purpose = mention.start >= advice.start and not _PURPOSES.isdisjoint(
-            words.lower[mention.start - 3 : mention.start]
-        )
-        if not is_purpose:
-            by_sentence.setdefault(mention.sentence, []).append(index)
-
+    by_name: dict[str, list[int]] = {}
+    for i in recent:
+        first, (start, _, name, _, _) = found[i]
+        if first != own or _PURPOSES.isdisjoint(words.lower[max(first + start - 3, first) : first + start]):
+            by_sentence.setdefault(first, []).append(i)
+            by_name.setdefault(name, []).append(i)
     ranked = []
-    for number, group in by_sentence.items():
-        usual = [index for index in group if lexicon.findings[mentions[index].name].followed_up]
-        is_beside = number == sentence or (number == sentence - 1 and not words.begins_line(advice.start))
-        ranked.append((not (is_beside or usual), -number, usual or group))
+    for first, group in by_sentence.items():
+        usual = [i for i in group if lexicon.findings[found[i][1][2]].followed_up]
+        ranked.append((not (first in beside or usual), -first, usual or group))
     return [
-        [index for index in recent if any(_is_same(mentions[index], mentions[chosen]) for chosen in group)]
+        sorted({*group, *(j for i in group for j in by_name[found[i][1][2]] if _is_same(found[i], found[j]))})
         for _, _, group in sorted(ranked)[:_MOST_GROUPS]
     ]
 
 
-def _is_same(one: Mention, other: Mention) -> bool:
-    if one is other:
-        return True
-    stated = (name for name in ("side", "location", "organ") if name in one.traits and name in other.traits)
-    agrees = all(one.traits[name] == other.traits[name] for name in stated)
-    sizes = [{size.mm for size in mention.traits.get("sizes", ())} for mention in (one, other)]
-    is_same_size = not (sizes[0] and sizes[1]) or not sizes[0].isdisjoint(sizes[1])
-    return one.name == other.name and one.sentence != other.sentence and agrees and is_same_size
+def _is_same(one: Placed, other: Placed) -> bool:
+    these, those = one[1][4], other[1][4]
+    stated = (name for name in ("side", "location", "organ", "size_mm") if name in these and name in those)
+    return one[0] != other[0] and all(these[name] == those[name] for name in stated)

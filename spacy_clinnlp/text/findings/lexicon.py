@@ -6,10 +6,14 @@ from typing import Any
 
 from spacy_clinnlp.rules.loader import shipped_rules
 from spacy_clinnlp.rules.schemas import FindingRule
-from spacy_clinnlp.text.scanner import Scanner, spellings
+from spacy_clinnlp.text.scanner import Scanner, keywords, spellings
 
 TRAITS = ("organ", "side", "location", "severity", "change")
 LINK_ROLES = ("list", "alternative", "reading", "break", "place", "near", "verb", "article", "normal", "unit")
+FINDING, STATE, SITE, TERM, ADVICE, UNIT = _KINDS = [1 << position for position in range(6)]
+_TELLING = FINDING | STATE | ADVICE | UNIT
+# Every kind of study names these, so they do not tell what a report is of.
+_EVERYWHERE = ("bone", "body wall")
 ADVICE_ROLES = ("advice", "hint", "action")
 
 
@@ -25,7 +29,9 @@ class Entry:
     modality: str | None = None
     region: str | None = None
     is_site: bool = False
-    is_telling: bool = False
+    is_settled: bool = False
+    site_by_region: dict[str, str] = field(default_factory=dict)
+    kind: int = 0
 
 
 Match = tuple[int, int, Entry]
@@ -53,11 +59,61 @@ class Lexicon:
                 entry.by_site.update(dict.fromkeys(rule.sites, name))
         self.scanner: Scanner[Entry] = Scanner()
         for entry in (*self._phrases.values(), *self.entries.values()):
-            entry.is_telling = bool(entry.finding or entry.by_site or entry.advice or entry.link == "unit")
+            self._finish(entry)
         for phrase, entry in self._phrases.items():
             self.scanner.add(phrase, entry)
         self.labels = {name: rule.label or name for name, rule in self.findings.items()}
-        self.implied = {name: self._implied(name) for name in self.findings}
+        self.fixed_values = {name: self._fixed_values(name, rule) for name, rule in self.findings.items()}
+        phrases = self._phrases.items()
+        self.keywords = keywords(
+            (phrase for phrase, entry in phrases if entry.kind & _TELLING),
+            common={word for phrase, entry in phrases if not entry.kind & _TELLING for word in phrase},
+        )
+        self.site_words = keywords(phrase for phrase, entry in phrases if "organ" in entry.traits)
+        self.region_words = {"chest": "chest"} | {
+            phrase[0]: entry.region
+            for phrase, entry in phrases
+            if len(phrase) == 1 and entry.region and entry.region not in _EVERYWHERE
+        }
+        self.words_outside_chest = {word for word, region in self.region_words.items() if region != "chest"}
+
+    def _finish(self, entry: Entry) -> Entry:
+        if entry.finding:
+            entry.is_settled = not entry.by_site and self.findings[entry.finding].organ is not None
+            for site, name in entry.by_site.items():
+                region = self.findings[name].region
+                if region:
+                    # Where a text names no region, a finding keeps the one that is its own.
+                    entry.site_by_region.update(
+                        dict.fromkeys([region, ""][: 1 + (name == entry.finding)], site)
+                    )
+        kinds = (
+            entry.finding,
+            entry.by_site and not entry.finding,
+            entry.is_site,
+            entry.traits,
+            entry.advice,
+            entry.link == "unit",
+        )
+        entry.kind = sum(bit for bit, is_kind in zip(_KINDS, kinds, strict=True) if is_kind)
+        return entry
+
+    def _fixed_values(self, name: str, rule: FindingRule) -> dict[str, Any]:
+        """What a rule says of every mention. `preset` holds the flags that assertion must leave set."""
+        given: dict[Any, Any] = rule.attributes or {}
+        values = {
+            "organ": rule.organ,
+            "side": rule.side,
+            "is_critical": rule.critical,
+            "implies": tuple(self._implied(name)),
+            "refines": rule.refines
+            if rule.refines in rule.parents and rule.refines in self.findings
+            else None,
+            "is_harmless": not rule.abnormal,
+            "preset": {flag: value for flag, value in given.items() if flag.startswith("is_")},
+            **given,
+        }
+        return {key: value for key, value in values.items() if value}
 
     def _entries_of(self, patterns: tuple[str, ...]) -> list[Entry]:
         phrases = [tuple(phrase) for pattern in patterns for phrase in spellings(pattern)]
@@ -125,4 +181,4 @@ class Lexicon:
         traits = {name: value for entry in reversed(parts) for name, value in entry.traits.items()}
         names = (self.refine(entry, traits) or entry.finding for entry in reversed(parts))
         finding = next(filter(None, names), None)
-        return Entry(finding=finding, traits=traits, is_telling=finding is not None)
+        return self._finish(Entry(finding=finding, traits=traits))

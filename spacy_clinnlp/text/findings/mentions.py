@@ -19,14 +19,12 @@ _END = Entry(link="break")
 
 
 class Mention:
-    """A finding in the text. `name` is its rule, and `start` and `end` are words."""
+    """A finding in a sentence. `start` and `end` are words."""
 
-    __slots__ = ("end", "entry", "has_place", "name", "other_sites", "sentence", "start", "traits")
+    __slots__ = ("end", "entry", "has_place", "other_sites", "start", "traits")
 
     def __init__(self, start: int, end: int, entry: Entry, traits: Traits) -> None:
         self.start, self.end, self.entry, self.traits = start, end, entry, traits
-        self.name: str = entry.finding  # type: ignore[assignment]
-        self.sentence = 0
         self.has_place = False
         self.other_sites: tuple[Match, ...] = ()
 
@@ -58,9 +56,9 @@ def merge(traits: Traits, more: Traits, *, is_list: bool = False) -> None:
             traits[name] = old + value
 
 
-def read_mentions(lower: list[str], matches: list[Match], end: int) -> list[Mention]:
-    """The findings of one sentence, which ends at word `end`."""
-    phrases = _phrases(matches, end)
+def read_mentions(lower: list[str], matches: list[Match]) -> list[Mention]:
+    """The findings of one sentence."""
+    phrases = _phrases(matches, len(lower))
     if len(phrases) == 1:
         return phrases[0].mentions
     _lend_loose_terms(lower, phrases)
@@ -169,7 +167,7 @@ def _lend_loose_terms(lower: list[str], phrases: list[_Phrase]) -> None:
             _inherit(phrase.loose, model.traits, ("organ", "likely_organ") if model is previous else _PLACE)
             previous = Mention(size.start, size.end, model.entry, phrase.loose)
             phrase.mentions.append(previous)
-        elif following and (previous is None or _leads(lower, phrase, previous, following)):
+        elif following and _leads(lower, phrase, previous, following):
             merge(waiting, phrase.loose, is_list=True)
             sites += [phrase.site] if phrase.site and phrase.site[1] == phrase.end else []
         elif previous and _is_afterthought(lower, phrase):
@@ -203,8 +201,10 @@ def _elided(
     return None
 
 
-def _leads(lower: list[str], phrase: _Phrase, previous: Mention, following: _Phrase) -> bool:
+def _leads(lower: list[str], phrase: _Phrase, previous: Mention | None, following: _Phrase) -> bool:
     """Whether a phrase is the first half of the next finding's description."""
+    if previous is None:
+        return phrase.has_link or phrase.term_end == phrase.end or following.joint != "list"
     if phrase.has_link or phrase.term_end != phrase.end or following.joint not in ("list", "alternative"):
         return False
     if lower[phrase.end] == "," and ("change" in phrase.loose or "sizes" in phrase.loose):

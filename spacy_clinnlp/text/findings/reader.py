@@ -1,201 +1,155 @@
 """Reads the findings of a whole text, carrying organs and sizes from one sentence to the next."""
 
-from bisect import bisect_left
-from collections import Counter
-from collections.abc import Callable
-from operator import itemgetter
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from typing import Any
 
-from spacy_clinnlp.text.findings.lexicon import Entry, Lexicon, Match
-from spacy_clinnlp.text.findings.mentions import Mention, read_mentions
-from spacy_clinnlp.text.findings.recommendations import Recommendation, read_recommendations
-from spacy_clinnlp.text.findings.sizes import find_sizes
-from spacy_clinnlp.text.findings.states import bind_states
+from spacy_clinnlp.text.findings.lexicon import Lexicon, Match
+from spacy_clinnlp.text.findings.recommendations import Recommendation
+from spacy_clinnlp.text.findings.sentence import Context, Finding, Reading, read_sentence
+from spacy_clinnlp.text.memo import Memo
+from spacy_clinnlp.text.scanner import within
 from spacy_clinnlp.text.words import Words
 
-_START = itemgetter(0)
-# A sentence that begins so goes on about the last finding.
-_REFERS_BACK = frozenset(
-    ["it", "this", "these", "they", "largest", "larger", "measures", "measuring", "size", "now"]
-)
+# Each with the first word of its sentence, from which it counts.
+Placed = tuple[int, Finding]
+Advice = tuple[int, Recommendation]
+
 _DEFINITE = frozenset(["the", "this", "these"])
 _LONGEST_LABEL = 6
-_MOST_LINES_UNDER_LABEL = 8
+_REACH_OF_LABEL = 600
+_RECENT = 6
+_NEARBY = 60
+_PLACE = ("organ", "side", "location")
+_REGIONS_THAT_CARRY = ("abdomen", "neck", "head", "breast", "joint")
 
 
 class FindingReader:
-    """One text's findings and recommendations, from the scanner's matches."""
+    def __init__(self, lexicon: Lexicon) -> None:
+        self.lexicon = lexicon
+        self._memo: Memo[str, Reading] = Memo()
 
-    __slots__ = ("_region", "bounds", "lexicon", "matches", "mentions", "recommendations", "words")
+    def read(
+        self, words: Words, sentences: list[int], matched: Sequence[Match] = ()
+    ) -> tuple[list[Placed], list[Advice]]:
+        """The findings and the advice. `matched` holds what was found by other means than the phrases."""
+        lower, starts, ends, text = words.lower, words.starts, words.ends, words.text
+        lexicon, memo = self.lexicon, self._memo
+        is_silent = lexicon.keywords.isdisjoint
+        surroundings = _Surroundings(lexicon, words, sentences)
+        found: list[Placed] = []
+        advice: list[Advice] = []
+        first = 0
+        for last in (*sentences[1:], len(lower)):
+            part = lower[first:last]
+            if not is_silent(part) or (matched and part):
+                surroundings.first, surroundings.last = first, last
+                key = text[starts[first] : ends[last - 1]]
+                reading = memo.get(key)
+                if matched and (extra := within(matched, first, last)):
+                    reading = read_sentence(lexicon, key, part, surroundings.context, extra)
+                elif reading is None or (reading.context and reading.context != surroundings.context()):
+                    reading = memo.keep(
+                        key, read_sentence(lexicon, key, part, surroundings.context), len(key)
+                    )
+                for finding in reading.findings:
+                    if part[finding[0] - 1] in _DEFINITE and finding[0] and found:
+                        finding = self._linked(found, first, finding)
+                    found.append((first, finding))
+                if reading.advice:
+                    advice += [(first, one) for one in reading.advice]
+                if reading.size_of_last:
+                    self._size_last(found, sentences[bisect_left(sentences, first) - 1], reading.size_of_last)
+            first = last
+        return found, advice
 
-    def __init__(self, lexicon: Lexicon, words: Words, sentences: list[int], matches: list[Match]) -> None:
-        self.lexicon, self.words, self.matches = lexicon, words, matches
-        self.bounds = [*sentences, len(words.lower)]
-        self.mentions: list[Mention] = []
-        self.recommendations: list[tuple[int, Recommendation]] = []
-        self._region: str | None = None
-
-    def read(self, is_advice_section: Callable[[int], bool]) -> None:
-        matches, bounds = self.matches, self.bounds
-        # Most sentences hold nothing to read, so only those with a telling phrase are visited.
-        sentence = -1
-        for start, _, entry in matches:
-            if entry.is_telling and start >= bounds[sentence + 1]:
-                sentence = bisect_left(bounds, start + 1, sentence + 1) - 1
-                self._read_sentence(sentence, self._matches_in(sentence), is_advice_section)
-
-    def _matches_in(self, sentence: int) -> list[Match]:
-        first = bisect_left(self.matches, self.bounds[sentence], key=_START)
-        return self.matches[first : bisect_left(self.matches, self.bounds[sentence + 1], first, key=_START)]
-
-    def _read_sentence(
-        self, sentence: int, matches: list[Match], is_advice_section: Callable[[int], bool]
-    ) -> None:
-        start, end, lower = self.bounds[sentence], self.bounds[sentence + 1], self.words.lower
-        has_finding = has_state = has_site = has_size = has_advice = False
-        for _, _, entry in matches:
-            if entry.finding:
-                has_finding = True
-            elif entry.by_site:
-                has_state = True
-            elif entry.is_site:
-                has_site = True
-            elif entry.link == "unit":
-                has_size = True
-            elif entry.advice:
-                has_advice = True
-        if has_advice:
-            advised = read_recommendations(
-                self.words, start, end, matches, under_heading=is_advice_section(start)
-            )
-            self.recommendations += [(sentence, recommendation) for recommendation in advised]
-        if has_state and has_site:
-            matches = bind_states(self.lexicon, lower, matches)
-        elif not has_finding and not has_size:
-            return
-        if has_size:
-            matches = self._with_sizes(matches, start, end)
-        mentions = read_mentions(lower, matches, end)
-        if has_size and not mentions:
-            self._size_last_finding(sentence, matches)
-        for mention in mentions:
-            mention.sentence = sentence
-            if self.mentions and lower[mention.start - 1] in _DEFINITE:
-                self._link_to_earlier(mention)
-            self._name(mention, matches)
-            if mention.other_sites:
-                self.mentions += self._at_other_sites(mention)
-            self.mentions.append(mention)
-
-    def _at_other_sites(self, mention: Mention) -> list[Mention]:
-        """ "Pleural and pericardial effusions" is two findings. The first has only its site for a span."""
-        noun = self.lexicon.scanner.scan([self.words.lower[mention.end - 1]])
-        found = []
-        for start, end, site in mention.other_sites if noun and noun[0][2].finding else ():
-            name = self.lexicon.refine(noun[0][2], site.traits)
-            if name and name != mention.name:
-                found.append(Mention(start, end, self.lexicon.entries[name], mention.traits | site.traits))
-                found[-1].sentence = mention.sentence
-        return found
-
-    def _with_sizes(self, matches: list[Match], start: int, end: int) -> list[Match]:
-        sizes = find_sizes(self.words, start, end)
-        inside = {i for size in sizes for i in range(size.start, size.end)}
-        sized = [(size.start, size.end, Entry(traits={"sizes": [size]})) for size in sizes]
-        # A state that is bound to its site ends where the state stands, so ends give the order.
-        return sorted([*(match for match in matches if match[0] not in inside), *sized], key=itemgetter(1))
-
-    def _size_last_finding(self, sentence: int, matches: list[Match]) -> None:
+    def _size_last(self, found: list[Placed], sentence: int, size: dict[str, Any]) -> None:
         """ "There is a nodule. It measures 8 mm." """
-        start = self.bounds[sentence]
-        if _REFERS_BACK.isdisjoint(self.words.lower[start : start + 3]):
-            return
-        sizes = [size for _, _, entry in matches for size in entry.traits.get("sizes", ())]
-        candidates = [mention for mention in self.mentions[-6:] if mention.sentence == sentence - 1]
-        measurable = [mention for mention in candidates if self.lexicon.findings[mention.name].followed_up]
-        if sizes and candidates:
-            (measurable or candidates)[0].traits.setdefault("sizes", sizes)
+        recent = [i for i in range(max(len(found) - _RECENT, 0), len(found)) if found[i][0] == sentence]
+        measurable = [i for i in recent if self.lexicon.findings[found[i][1][2]].followed_up]
+        for i in (measurable or recent)[:1]:
+            _add_values(found, i, size)
 
-    def _link_to_earlier(self, mention: Mention) -> None:
-        """ "The nodule measures 8 mm" is the nodule of the sentence before."""
-        for earlier in reversed(self.mentions[-6:]):
-            is_same = (
-                earlier.entry.finding == mention.entry.finding and earlier.sentence >= mention.sentence - 2
-            )
-            if is_same and earlier.traits.get("side") == mention.traits.get(
-                "side", earlier.traits.get("side")
-            ):
-                for name in ("organ", "likely_organ", "side", "location"):
-                    if name in earlier.traits:
-                        mention.traits.setdefault(name, earlier.traits[name])
-                if "sizes" in mention.traits:
-                    earlier.traits.setdefault("sizes", mention.traits["sizes"])
-                return
-
-    def _name(self, mention: Mention, matches: list[Match]) -> None:
-        """Settle a mention's organ, and with it the most specific finding."""
-        entry, traits, findings = mention.entry, mention.traits, self.lexicon.findings
-        if not entry.by_site and findings[mention.name].organ:
-            return
-        if "organ" not in traits and "likely_organ" not in traits:
-            organ = self._organ_in_context(mention, matches)
-            if organ:
-                traits["likely_organ"] = organ
-            elif entry.by_site:
-                region = self._main_region()
-                for site, name in entry.by_site.items():
-                    if findings[name].region == region or (name == mention.name and not region):
-                        traits["likely_organ"] = site
-        elif "organ" not in traits and traits["likely_organ"] == "lung":
-            # "The left lower pole" or "the apex" under "Thyroid:" is not the lung.
-            traits["likely_organ"] = self._labelled_organ(mention.sentence, besides="chest") or "lung"
-        mention.name = self.lexicon.refine(entry, traits) or mention.name
-
-    def _organ_in_context(self, mention: Mention, matches: list[Match]) -> str | None:
-        """The organ that the sentence, its subheading or the sentence before has named."""
-        regions = self.lexicon.regions
-        stop = bisect_left(matches, mention.start, key=_START)
-        for _, _, entry in reversed(matches[max(stop - 12, 0) : stop]):
-            organ = entry.traits.get("organ")
-            if organ and (organ == "lung" or regions.get(organ) not in ("chest", "bone", None)):
-                return organ
-        labelled = self._labelled_organ(mention.sentence)
-        if labelled or not mention.sentence or self.words.gap(self.bounds[mention.sentence]).count("\n"):
-            return labelled
-        organs = [
-            e.traits["organ"]
-            for _, _, e in self._matches_in(mention.sentence - 1)[:12]
-            if "organ" in e.traits
-        ]
-        is_sole = len(set(organs)) == 1 and regions.get(organs[0]) in (
-            "abdomen",
-            "neck",
-            "head",
-            "breast",
-            "joint",
-        )
-        return organs[0] if is_sole and self.lexicon.findings[mention.name].organ is None else None
-
-    def _labelled_organ(self, sentence: int, besides: str | None = None) -> str | None:
-        """The organ in the nearest label above, such as "Liver:"."""
-        lower = self.words.lower
-        for index in range(sentence, max(sentence - _MOST_LINES_UNDER_LABEL, -1), -1):
-            start = self.bounds[index]
-            head = lower[start : min(start + _LONGEST_LABEL, self.bounds[index + 1])]
-            if ":" in head:
-                named = (
-                    entry.traits.get("organ")
-                    for _, _, entry in self.lexicon.scanner.scan(head[: head.index(":")])
+    def _linked(self, found: list[Placed], sentence: int, finding: Finding) -> Finding:
+        """ "The nodule measures 8 mm" is the nodule of a sentence just before."""
+        start, end, name, noun, values = finding
+        for i in range(len(found) - 1, max(len(found) - _RECENT, 0) - 1, -1):
+            first, (_, _, earlier_name, earlier_noun, earlier) = found[i]
+            side = earlier.get("side")
+            if earlier_noun == noun and sentence - first < _NEARBY and values.get("side", side) == side:
+                if name not in (noun, earlier_name):
+                    break
+                _add_values(found, i, {key: values[key] for key in ("size", "size_mm") if key in values})
+                place = {key: earlier[key] for key in _PLACE if key in earlier}
+                return (
+                    start,
+                    end,
+                    earlier_name,
+                    noun,
+                    place | values | self.lexicon.fixed_values[earlier_name],
                 )
-                organ = next(filter(None, named), None)
-                return None if besides and self.lexicon.regions.get(organ) == besides else organ
-        return None
+        return finding
 
-    def _main_region(self) -> str:
-        """The part of the body that the text names most."""
-        if self._region is None:
-            counts = Counter([entry.region for _, _, entry in self.matches if entry.region])
-            counts["chest"] += self.words.lower.count("chest")
-            del counts["bone"], counts["body wall"]
-            region, count = counts.most_common(1)[0]
-            self._region = region if count else ""
-        return self._region
+
+def _add_values(found: list[Placed], i: int, values: dict[str, Any]) -> None:
+    first, (start, end, name, noun, own) = found[i]
+    found[i] = first, (start, end, name, noun, values | own)
+
+
+class _Surroundings:
+    """What the text around the sentence from `first` to `last` says about where its findings are."""
+
+    __slots__ = ("first", "last", "lexicon", "regions", "sentences", "words")
+
+    def __init__(self, lexicon: Lexicon, words: Words, sentences: list[int]) -> None:
+        self.lexicon, self.words, self.sentences = lexicon, words, sentences
+        self.first = self.last = 0
+        self.regions: list[str] | None = None
+
+    def context(self) -> Context:
+        if self.regions is None:
+            self.regions = self._regions()
+        previous = None if self.regions == ["chest"] else self._previous_organ()
+        return self._labelled_organ(), previous, self.regions[0]
+
+    def _regions(self) -> list[str]:
+        """The parts of the body that the text names, the commonest first."""
+        lexicon, lower = self.lexicon, self.words.lower
+        if lexicon.words_outside_chest.isdisjoint(lower):
+            return [""] if lexicon.region_words.keys().isdisjoint(lower) else ["chest"]
+        named = list(filter(None, map(lexicon.region_words.get, lower)))
+        return sorted(dict.fromkeys(named), key=named.count, reverse=True)
+
+    def _organs(self, lower: list[str]) -> list[str]:
+        return [
+            entry.traits["organ"]
+            for _, _, entry in self.lexicon.scanner.scan(lower)
+            if "organ" in entry.traits
+        ]
+
+    def _labelled_organ(self) -> str | None:
+        """The organ in the nearest label above, such as "Liver:"."""
+        words = self.words
+        stop = words.ends[self.last - 1]
+        colon = words.text.rfind(":", stop - _REACH_OF_LABEL if stop > _REACH_OF_LABEL else 0, stop)
+        if colon < 0:
+            return None
+        last = bisect_left(words.starts, colon)
+        label = words.lower[self.sentences[bisect_right(self.sentences, last) - 1] : last]
+        if len(label) > _LONGEST_LABEL or self.lexicon.site_words.isdisjoint(label):
+            return None
+        return next(iter(self._organs(label)), None)
+
+    def _previous_organ(self) -> str | None:
+        """The one organ of the sentence before: "The thyroid is enlarged. There is a nodule." """
+        first = self.first
+        if not first or "\n" in self.words.gap(first):
+            return None
+        before = self.words.lower[
+            max(self.sentences[bisect_left(self.sentences, first) - 1], first - _NEARBY) : first
+        ]
+        if self.lexicon.words_outside_chest.isdisjoint(before):
+            return None
+        organs = set(self._organs(before))
+        organ = organs.pop() if len(organs) == 1 else None
+        return organ if self.lexicon.regions.get(organ) in _REGIONS_THAT_CARRY else None

@@ -36,7 +36,7 @@ _LOOKS_BACK = frozenset(["prior", "previous", "this", "current", "recent", "toda
 
 
 class Recommendation(NamedTuple):
-    """`start` and `end` are words. `interval_days` is the latest time that the interval allows."""
+    """`start` and `end` are characters of the sentence. `interval_days` is the latest time allowed."""
 
     start: int
     end: int
@@ -45,58 +45,52 @@ class Recommendation(NamedTuple):
     interval_days: int | None
     is_negated: bool
     is_conditional: bool
+    needs_heading: bool
 
 
-def read_recommendations(
-    words: Words, start: int, end: int, matches: list[Match], *, under_heading: bool
-) -> list[Recommendation]:
+def read_recommendations(words: Words, matches: list[Match]) -> list[Recommendation]:
     """The recommendations of one sentence: one for each part between semicolons that advises something."""
     cuts = [first for first, _, _ in matches if words.lower[first] == ";"]
     found = []
     position = 0
-    for first, last in zip([start, *(cut + 1 for cut in cuts)], [*cuts, end], strict=True):
+    for first, last in zip([0, *(cut + 1 for cut in cuts)], [*cuts, len(words.lower)], strict=True):
         advice = []
         while position < len(matches) and matches[position][0] < last:
             advice += [matches[position]] if matches[position][2].advice else []
             position += 1
-        if advice and (recommendation := _read(words, first, last, advice, under_heading)):
+        if advice and (recommendation := _read(words, first, last, advice)):
             found.append(recommendation)
     return found
 
 
-def _read(
-    words: Words, start: int, end: int, advice: list[Match], under_heading: bool
-) -> Recommendation | None:
+def _read(words: Words, start: int, end: int, advice: list[Match]) -> Recommendation | None:
     lower = words.lower
     if len(advice) == 1 and ":" in lower[advice[0][1] : advice[0][1] + 1]:
         return None
     roles = {entry.advice for _, _, entry in advice}
     text = words.text[words.starts[start] : words.ends[end - 1]]
     interval = _INTERVAL.search(text)
-    if "advice" not in roles and not ("action" in roles and ("hint" in roles or under_heading)):
-        # With no advising word it takes an order: "Follow-up CT in 6 months", "Correlate with MRI".
-        first = next(i for i in range(start, end) if lower[i][0].isalpha())
-        is_order = lower[first] in ("suggest", "correlate", "obtain") or lower[first : first + 2] == [
-            "attention",
-            "on",
-        ]
-        is_timed = interval is not None and any(not entry.modality for _, _, entry in advice)
-        is_waived = lower[first] == "no" and _DENIED.match(text) and "follow" in text.lower()
-        if (
-            "action" not in roles
-            or not (is_order or is_timed or is_waived)
-            or not _DONE.isdisjoint(lower[start:end])
-        ):
-            return None
-    modalities = [e.modality for first, _, e in advice if e.modality and lower[first - 1] not in _LOOKS_BACK]
+    is_advised = "advice" in roles or roles >= {"action", "hint"}
+    if not is_advised and "action" not in roles:
+        return None
+    # With no advising word it takes an order ("Follow-up CT in 6 months") or a heading.
+    opening = [word for word in lower[start : start + 5] if word[0].isalpha()] or [""]
+    is_order = opening[0] in ("suggest", "correlate", "obtain") or opening[:2] == ["attention", "on"]
+    is_timed = interval is not None and any(not entry.modality for _, _, entry in advice)
+    is_waived = opening[0] == "no" and "follow" in text.lower()
+    is_advised |= (is_order or is_timed or is_waived) and _DONE.isdisjoint(lower[start:end])
+    modalities = [
+        e.modality for first, _, e in advice if e.modality and lower[max(first - 1, 0)] not in _LOOKS_BACK
+    ]
     return Recommendation(
-        start,
-        end,
+        words.starts[start],
+        words.ends[end - 1],
         modalities[0] if modalities else None,
         interval[0] if interval else None,
         _days(interval) if interval else None,
         _DENIED.search(text) is not None,
         _CONDITION.search(text) is not None,
+        not is_advised,
     )
 
 

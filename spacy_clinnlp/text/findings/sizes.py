@@ -38,23 +38,24 @@ class Size(NamedTuple):
 
     start: int
     end: int
+    text: str
     mm: float
 
 
-def find_sizes(words: Words, first_word: int, end_word: int) -> list[Size]:
+def find_sizes(words: Words) -> list[Size]:
     """The present sizes in a sentence.
 
-    >>> find_sizes(Words("1.9 x 2.1 cm, previously 8 mm"), 0, 8)
-    [Size(start=0, end=4, mm=21.0)]
+    >>> find_sizes(Words("1.9 x 2.1 cm, previously 8 mm"))
+    [Size(start=0, end=4, text='1.9 x 2.1 cm', mm=21.0)]
     """
-    text, start, end = words.text, words.starts[first_word], words.ends[end_word - 1]
+    text = words.text
     sizes: list[Size] = []
-    for match in _SIZE.finditer(text, start, end):
+    for match in _SIZE.finditer(text):
         first, last = match.span()
-        former = _FORMER.search(text, max(start, first - 50), first)
+        former = _FORMER.search(text, max(0, first - 50), first)
         if former and (grew := _GREW.search(text, first, last)) and not match[0].lower().startswith("up"):
             # "from 5 mm to 8 mm" is growth, but "ranging from 5 to 8 mm" has the same largest size.
-            is_range = "rang" in text[max(start, first - 30) : first].lower()
+            is_range = "rang" in text[max(0, first - 30) : first].lower()
             first, former = first if is_range else grew.end(), None
         if (
             former
@@ -63,8 +64,8 @@ def find_sizes(words: Words, first_word: int, end_word: int) -> list[Size]:
             and "now" not in text[last : last + 60].lower()
         ):
             former = None
-        if not (former or _DISTANCE.match(text, last, end) or _THEN.match(text, last, end)):
-            sizes.append(Size(*words.covering(first, last), _largest(text[first:last])))
+        if not (former or _DISTANCE.match(text, last) or _THEN.match(text, last)):
+            sizes.append(Size(*words.covering(first, last), text[first:last], _largest(text[first:last])))
     return sizes
 
 

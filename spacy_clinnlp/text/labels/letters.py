@@ -1,8 +1,10 @@
 """Each word of a report as one letter for its part, so that a sentence can be judged as a short string."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from spacy_clinnlp.rules.schemas import VerdictRule
+from spacy_clinnlp.text.memo import Memo
 from spacy_clinnlp.text.scanner import Scanner, spellings
 
 # From the vocabulary.
@@ -19,15 +21,22 @@ _BY_ROLE = {
 _LIST_MARKS = (",", "and", "or", "&", "/")
 
 
-class _Letters(dict[str, str]):
-    """The letter of each word. A word that no rule lists is classed by its shape, and not kept."""
+class _Letters(Memo[str, str]):
+    """The letter of each word that has been met. One that no rule lists is classed by its shape."""
 
-    endings: tuple[str, ...] = ()
+    def __init__(self, listed: dict[str, str], endings: tuple[str, ...]) -> None:
+        self.listed, self.endings = listed, endings
 
     def __missing__(self, word: str) -> str:
+        return self.keep(word, self.listed.get(word) or self._by_shape(word), len(word))
+
+    def _by_shape(self, word: str) -> str:
         if not word[0].isalpha() or (len(word) == 1 and word.isascii()):
             return FILLER
         return MASKED if "xxxx" in word else ALARM if word.endswith(self.endings) else UNKNOWN
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Letters, (self.listed, self.endings)
 
 
 class Vocabulary:
@@ -40,14 +49,14 @@ class Vocabulary:
     """
 
     def __init__(self, rules: Mapping[str, VerdictRule]) -> None:
-        self._words = _Letters(dict.fromkeys(_LIST_MARKS, LIST_MARK) | dict.fromkeys(".:()-", FILLER))
+        self._words = _Letters(dict.fromkeys(_LIST_MARKS, LIST_MARK), ())
         self._phrases: Scanner[tuple[str, tuple[str, ...]]] = Scanner()
         for rule in rules.values():
             for phrase in (phrase for pattern in rule.phrases for phrase in spellings(pattern)):
                 if rule.role == "ending":
                     self._words.endings += (phrase[0],)
                 elif len(phrase) == 1 and not rule.rules_out:
-                    self._words[phrase[0]] = _BY_ROLE[rule.role]
+                    self._words.listed[phrase[0]] = _BY_ROLE[rule.role]
                 else:
                     self._phrases.add(phrase, (_BY_ROLE[rule.role], rule.rules_out))
 

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
 from itertools import compress
+from operator import itemgetter
 from typing import Any
 
 from spacy_clinnlp.text.labels.letters import (
@@ -28,6 +29,7 @@ from spacy_clinnlp.text.words import Words
 
 ABNORMAL = "abnormal"
 _STATEMENT = frozenset([NORMAL, FAVOURABLE, STEADY, CUE, FINDING, ALARM, VERB])
+_STATUS = itemgetter(0)
 _RANK = {"absent": 0, "uncertain": 1, "present": 2}
 # Evidence quotes this many characters on each side, so a run-on sentence is not copied for every mention.
 _CONTEXT = 250
@@ -45,8 +47,9 @@ class Report:
         if self.standing[sentence] != IGNORED:
             starts, ends = self.words.starts, self.words.ends
             first, last = starts[start], ends[end - 1]
-            quote_start = max(starts[self.bounds[sentence]], first - _CONTEXT)
-            quote_end = min(ends[self.bounds[sentence + 1] - 1], last + _CONTEXT)
+            quote_start, quote_end = starts[self.bounds[sentence]], ends[self.bounds[sentence + 1] - 1]
+            if quote_end - quote_start > _CONTEXT:
+                quote_start, quote_end = max(quote_start, first - _CONTEXT), min(quote_end, last + _CONTEXT)
             for label in labels:
                 self.evidence.setdefault(label, []).append((status, first, last, quote_start, quote_end))
 
@@ -96,7 +99,9 @@ class Report:
 
     def labels(self) -> dict[str, str]:
         return {
-            label: max([mention[0] for mention in mentions], key=_RANK.__getitem__)
+            label: mentions[0][0]
+            if len(mentions) == 1
+            else max(map(_STATUS, mentions), key=_RANK.__getitem__)
             for label, mentions in self.evidence.items()
             if label != ABNORMAL
         }

@@ -6,6 +6,7 @@ affirms is made of those words, and says of each part of the body that it is nor
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
@@ -50,8 +51,10 @@ _is_about_the_body = re.compile(
 
 def is_recognized(sentence: str) -> bool:
     """Whether a sentence, given as letters, states nothing but what is normal, denied or procedure."""
-    if ALARM in sentence:
-        return False
+    return ALARM not in sentence and (_judge_often if len(sentence) < 40 else _judge)(sentence)
+
+
+def _judge(sentence: str) -> bool:
     if CLERICAL in sentence:
         # Names and places of work are unfamiliar words too. A finding would come with a part of the body.
         if ANATOMY not in sentence:
@@ -63,6 +66,9 @@ def is_recognized(sentence: str) -> bool:
         if ANATOMY in clause and not _settles(clause) and not _is_neutral(clause):
             return False
     return True
+
+
+_judge_often = lru_cache(maxsize=10_000)(_judge)
 
 
 def looks_clinical(sentence: str) -> bool:
@@ -118,9 +124,8 @@ def _is_neutral(clause: str) -> bool:
 def mark_scopes(words: Words, letters: list[str], scopes: Iterable[Sequence[Any]]) -> None:
     """Mark what is denied or only supposed, and raise an alarm where what is denied is health itself."""
     marks = []
-    for (cue_first, cue_last, flag), group in groupby(scopes, key=itemgetter(2, 3, 4)):
-        cue_start, cue_end = words.covering(cue_first, cue_last)
-        ranges = [words.covering(scope[0], scope[1]) for scope in group]
+    for (cue_start, cue_end, flag), group in groupby(scopes, key=itemgetter(2, 3, 4)):
+        ranges = [scope[:2] for scope in group]
         covered = "".join(["".join(letters[start:end]) for start, end in ranges])
         if flag == "is_negated":
             denies_state = cue_start >= ranges[0][1] or words.lower[cue_end - 1] in _DENIES_A_STATE
