@@ -72,7 +72,13 @@ def _number_before(sheet: Sheet, start: int, kind: str) -> int:
     if number == start:
         return start
     before, word = sheet.marks[number - 1], sheet.lower[number]
-    if len(word) == 4 and word[:2] in ("19", "20") and not before & RESIDENCE:
+    if (
+        len(word) == 4
+        and word[:2] in ("19", "20")
+        and before & ALPHA
+        and not before & RESIDENCE
+        and sheet.is_near(number)
+    ):
         return start
     if kind == "place":
         return number

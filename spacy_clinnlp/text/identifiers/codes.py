@@ -161,8 +161,13 @@ def _find_code(sheet: Sheet, start: int, end: int) -> None:
     is_quantity = has_unit or (end - start > 1 and marks[end - 1] & UNIT and len(sheet.lower[end - 1]) > 1)
     prefix = start - 1 if marks[start - 1] & UPPER and not marks[start - 1] & (COMMON | ID_LABEL) else start
     label = _label_before(sheet, start)
-    if prefix < start and len(sheet.lower[prefix]) <= 3 and _label_before(sheet, prefix) & ID_LABEL:
-        start, label = prefix, ID_LABEL
+    if prefix < start and len(sheet.lower[prefix]) <= 3:
+        if (earlier := _label_before(sheet, prefix) & (ID_LABEL | WEAK_ID_LABEL)) & ID_LABEL or sheet.lower[
+            prefix - 1
+        ] == "plate":
+            start, label = prefix, earlier
+    elif sheet.is_joint(start - 1, ".") and sheet.lower[start - 2] in ("c", "g", "p"):
+        return None  # a gene variant: c.5266dupC
     kind = "" if is_quantity else _labelled_kind(label, code, digits)
     if kind:
         sheet.take(start, _with_further_groups(sheet, end), kind)
@@ -180,7 +185,7 @@ def _find_code(sheet: Sheet, start: int, end: int) -> None:
 def _labelled_kind(label: int, code: str, digits: int) -> str:
     if _DECIMAL.fullmatch(code) and digits < 7:
         return ""
-    if label & ID_LABEL and (digits >= 3 or len(code) >= 4):
+    if label & ID_LABEL and (digits >= 3 or len(code) >= 4 or (digits == 2 and label & WEAK_ID_LABEL)):
         return "id"
     if label & PHONE_LABEL and (digits >= 4 or (digits == 3 and not label & COMMON)):
         return "" if len(code) == 4 and code.startswith(("19", "20")) and label & COMMON else "phone"
@@ -210,7 +215,9 @@ def _looks_like_code(code: str, digits: int) -> bool:
         return digits >= 8
     if _RANGE_OR_RATIO.fullmatch(code):
         parts = re.split("[-/–]", code)
-        if "," in code or any("." in part and len(part) < 7 for part in parts):
+        if "," in code:
+            return any(len(part) >= 6 for part in _NOT_DIGITS.split(code))
+        if any("." in part and len(part) < 7 for part in parts):
             return False
         sizes = list(map(len, parts))
         if "/" in code:

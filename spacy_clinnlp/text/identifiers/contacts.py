@@ -3,7 +3,14 @@
 import ipaddress
 import re
 
-from spacy_clinnlp.text.identifiers.marks import ALPHA, CAPITAL, COMMON, DIGITS, UPPER
+from spacy_clinnlp.text.identifiers.marks import (
+    CAPITAL,
+    COMMON,
+    DIGITS,
+    LETTER,
+    MEDICAL,
+    UPPER,
+)
 from spacy_clinnlp.text.identifiers.sheet import Sheet
 
 _MAILBOX_BACKWARDS = re.compile(r" ?[\w.+%'’\u0300-\u036f-]{0,63}\w")
@@ -32,7 +39,11 @@ def find_email(sheet: Sheet, i: int) -> None:
         return
     mailbox = _backwards(_MAILBOX_BACKWARDS, sheet.text, at)
     has_domain = "." in host[0] and host[0].rpartition(".")[2].isalpha()
-    is_word = sheet.is_glued(i + 1) and sheet.marks[i + 1] & ALPHA and not sheet.marks[i + 1] & COMMON
+    is_word = (
+        sheet.is_glued(i + 1)
+        and sheet.lower[i + 1][0].isalpha()
+        and not sheet.marks[i + 1] & (COMMON | MEDICAL | LETTER)
+    )
     if has_domain or is_word:
         is_handle = not has_domain and not sheet.is_glued(i)
         sheet.take_characters(at - (0 if is_handle else len(mailbox)), host.end(), "email")

@@ -46,7 +46,9 @@ _WHOLE = re.compile(
          ) (?! \d | [./]\d )""",
     _FLAGS,
 )
-_MONTH_AND_YEAR = re.compile(rf"(?:{_MONTH}[-/]{_YEAR}|{_YEAR}[-/](?:0[1-9]|1[0-2]))(?![-/.]?\d)")
+_MONTH_AND_YEAR = re.compile(
+    rf"(?:{_MONTH}[-/]{_YEAR}|0[1-9]\.{_YEAR}|{_YEAR}[-/](?:0[1-9]|1[0-2]))(?![-/.]?\d)"
+)
 _SHORT = re.compile(r"(\d\d?)[/-](\d\d?)(?:-\d\d?/\d\d?)?(?![/.,:-]?\d|[^\W_]|\+)")
 _JOINED = re.compile(rf"{MONTH_NAME}\d{{2,8}}", _FLAGS)
 _BEFORE_MONTH = re.compile(
@@ -72,7 +74,7 @@ _AFTER_AGE = re.compile(
         | y\.?/?o\.?[mf]? | y/[mf] | (?:th|st|nd|rd)\sbirthday ) (?![a-z])""",
     _FLAGS,
 )
-_SEX_OR_YEARS = re.compile(r"\s?(?:[MF]|y|yrs?|years|male|female)(?![\w/])(?!\sago)", re.IGNORECASE)
+_SEX_OR_YEARS = re.compile(r"[\s/]?(?:[MF]|y|yrs?|years|male|female)(?![\w/])(?!\sago)", re.IGNORECASE)
 _BEFORE_AGE = re.compile(
     r"""\b (?: aged? (?:\s(?:of|is|was)|\s?\(\w+\)|/sex)? \s{0,3} [:=]? | turn(?:s|ed|ing)? | in\s(?:his|her|their)(?:\s\w+)?
              | (?:he|she|patient|pt|who|mother|father)\s(?:is|was)(?:\snow)? | i\sam | (?:died|passed\saway|deceased)\sat
@@ -83,6 +85,7 @@ _BIRTH = re.compile(r"\b(?:born(?:\sin)?|dob|yob|birth(?:\syear)?)\W{1,3}\Z", re
 _TEMPERATURE = frozenset({"t", "temp", "temperature", "tmax", "fever", "febrile", "afebrile", "to", "of"})
 _ALSO_WORDS = frozenset({"may", "march", "mar", "dec", "aug", "oct", "sep", "jan"})
 _HOLIDAYS = frozenset({"christmas", "thanksgiving", "easter", "halloween"})
+_STUDIES = frozenset({"exam", "study", "film", "radiograph", "scan", "ct", "mri", "cxr", "note", "prior"})
 _SCALES = frozenset({2, 3, 4, 5, 6, 8, 10})
 
 
@@ -115,9 +118,13 @@ def find_numeric_date(sheet: Sheet, i: int) -> bool:
         is_date = _is_short_date(sheet, i, match)
     else:
         return False
-    if is_date:
+    if not is_date:
+        return False
+    # With no space after a comma, "5/12/18,6/1/19" has the word "18,6".
+    while match:
         sheet.take_characters(*match.span(), "date")
-    return is_date
+        match = _WHOLE.match(text, match.end() + 1) if text.startswith(",", match.end()) else None
+    return True
 
 
 def _is_levels(sheet: Sheet, i: int, written: str) -> bool:
@@ -142,6 +149,8 @@ def _is_short_date(sheet: Sheet, i: int, match: re.Match[str]) -> bool:
     if "0" in (match[1][0], match[2][0]):
         return True
     is_fraction = second in _SCALES and first <= second
+    if sheet.lower[before] in ("of", "from") and sheet.lower[before - 1] in _STUDIES:
+        return True
     if has_lead:
         is_firm = sheet.lower[before] in ("on", "since", "dated", "date", "until", "admitted", "discharged")
         return not is_fraction or (is_firm and (first, second) != (1, 2))
@@ -198,6 +207,8 @@ def find_age(sheet: Sheet, i: int) -> bool:
 def _reads_as_age(sheet: Sheet, i: int, end: int) -> bool:
     if _AFTER_AGE.match(sheet.text, end):
         return True
+    if sheet.is_joint(i - 1, "-/") or sheet.lower[i - 1] in ("tc", "technetium"):
+        return False
     has_sex_or_years = _SEX_OR_YEARS.match(sheet.text, end)
     if _behind(_BEFORE_AGE, sheet, i):
         return bool(has_sex_or_years) or not (_is_quantity(sheet, end) or sheet.text[end : end + 1] == "/")

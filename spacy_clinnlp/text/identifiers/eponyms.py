@@ -16,6 +16,7 @@ from spacy_clinnlp.text.identifiers.marks import (
     LOWER,
     MEDICAL,
     NAMED,
+    NUMERAL,
     PARTICLE,
     PERSON,
     PERSON_VERB,
@@ -26,12 +27,14 @@ from spacy_clinnlp.text.identifiers.marks import (
     SURROUNDINGS,
     TOWN,
     UNIT,
+    WORD,
 )
 from spacy_clinnlp.text.identifiers.sheet import Sheet
 
 _NAMED_AFTER_PEOPLE = frozenset({"disease", "syndrome", "sign", "palsy", "phenomenon", "criteria", "triad"})
 _DOSE_UNITS = frozenset({"mg", "mcg", "g", "ml", "cc", "units", "iu", "meq", "%"})
 _OPERATIONS = ("ectomy", "otomy", "ostomy", "plasty", "pexy", "rrhaphy", "desis", "scope")
+_DISEASES = ("pathy", "osis", "itis", "plasia")
 _ARTICLES = frozenset({"a", "an", "the", "using"})
 
 
@@ -46,23 +49,30 @@ def is_medical_use(sheet: Sheet, start: int, end: int) -> bool:
         return True
     is_pair = len(whole) > 1 and _is_listed(sheet, whole[0], whole[1])
     is_hyphenated = len(whole) > 1 and all(lower[i - 1] in "-–" for i in whole[1:])
-    if is_pair and is_hyphenated:
+    is_plain_rest = all(marks[i] & WORD and not marks[i] & POPULAR for i in whole[1:])
+    if is_pair and (is_hyphenated or is_plain_rest):
         return True
     has_initial = marks[end - 1] & LETTER or marks[start] & LETTER
     is_one_name = is_hyphenated or (len(whole) == 1 and not (first & GIVEN and has_initial))
     is_known = all(marks[i] & EPONYM for i in whole)
-    if not (is_one_name or is_pair or not first & (GIVEN | PROPER) or (is_known and not first & GIVEN)):
+    if not (
+        is_one_name or is_pair or (not first & GIVEN and (is_known or is_plain_rest or not first & PROPER))
+    ):
         return False
-    if marks[start - 1] & EPONYM_LEAD and sheet.is_near(start) and (is_known or not first & NAMED):
+    is_unusual = is_known or not first & NAMED
+    if marks[start - 1] & EPONYM_LEAD and sheet.is_near(start) and (is_unusual or lower[start - 1] == "of"):
+        return True
+    is_graded = sheet.is_near(end) and len(lower[end]) > 1 and NUMERAL.fullmatch(sheet.words.cased[end])
+    if is_graded and len(whole) == 1 and not first & POPULAR:
         return True
     is_possessive = lower[end] in ("'s", "'")
-    head = _head_after(sheet, end + is_possessive)
+    head = _head_after(sheet, end + is_possessive, _OPERATIONS + _DISEASES if is_known else _OPERATIONS)
     if head is None:
         return False
     if _is_listed(sheet, whole[-1], head):
         return True
     if lower[head] in _NAMED_AFTER_PEOPLE:
-        return is_known or not first & GIVEN
+        return is_known or not first & GIVEN or not is_possessive
     if marks[head] & CAPITAL and marks[start - 1] & (LOCATIVE | DIGITS) and not is_known and head == end:
         return False
     if is_possessive:
@@ -77,14 +87,14 @@ def _is_listed(sheet: Sheet, name: int, after: int) -> bool:
     return bool(sheet.lexicon.traits(fold(f"{sheet.lower[name]} {sheet.lower[after]}")) & EPONYM)
 
 
-def _head_after(sheet: Sheet, i: int) -> int | None:
+def _head_after(sheet: Sheet, i: int, endings: tuple[str, ...]) -> int | None:
     """The noun that a name qualifies, next to it or one word on: "Glasgow coma scale"."""
     marks = sheet.marks
     i += sheet.is_joint(i, "-")
     for head in i, i + 1:
         if not marks[head] & ALPHA or (not sheet.is_near(head) and not marks[head] & LOWER):
             return None
-        if marks[head] & EPONYM_HEAD or sheet.lower[head].endswith(_OPERATIONS):
+        if marks[head] & EPONYM_HEAD or sheet.lower[head].endswith(endings):
             return head
         if not _is_noun(sheet, head):
             return None

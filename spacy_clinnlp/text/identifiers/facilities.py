@@ -128,7 +128,9 @@ def find_by_head(sheet: Sheet, head: int) -> None:
             break
         if word & LOWER and not sheet.is_caseless(i) and not (word & LIKELY and marks[head] & LOWER):
             break
-        is_chosen = word & CAPITAL and not word & (DEPARTMENT | MEDICAL | PERSON) and _is_chosen(sheet, i)
+        is_chosen = (
+            word & CAPITAL and not word & (DEPARTMENT | MEDICAL | PERSON) and _is_chosen(sheet, i, head)
+        )
         if _is_distinctive(sheet, i):
             is_proof = not is_weak or not word & COMMON or word & (REGION | SAINT | CITY_LETTERS)
             is_pair = word & FACILITY_WORD and marks[head] & FACILITY_WORD
@@ -141,7 +143,15 @@ def find_by_head(sheet: Sheet, head: int) -> None:
             break
     end = _name_end(sheet, sheet.phrase_end(head))
     if not has_name:
-        has_name = not is_weak and any(_is_of_place(sheet, j) for j in range(head + 1, end))
+        is_titled = (
+            marks[head] & CAPITAL
+            and sheet.is_inside_sentence(head)
+            and sheet.lower[head + 1] in ("of", "for")
+            and end > head + 1
+        )
+        has_name = not is_weak and (
+            bool(is_titled) or any(_is_of_place(sheet, j) for j in range(head + 1, end))
+        )
     elif is_weak and _is_plain_phrase(sheet, start, head):
         return
     if has_name and sheet.lower[end] not in ("course", "day", "score", "criteria"):
@@ -153,9 +163,13 @@ def _is_of_place(sheet: Sheet, i: int) -> bool:
     return bool(marks & (PROPER | REGION | CITY) or (marks & FACILITY_WORD and not marks & _HEAD))
 
 
-def _is_chosen(sheet: Sheet, i: int) -> bool:
-    """Whether the run of capitalised words that holds word `i` starts inside a sentence or a field."""
+def _is_chosen(sheet: Sheet, i: int, head: int) -> bool:
+    """Whether the run of capitalised words that holds word `i` starts inside a sentence, or is a letterhead."""
     for before in range(i - 1, i - 5, -1):
+        if sheet.words.begins_line(before + 1):
+            return sheet.words.begins_line(sheet.phrase_end(head)) and bool(
+                sheet.marks[head] & FACILITY_HEAD or sheet.marks[i + 1] & FACILITY_WORD
+            )
         if not sheet.marks[before] & CAPITAL:
             return bool(sheet.marks[before] & LOWER or sheet.lower[before] in ",(&-") and sheet.is_near(
                 before + 1

@@ -46,6 +46,7 @@ _STEPS: tuple[tuple[int, Callable[[Sheet, int], object]], ...] = (
     (marks.VISIT, facilities.find_after_visit),
     (marks.CITY_LETTERS, towns.find_city_letters),
     (marks.NAME_SEED, names.find_unprompted),
+    (marks.INITIAL, names.find_after_initial),
 )
 _TRIGGERS = reduce(or_, (trigger for trigger, _ in _STEPS))
 _WORDED_KINDS = ("name", "place", "facility")
@@ -153,6 +154,10 @@ def _in_characters(sheet: Sheet) -> list[Found]:
     found: list[Found] = []
     previous = -1
     for (start, end), kind in sorted(_latest_kinds(sheet).items()):
+        start += sheet.lower[start] == "," and end - start > 1
+        end -= sheet.lower[end - 1] == "," and end - start > 1
+        if sheet.lower[start] == ",":
+            continue
         if start == previous and kind in _WORDED_KINDS and kind == found[-1][2] and sheet.is_near(start):
             found[-1] = found[-1][0], ends[end - 1], kind
         else:

@@ -32,6 +32,7 @@ CAPITAL = next(_bits)  # Smith
 UPPER = next(_bits)  # SMITH
 LOWER = next(_bits)  # smith
 LETTER = next(_bits)
+INITIAL = next(_bits)  # a capital letter
 DIGITS = next(_bits)  # has a digit anywhere
 STRANGE = next(_bits)  # neither an ordinary nor a medical word
 PROPER = next(_bits)  # strange, and could be a name
@@ -68,7 +69,7 @@ _NAME_LIKE = STRANGE | PROPER | LIKELY | NAME_SEED | TOWN_SEED
 # Roles that say nothing against a word being a name: Ben, Rush, Lane.
 _NEUTRAL = PARTICLE | FACILITY | FACILITY_WORD | STREET_SUFFIX | DISTRICT
 _PROPER_ODDS, _LIKELY_ODDS = -2.0, 0.5
-_NUMERAL = re.compile(r"X{0,3}(?:IX|IV|V?I{0,3})[ABCabc]?|x?(?:ii|iii|vii|viii)")
+NUMERAL = re.compile(r"X{0,3}(?:IX|IV|V?I{1,3}|V|X)[ABCabc]?|x?v?iii?")
 _PREFIX = re.compile(
     r"(?:anti|bi|endo|extra|hemi|hyper|hypo|infra|inter|intra|micro|mid|multi|non|para|peri|post|pre|retro|semi"
     r"|sub|supra|trans|un|uni)(?=.{4})"
@@ -125,9 +126,11 @@ class Marker(dict[str, int]):
             return DIGITS if any(map(str.isdigit, word)) else _shape(word) | WORD | COMMON | STOP
         marks |= _shape(word)
         if len(folded) == 1 and word.lower() != word.upper():
-            return marks | LETTER
+            return marks | LETTER | (INITIAL if marks & UPPER else 0)
         marks |= self.lexicon.traits(folded)
-        if marks & TERM or word.startswith("XXX"):
+        if marks & CAPITAL and marks & GIVEN and len(word) <= 4:
+            marks &= ~MEDICAL  # TIA is an abbreviation, and Tia is not
+        if marks & TERM or word.startswith("XXX") or (NUMERAL.fullmatch(word) and not marks & POPULAR):
             marks |= MEDICAL
         elif marks & (STOP | ORDINARY):
             marks |= WORD | COMMON
@@ -148,9 +151,7 @@ class Marker(dict[str, int]):
         return marks | (TOWN_SEED if is_town else 0)
 
     def _name_likeness(self, word: str, folded: str, marks: int) -> int:
-        if _NUMERAL.fullmatch(word) and not marks & POPULAR:
-            return 0
-        if marks & (NAMED | TOWN | REGION):
+        if marks & (NAMED | TOWN | REGION) or (folded.startswith("mc") and len(folded) > 4):
             return PROPER | LIKELY
         if (prefix := _PREFIX.match(folded)) and self.lexicon.traits(folded[prefix.end() :]) & (
             WORD | MEDICAL

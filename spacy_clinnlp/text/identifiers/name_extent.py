@@ -35,6 +35,7 @@ from spacy_clinnlp.text.identifiers.sheet import Sheet
 
 JOINERS = "-‐‑–'’^_"
 _LEADS = TITLE | WEAK_TITLE | NAME_FIELD | PERSON
+_LETTERED = frozenset({"vitamin", "hepatitis", "group", "influenza"})
 _MOST_WORDS = 14
 
 
@@ -77,7 +78,9 @@ def name_end(sheet: Sheet, first: int, *, trusted: bool = False) -> int:
         if marks[i] & LETTER:
             if is_apart or not is_initial(sheet, i) or (marks[i] & LOWER and not shape & LOWER):
                 break
-        elif _continues(sheet, i, shape, count, trusted, is_apart or bool(after_initial and count)):
+        elif _continues(
+            sheet, i, shape, count, trusted, is_apart or bool(after_initial and (count or marks[i] & COMMON))
+        ):
             shape = shape if count else marks[i] & ALPHA
             count += 1
         else:
@@ -98,7 +101,8 @@ def _joins(sheet: Sheet, i: int, other: int) -> bool:
         return False
     if sheet.lower[(i + other) // 2] in "^'’" or (marks & CAPITAL and not marks & _LEADS):
         return sheet.lower[i] not in ("m", "ll", "d", "ve", "re") or i < other or not marks & LOWER
-    return not marks & COMMON or bool(marks & NAMED and marks & sheet.marks[other] & ALPHA)
+    is_surname = marks & POPULAR or (marks & NAMED and not sheet.marks[other] & COMMON)
+    return not marks & COMMON or bool(is_surname and marks & sheet.marks[other] & ALPHA)
 
 
 def _continues(sheet: Sheet, i: int, shape: int, count: int, trusted: bool, is_doubtful: bool) -> bool:
@@ -125,9 +129,11 @@ def _continues(sheet: Sheet, i: int, shape: int, count: int, trusted: bool, is_d
         return count < 2 and bool(marks & (shape | CAPITAL) and is_surname and not marks & STOP)
     if marks & CAPITAL:
         if marks & STOP:
-            return count < 2 and bool(marks & NAMED or len(sheet.lower[i]) == 2)
+            is_last = not sheet.marks[i + 1] & ALPHA or sheet.lower[i + 1] == "and"
+            return (count < 2 or is_last) and bool(marks & NAMED or len(sheet.lower[i]) == 2)
         if count < 2:
-            return bool(marks & NAMED or not marks & EPONYM_HEAD)
+            is_surname = marks & POPULAR or (marks & NAMED and sheet.marks[i - 1] & (PROPER | LETTER))
+            return bool(is_surname or not marks & EPONYM_HEAD)
         return bool(marks & (POPULAR | STRANGE) or (marks & NAMED and (trusted or not marks & COMMON)))
     if marks & STOP or (marks & LOWER and not shape & LOWER):
         return False
@@ -165,6 +171,7 @@ def name_start(sheet: Sheet, first: int) -> int:
 
 def _is_leading_initial(sheet: Sheet, i: int, first: int) -> bool:
     is_abbreviation = sheet.is_glued(i) and (sheet.lower[i - 1] in "/-" or sheet.marks[i - 1] & DIGITS)
+    is_abbreviation = is_abbreviation or sheet.marks[i - 1] & EPONYM_HEAD or sheet.lower[i - 1] in _LETTERED
     is_same_case = sheet.marks[i] & UPPER or sheet.marks[first] & LOWER
     return is_initial(sheet, i) and bool(is_same_case) and not is_abbreviation
 

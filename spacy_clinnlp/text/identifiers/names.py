@@ -92,18 +92,18 @@ def find_after_title(sheet: Sheet, i: int) -> None:
     if is_name:
         end = name_end(sheet, first)
         sheet.take(first, end, "name")
-        if (
-            sheet.lower[end] in ("and", "&")
-            and sheet.lower[i] == "drs"
-            and marks[end + 1] & (CAPITAL | NAMED)
-        ):
-            sheet.take(end + 1, name_end(sheet, end + 1), "name")
+        while sheet.lower[i] in ("drs", "messrs") and (first := sheet.skip(end, ",", "and", "&")) > end:
+            if not sheet.is_free_word(first) or not marks[first] & (CAPITAL | PROPER) or marks[first] & STOP:
+                break
+            end = name_end(sheet, first)
+            sheet.take(first, end, "name")
 
 
 def find_after_cue(sheet: Sheet, i: int) -> None:
     """Word `i` starts a field's label, such as "Signed by", or a word for a person, such as "daughter"."""
     marks, lower = sheet.marks, sheet.lower
     after = sheet.phrase_end(i)
+    after += lower[after] == '"' and lower[after + 1] == ":"
     is_field = lower[after] in _FIELD_MARKS and not sheet.is_joint(after, "-")
     first = sheet.skip(after + is_field, ",", "(", '"', "is")
     word = marks[first]
@@ -112,7 +112,16 @@ def find_after_cue(sheet: Sheet, i: int) -> None:
     is_label = bool(marks[i] & NAME_FIELD) and lower[i - 1] not in _THINGS
     if word & COMMON and not word & (NAMED | CAPITAL | PARTICLE) and not (is_label and is_field):
         return
-    if word & ORDINARY or lower[first].startswith("xxx") or not (sheet.is_near(first) or is_field):
+    if lower[first - 1] == "is" and not is_label and word & WORD and not word & CAPITAL:
+        return
+    is_signature = (
+        lower[first - 1] == "," and word & CAPITAL and word & GIVEN and sheet.words.begins_line(first + 1)
+    )
+    if (
+        word & ORDINARY
+        or lower[first].startswith("xxx")
+        or not (sheet.is_near(first) or is_field or is_signature)
+    ):
         return
     if word & LETTER and not is_initial(sheet, first):
         return
@@ -197,6 +206,22 @@ def find_before_credential(sheet: Sheet, i: int) -> None:
         sheet.take(start, last + 1, "name")
 
 
+def find_after_initial(sheet: Sheet, i: int) -> None:
+    """ "Copy to T. Driver", but not "vitamin D. Levels" or the list item "A. Chest"."""
+    marks = sheet.marks
+    word, before = marks[i + 2], marks[i - 1]
+    if (
+        sheet.lower[i + 1] != "."
+        or not word & CAPITAL
+        or word & (STOP | MEDICAL | _NO_NAME)
+        or sheet.kinds[i + 2]
+    ):
+        return
+    is_led = before & (PERSON | PERSON_VERB) or sheet.lower[i - 1] in ("by", "to", "with", "from")
+    if (is_led and (word & NAMED or not word & (COMMON | EPONYM))) or _acts_as_person(sheet, i + 3):
+        sheet.take(i, name_end(sheet, i + 2), "name")
+
+
 def find_unprompted(sheet: Sheet, i: int) -> None:
     """Word `i` could be a name by itself, and nothing has pointed to it."""
     marks = sheet.marks
@@ -245,7 +270,7 @@ def _stands_alone(sheet: Sheet, i: int, start: int, end: int) -> bool:
         # Its spelling is technical, so only its use can show a name.
         return has_company or bool(sheet.marks[start] & LETTER) or _acts_as_person(sheet, end)
     if word & CAPITAL:
-        if length == 2:
+        if length == 2 and sheet.lower[i].isascii():
             return has_company or (is_listed and sheet.is_inside_sentence(i))
         is_inside = sheet.is_inside_sentence(start) and not word & EPONYM
         return bool(word & LIKELY) or has_company or is_inside or _acts_as_person(sheet, end)
@@ -261,6 +286,10 @@ def _stands_alone(sheet: Sheet, i: int, start: int, end: int) -> bool:
 
 def _acts_as_person(sheet: Sheet, i: int) -> bool:
     """Whether the verb at `i` is one that a drug or a lesion would not take."""
+    if sheet.lower[i] in ("is", "was", ","):
+        has_age = sheet.lower[i + 1] in ("a", "an") and sheet.lower[i + 2].isdecimal()
+        has_age = has_age and sheet.lower[sheet.skip(i + 3, "-")].startswith("y")
+        return has_age or sheet.lower[i + 1] in ("admitted", "discharged", "born")
     return bool(sheet.marks[i] & PERSON_VERB) and not sheet.marks[i] & STOP
 
 
@@ -278,7 +307,11 @@ def _is_word_as_name(sheet: Sheet, i: int, start: int, end: int) -> bool:
     if not word & CAPITAL:
         if word & STOP or not word & GIVEN:
             return False
-        is_rare = bool(word & POPULAR) and not word & (COMMON | MEDICAL)
+        is_rare = (
+            bool(word & POPULAR)
+            and not word & (COMMON | MEDICAL)
+            and lower[i - 1] not in ("the", "a", "that")
+        )
         is_pair = bool(rest) and bool(
             (rest[0] & NAMED and not (rest[0] | word) & COMMON)
             or rest[0] & LIKELY
@@ -299,7 +332,9 @@ def _is_word_as_name(sheet: Sheet, i: int, start: int, end: int) -> bool:
     is_paired = (lower[end] == "and" and marks[end + 1] & LIKELY) or (
         lower[i - 1] == "and" and sheet.kinds[i - 2] == "name"
     )
-    if not word & COMMON and (is_paired or _acts_as_person(sheet, end)):
+    if (not word & COMMON and is_paired) or (
+        (word & POPULAR or not word & COMMON) and _acts_as_person(sheet, end)
+    ):
         return True
     if word & GIVEN and (word & POPULAR or not word & COMMON):
         return bool(is_subject and not word & STOP) or (is_inside and not marks[end] & DIGITS)

@@ -2,7 +2,17 @@
 
 from functools import cached_property
 
-from spacy_clinnlp.text.identifiers.marks import ALPHA, CAPITAL, CONTINUES, LOWER, PADDING, UPPER, Marker
+from spacy_clinnlp.text.identifiers.marks import (
+    ALPHA,
+    CAPITAL,
+    COMMON,
+    CONTINUES,
+    LOWER,
+    PADDING,
+    STOP,
+    UPPER,
+    Marker,
+)
 from spacy_clinnlp.text.words import Words
 
 _NO_WORDS = [""] * PADDING
@@ -51,7 +61,13 @@ class Sheet:
     def is_inside_sentence(self, i: int) -> bool:
         """Whether a capital on word `i` is a choice, as it is after a lower-case word."""
         before = i - 2 if self.lower[i - 1] in (",", "(", '"', "“") else i - 1
-        return bool(self.marks[before] & LOWER) and not self.words.begins_line(i)
+        follows_opener = (
+            self.marks[i - 1] & COMMON and self.marks[i - 1] & CAPITAL and not self.marks[i - 2] & ALPHA
+        )
+        is_inside = self.marks[before] & LOWER or (
+            follows_opener and self.marks[i + 1] & LOWER and self.marks[i + 1] & STOP
+        )
+        return bool(is_inside) and not self.words.begins_line(i)
 
     def is_caseless(self, i: int) -> bool:
         """Whether word `i` stands in a stretch of one case, where its own case tells nothing."""

@@ -98,6 +98,7 @@ def find_by_suffix(sheet: Sheet, suffix: int) -> None:
     is_typical = any(word & _TYPICAL for word in marks[start:suffix]) or lower[suffix - 1] == "main"
     if number < start:
         is_led = marks[number - 1] & RESIDENCE
+        is_capital = is_capital and sheet.lower[start - 1] != ","
         is_street = is_sure or is_capital or is_led or (is_typical and len(lower[number]) > 1)
     else:
         number = max(start, suffix - 2 if marks[suffix - 2] & (CAPITAL | DIGITS) else suffix - 1)

@@ -60,7 +60,11 @@ def has_state_after(sheet: Sheet, end: int) -> bool:
         return i > end and bool(marks & ALPHA) and bool(listed_place(sheet, i)[1] & REGION)
     if len(sheet.lower[i + 1]) == 5 and is_plain_number(sheet, i + 1):
         return True
-    is_plain = marks & UPPER and not sheet.is_caseless(i) and word not in _ALSO_MEDICAL
+    is_plain = (
+        marks & UPPER
+        and (sheet.marks[end - 1] & CAPITAL or not sheet.is_caseless(i))
+        and word not in _ALSO_MEDICAL
+    )
     return i > end and bool(is_plain or not marks & (COMMON | MEDICAL))
 
 
