@@ -37,7 +37,7 @@ def saved_state(nlp):
     ],
 )
 def test_each_estimator_learns_each_task_and_reloads(train, labelled, estimator, task, normal, nodule):
-    decision = {"folds": 2, "sensitivity": None}
+    decision = {"folds": 2}
     features = {"weighting": "binary"}
     nlp = train(
         labelled(task),
@@ -79,6 +79,15 @@ def test_the_net_catches_only_labels_that_mean_abnormal(train, labelled):
     nlp = train(labelled("labels"))
     assert nlp(f"{NORMAL} Large right pneumothorax.")._.predicted == ["abnormal"]
     assert nlp(f"{NORMAL * 50} Mild thoracic scoliosis.")._.predicted == ["abnormal", "scoliosis"]
+
+
+@pytest.mark.parametrize(
+    ("kinds", "caught"), [(["nodule"], False), (["nodule", "scoliosis", "granuloma"], True)]
+)
+def test_a_label_for_one_finding_gets_no_net_even_against_healthy_controls(train, reports, kinds, caught):
+    nlp = train([(text, {"y": kind != "normal"}) for text, kind in reports if kind in ["normal", *kinds]])
+    doc = nlp(f"{NORMAL} Tension pneumothorax.")
+    assert (doc.cats["y"] >= 0.99) == caught
 
 
 def test_the_model_may_overrule_the_rules_on_what_the_labels_excuse(train, reports):
@@ -162,7 +171,7 @@ def test_the_threshold_for_a_wanted_sensitivity_is_saved(train, labelled, tmp_pa
         (text, {"abnormal": cats["abnormal"] or row % 10 == 1})
         for row, (text, cats) in enumerate(labelled("binary"))
     ]
-    even = train(data, plain=True, decision={"sensitivity": None}).get_pipe("clinnlp_textcat")
+    even = train(data, plain=True, decision={"threshold": "even"}).get_pipe("clinnlp_textcat")
     train(data, plain=True, decision={"sensitivity": 0.95}).to_disk(tmp_path)
     careful = spacy.load(tmp_path).get_pipe("clinnlp_textcat")
     assert careful.thresholds["abnormal"] < even.thresholds["abnormal"] == 0.5

@@ -30,6 +30,7 @@ UNFAMILIAR_FLOOR = 0.6
 
 _AGREEMENT = 0.8
 _FEWEST_CRITICAL = 3
+_ONE_FINDING = 2 / 3
 # A label with one of these in its name is meant to catch grave findings, even if its training data has none.
 _ALARM_NAME = re.compile(
     "abnormal|critical|urgent|emergen|actionable|significant|(?<![a-z])normal", re.IGNORECASE
@@ -91,11 +92,21 @@ def weave_nets(data: Dataset, signs: np.ndarray, vocabulary: Vocabulary) -> list
     for column in np.flatnonzero(signs).tolist():
         truth = data.truth[:, column] if signs[column] > 0 else 1 - data.truth[:, column]
         is_named = bool(_ALARM_NAME.search(data.labels[column]))
+        if not is_named and _is_one_finding(data.take(np.flatnonzero(truth == 1))):
+            continue
         if _agrees(truth[flagged], 1, 0.5 if is_named else _AGREEMENT):
             nets.append(Net(column, _usual(data.take(np.flatnonzero(truth == 0)), vocabulary)))
         elif is_named or _agrees(truth[critical], _FEWEST_CRITICAL, _AGREEMENT):
             nets.append(Net(column, None))
     return [net for net in nets if signs[net.column] < 0 or not data.exclusive]
+
+
+def _is_one_finding(positives: Dataset) -> bool:
+    """Among pneumonias and healthy controls, all abnormal reports have the label. A fracture must not."""
+    facts = ({fact for fact in sample[0].facts if fact != CRITICAL} for sample in positives.samples)
+    labels = Counter(label for each in facts for label in {fact.rpartition(" ")[0] for fact in each})
+    del labels[ABNORMAL.strip()]
+    return max(labels.values(), default=0) > _ONE_FINDING * len(positives.samples)
 
 
 def _agrees(truth: np.ndarray, fewest: int, share: float) -> bool:

@@ -79,8 +79,8 @@ class Decision(_Section):
 
     exclusive: bool | None = None
     folds: int = Field(default=5, ge=2)
-    threshold: Literal["even", "best_f1"] = "even"
-    sensitivity: float | None = Field(default=0.98, gt=0, le=1)
+    threshold: Literal["even", "best_f1"] = "best_f1"
+    sensitivity: float | None = Field(default=None, gt=0, le=1)
     safety_net: bool = True
 
 

@@ -9,7 +9,6 @@ from sklearn.metrics import precision_recall_curve
 from spacy_clinnlp.ml.textcat.dataset import Dataset
 from spacy_clinnlp.ml.textcat.fitting import fit_raw_model
 from spacy_clinnlp.ml.textcat.model import Model, RawModel
-from spacy_clinnlp.ml.textcat.safety import UNFAMILIAR_FLOOR
 from spacy_clinnlp.ml.textcat.settings import Decision, Settings
 
 
@@ -59,11 +58,9 @@ def decide(fit: Fit, data: Dataset, rows: np.ndarray, decision: Decision) -> Mod
             choose_threshold(probabilities[used, i], truths[i], decision) for i, used in enumerate(known)
         ]
         for column, _ in fit.raw.nets:
-            # What the net catches must end on the right side of the threshold.
-            sign = fit.raw.signs[column]
-            thresholds[column] = (
-                min(thresholds[column], UNFAMILIAR_FLOOR) if sign > 0 else max(thresholds[column], 0.5)
-            )
+            # Better F1 is no reason to read a likelier-than-not abnormal report as normal.
+            towards_alarm = min if fit.raw.signs[column] > 0 else max
+            thresholds[column] = towards_alarm(thresholds[column], 0.5)
     return model
 
 
