@@ -53,6 +53,12 @@ assets:
   - dest: assets/treebanks/craft.tar.xz
     description: >-
       The CRAFT treebank (CC BY 3.0): a tar archive of the .tree files in github.com/UCDenver-ccp/CRAFT.
+  - dest: assets/notes/mtsamples.jsonl.gz
+    description: >-
+      The MTSamples transcriptions (CC0, as github.com/ML4LHS/clinspacy packages them), as gzipped JSON lines with
+      a "text" field.
+  - dest: assets/ontology/disease_ontology_subset.obo
+    description: Terms of the Disease Ontology (CC0) in OBO, from github.com/DiseaseOntology/HumanDiseaseOntology.
 
 workflows:
   all: [verify, convert, train, evaluate, package]
@@ -340,3 +346,10 @@ commands:
       - python -m spacy_clinnlp evaluate training/sections/model-best corpus/sections/test.spacy -o metrics/sections.json
     deps: [training/sections/model-best, corpus/sections/test.spacy]
     outputs: [metrics/sections.json, metrics/sections.html]
+
+  - name: build-lexicon
+    help: Rebuild the word list that redaction ships. Needs the lexicon extra
+    script:
+      - python -m spacy_clinnlp.corpus.lexicon assets
+    deps: [assets/notes/mtsamples.jsonl.gz, assets/ontology/disease_ontology_subset.obo, assets/toxic/train.csv.gz]
+    outputs: [spacy_clinnlp/text/identifiers/lexicon.npz]

@@ -58,6 +58,7 @@ def test_each_estimator_learns_each_task_and_reloads(train, labelled, estimator,
     ("grave", "denial"),
     [
         ("Large right pneumothorax.", "No large right pneumothorax."),
+        ("The left lung is not clear.", "The left lung is not collapsed."),
         ("Free air under the diaphragm.", "No free air under the diaphragm."),
         ("Appearances of gastric volvulus.", "No gastric volvulus."),
         ("There is a moderate left pleural effusion.", "There is no left pleural effusion."),

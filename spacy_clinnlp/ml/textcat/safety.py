@@ -62,9 +62,16 @@ def _is_unfamiliar(sentence: Passage, known: Container[str], usual: frozenset[st
     if not all(fact in usual or fact.startswith(ABNORMAL) for fact in facts):
         return True
     affirmed = [word for word in words if not word.startswith(NEGATED)]
+    if UNRECOGNIZED in facts and any(_denies_the_usual(word, usual) for word in words):
+        return True
     # Beside a finding or a denial, other words mostly say where. On their own, they are the statement.
     familiar = usual if UNRECOGNIZED in facts and len(affirmed) == len(words) else known
     return any(word not in familiar and word[0].isalpha() and len(word) > 2 for word in affirmed)
+
+
+def _denies_the_usual(word: str, usual: frozenset[str]) -> bool:
+    """As in "the lung is not clear"."""
+    return word not in usual and word.removeprefix(NEGATED) in usual
 
 
 def _have_fact(data: Dataset, start: str) -> np.ndarray:
@@ -118,10 +125,11 @@ def _usual(negatives: Dataset, vocabulary: Vocabulary) -> frozenset[str]:
         name
         for passages in negatives.sources()
         for name in {
-            name for words, facts in passages for name in (*words, *facts) if name not in negatives.barred
+            name
+            for words, facts in passages
+            for name in (*words, *facts)
+            if name.removeprefix(NEGATED) not in negatives.barred
         }
     )
     least = vocabulary.settings.min_reports
-    return frozenset(
-        name for name, count in counts.items() if count >= least and not name.startswith(NEGATED)
-    )
+    return frozenset(name for name, count in counts.items() if count >= least)
