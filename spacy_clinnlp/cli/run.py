@@ -48,6 +48,9 @@ def command(
     before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         tally = run_job(inputs, job, reading, model)
+    except KeyboardInterrupt:
+        notify("Stopped. Nothing was written.")
+        raise
     finally:
         signal.signal(signal.SIGTERM, before)
     notify(str(tally))

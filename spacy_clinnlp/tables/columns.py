@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import takewhile
 from statistics import median_high
 
 from spacy_clinnlp.errors import InputError
@@ -10,6 +11,7 @@ from spacy_clinnlp.tables.records import Cells, Header, ReadOptions, column_key
 from spacy_clinnlp.text.headings import heading_category
 
 HEADER_SEARCH_ROWS = 50
+MAX_COLUMNS = 20_000
 
 _BODY_SECTIONS = ("findings", "impression")
 _SECTION_ORDER = (
@@ -38,6 +40,9 @@ _ABOUT_WORDS = frozenset([
 ])  # fmt: skip
 _VALUE = re.compile(r"[\d\s.,:/+-]*\d[\d\s.,:/+-]*|.*[^\W\d]{4}[.!]")
 _WORD = re.compile(r"[^\W\d_]{2}")
+# A database's dump keeps each record on one line by writing its line breaks as \n.
+_ESCAPED_BREAK = re.compile(r"(?:\\r)?\\n")
+_WINDOWS_PATH = re.compile(r"\b[A-Z]:\\|\\\\\w")
 # What databases and data frames write for a missing value. "None" is an answer in a section, so it stays.
 _MISSING = frozenset(["", "NULL", "null", "\\N", "NaN", "nan", "NA", "N/A", "n/a", "#N/A", "<NA>"])
 _MAX_NAME_LENGTH = 80
@@ -77,16 +82,20 @@ def is_prose(cell: str) -> bool:
     return len(cell.split(maxsplit=3)) > 3 and bool(_WORD.search(cell))
 
 
+def _is_sentence(cell: str) -> bool:
+    return cell.rstrip().endswith(".") and is_prose(cell)
+
+
 def could_be_header(row: Sequence[str]) -> bool:
     """False for a row with a sentence in it, or mostly numbers, whose cells must not be shown as names."""
     cells = [cell.strip() for cell in row if cell.strip()]
-    if any(len(cell) > _MAX_NAME_LENGTH or (is_prose(cell) and cell.endswith(".")) for cell in cells):
+    if any(len(cell) > _MAX_NAME_LENGTH or _is_sentence(cell) for cell in cells):
         return False
     return 2 * sum(bool(_VALUE.fullmatch(cell)) or len(cell.split()) > 5 for cell in cells) < len(cells)
 
 
 def filled(row: Sequence[str]) -> int:
-    return sum(bool(cell.strip()) for cell in row)
+    return sum(map(bool, map(str.strip, row)))
 
 
 def known_names(row: Sequence[str], options: ReadOptions) -> int:
@@ -95,21 +104,32 @@ def known_names(row: Sequence[str], options: ReadOptions) -> int:
     return sum(
         column_key(cell) in asked or _names_text(cell) or _names_body(cell)
         for cell in row
-        if len(cell) <= _MAX_NAME_LENGTH
+        if 0 < len(cell) <= _MAX_NAME_LENGTH
     )
+
+
+def _is_known_header(row: Sequence[str], usual_width: int, options: ReadOptions) -> bool:
+    asked = set(map(column_key, options.named_columns))
+    if filled(row) == 1 < usual_width and row[0].strip():
+        return False
+    if not could_be_header(row):
+        return any(
+            column_key(cell) in asked for cell in row if len(cell) <= _MAX_NAME_LENGTH and not cell.isdigit()
+        )
+    return known_names(row, options) > 0
 
 
 def find_header(rows: Sequence[Sequence[str]], options: ReadOptions) -> int | None:
     """Which of a table's first rows is its header. Titles may stand above it, but no reports."""
-    if options.header is False or not rows:
+    if options.header is False or not rows or len(rows[0]) > MAX_COLUMNS:
         return None
-    candidates: list[int] = []
-    for position, row in enumerate(rows):
-        if known_names(row, options) and (could_be_header(row) or not candidates):
-            candidates.append(position)
-    if candidates:
-        return max(candidates, key=lambda position: filled(rows[position]))
     usual = median_high(map(filled, rows))
+    above_reports = takewhile(lambda row: filled(row) < usual or not any(map(_is_sentence, row)), rows)
+    candidates = [at for at, row in enumerate(above_reports) if _is_known_header(row, usual, options)]
+    if candidates:
+        best = max(candidates, key=lambda position: filled(rows[position]))
+        # Over a single column, a title such as "Reports" is as wide as the header.
+        return best + 1 if best + 1 in candidates and filled(rows[best + 1]) == filled(rows[best]) else best
     for position, row in enumerate(rows):
         is_title = filled(row) < usual and filled(row) <= max(2, usual // 2) and bool(row[0].strip())
         if is_title:
@@ -125,7 +145,11 @@ def read_header(
     rows: Sequence[Sequence[str]], options: ReadOptions, source: str, width: int
 ) -> tuple[Header, int]:
     """A table's header, and the position of the first row under it. With none, the columns are 1, 2 ..."""
+    if any(len(row) > MAX_COLUMNS for row in rows[:1]):
+        raise InputError(f"{source}: has more than {MAX_COLUMNS:,} columns.")
     position = find_header(rows, options)
+    if position:
+        options.notify(f"Skipped {position} row(s) above the header")
     if position is not None:
         return Header(name.strip() for name in rows[position]), position + 1
     if options.header:
@@ -224,6 +248,8 @@ class Composer:
         pieces = []
         for position, section in self._parts:
             cell = values[position].rstrip("\0") if position < len(values) else ""
+            if "\\n" in cell and "\n" not in cell and not _WINDOWS_PATH.search(cell):
+                cell = _ESCAPED_BREAK.sub("\n", cell).replace("\\t", "\t")
             content = cell.strip()
             if content in _MISSING:
                 continue

@@ -17,8 +17,8 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 def pseudonym_key(*, has_crosswalk: bool, notify: Callable[[str], None]) -> bytes:
     """The user's secret key. Without one, a crosswalk is the only way back, and any key will do."""
-    if key := os.environ.get(_KEY_VARIABLE):
-        return os.fsencode(key)
+    if key := os.environ.get(_KEY_VARIABLE, "").strip():
+        return key.encode(errors="surrogateescape")
     if not has_crosswalk:
         raise InputError(
             f"--id-column needs a secret key in the environment variable {_KEY_VARIABLE}, or --crosswalk."

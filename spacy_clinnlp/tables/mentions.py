@@ -61,7 +61,7 @@ class _Reader:
             "cues": "; ".join(f"{cue.flag}: {self._shown(cue.start, cue.end)}" for cue in span._.cues),
             **{name: self._attribute(values[name], start, end) for name in _ATTRIBUTES if name in values},
             "follows_up": "; ".join(dict.fromkeys(finding.label_ for finding in span._.follows_up)),
-            "kb_id": span.kb_id_ or self._links.get((start, end)),
+            "kb_id": span.kb_id_ or values.get("kb_id") or self._links.get((start, end)),
             "start": start,
             "end": end,
             "redacted_start": self._redacted_offset(start, is_end=False),

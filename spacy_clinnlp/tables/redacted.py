@@ -65,7 +65,7 @@ def _destination(output: Path | None, inputs: Sequence[Path], notify: Notify) ->
         with tempfile.TemporaryFile("w+", encoding="utf-8", newline="") as stream:
             yield _texts_to(stream)
             stream.seek(0)
-            shutil.copyfileobj(stream.buffer, sys.stdout.buffer)
+            sys.stdout.buffer.writelines(stream.buffer)
     elif output.suffix.lower() == ".txt":
         with whole_file(output, inputs) as draft, draft.open("w", encoding="utf-8", newline="") as stream:
             yield _texts_to(stream)

@@ -36,6 +36,8 @@ SAVED_AS = {
     "Excel's hint": "sep=;\n" + saved(delimiter=";"),
     "title": "Radiology export, March\n\n" + saved(delimiter=";"),
     "title named like a column": saved([["Report", ""], ["", ""], *ROWS]),
+    "backslashes before quotes": saved().replace('""', '\\"'),
+    "line breaks as backslash n": saved(delimiter="\t").replace("of\n", "of\\n"),
     "empty rows": saved([ROWS[0], [], ROWS[1], ["", ""], *ROWS[2:], []]),
     "header case": saved([[" ID", "Report "], *ROWS[1:]]),
     "repeated header": saved([*ROWS[:2], ROWS[0], *ROWS[2:]]),
@@ -118,6 +120,23 @@ def test_an_unquoted_line_break_makes_no_two_reports(texts, content):
 
 def test_a_stray_quote_does_not_close_an_open_one(texts):
     assert texts("a.csv", 'id,text\n1,"Clear.\n2,Mass.\n3,Tube at 5"\n') == [None, "Mass.", 'Tube at 5"']
+    assert texts("a.csv", 'name,text\nAnn,"Clear.\nBob,Mass.\nCy,At 5"\n') == [None, "Mass.", 'At 5"']
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Reports\ntext\nThere is a large mass.\n",
+        "Report,,\nExported in March,by IT,\nid,dictated,site\n1,There is a large mass.,a\n",
+        "id,text\n1,There is a large mass.\nTotal: 1 report\n",
+    ],
+)
+def test_titles_and_footers_are_no_reports(texts, content):
+    assert texts("a.csv", content) == ["There is a large mass."]
+
+
+def test_no_report_is_taken_for_a_title(texts):
+    assert len(texts("a.csv", "There is a large mass.\nImpression\nClear.\n", header=None)) == 3
 
 
 def test_cells_of_a_shifted_record_are_not_offered(read):
@@ -136,7 +155,11 @@ def test_a_file_of_open_quotes_is_refused_in_linear_time(texts):
 
 @pytest.mark.parametrize(
     "content",
-    ["1,Zelda has a large mass.\n2,The lungs are clear.\n", "Zelda coughs\nClear lungs\n", "Normal\nMass\n"],
+    [
+        "1,Report,Zelda has a large mass.\n2,Report,The lungs are clear.\n",
+        "Zelda coughs\nClear lungs\n",
+        "Normal\nMass\n",
+    ],
 )
 def test_a_missing_header_is_named_without_showing_the_first_row(texts, content):
     with pytest.raises(InputError, match="--no-header") as error:

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 import spacy
 from spacy.language import Language
+from spacy.training import Example
 
 from spacy_clinnlp.tables import labelling
 from spacy_clinnlp.tables.layout import Settings
@@ -210,7 +211,26 @@ def test_a_model_with_no_redaction_is_redacted_and_its_links_are_kept(run):
     assert mention["note_nlp_concept_id"] == "42" and "kb_id=OMOP:42" in mention["term_modifiers"]
 
 
-def test_a_classifier_adds_its_columns(run):
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_our_classifier_and_linker_reach_the_tables(run, monkeypatch):
+    nlp = spacy.load("spacy_clinnlp")
+    nlp.add_pipe("clinnlp_textcat")
+    cases = [(f"{side} lung is clear.", 0) for side in ("Left", "Right", "The", "Each", "One", "This")]
+    cases += [(text.replace("is clear", "has a nodule"), 1) for text, _ in cases]
+    examples = [Example.from_dict(nlp.make_doc(text), {"cats": {"abnormal": y}}) for text, y in cases]
+    nlp.initialize(lambda: examples)
+    nlp.add_pipe("clinnlp_linker").add_concepts({"D7": ["pneumothorax"]})
+    monkeypatch.setattr(labelling, "load_model", lambda _: nlp)
+    monkeypatch.setattr(labelling, "_WORDS_KEPT", -1)
+    outcome = run("quill.csv", "--mentions", "m.csv")
+    sick, well, empty = outcome.rows()
+    assert list(sick)[2:5] == ["abnormal", "abnormal_score", "abnormal_predicted"]
+    assert float(sick["abnormal_score"]) > float(well["abnormal_score"])
+    assert [row["abnormal_predicted"] for row in (sick, well, empty)] == ["1", "0", ""]
+    assert outcome.rows("m.csv")[0]["kb_id"] == "D7"
+
+
+def test_a_stock_classifier_adds_its_columns(run):
     nlp = spacy.blank("en")
     textcat = nlp.add_pipe("textcat")
     for label in ("sick", "well"):

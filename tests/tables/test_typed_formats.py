@@ -1,8 +1,10 @@
 import io
 import json
+import zipfile
 from datetime import datetime
 
 import openpyxl
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -25,6 +27,20 @@ def workbook(change=None, **sheets):
     return stream.getvalue()
 
 
+def open_document(rows):
+    def cell(text):
+        paragraphs = "".join(f"<text:p>{line}</text:p>" for line in text.split("\n"))
+        return f'<table:table-cell office:value-type="string">{paragraphs}</table:table-cell>'
+
+    table = "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in rows)
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="data">{table}</table:table>')
+    return stream.getvalue()
+
+
 def parquet(records):
     stream = io.BytesIO()
     pq.write_table(pa.Table.from_pylist(records), stream)
@@ -41,6 +57,11 @@ FILES = {
     "indented.json": json.dumps(RECORDS, indent=2, ensure_ascii=False).encode("utf-16"),
     "one a line.json": "[\n" + ",\n".join(map(json.dumps, RECORDS)) + "\n]",
     "wrapped.json": json.dumps({"count": 2, "reports": RECORDS}),
+    "columns.json": pd.DataFrame(RECORDS).to_json(),
+    "index.json": pd.DataFrame(RECORDS).to_json(orient="index"),
+    "split.json": pd.DataFrame(RECORDS).to_json(orient="split"),
+    "lists.json": json.dumps(pd.DataFrame(RECORDS).to_dict("list")),
+    "a.ods": open_document(ROWS),
     "joined.json": "\n".join(json.dumps(record, indent=1) for record in RECORDS),
 }
 

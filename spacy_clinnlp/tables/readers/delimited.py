@@ -4,7 +4,9 @@ import csv
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain, islice
+from operator import methodcaller
 from typing import NamedTuple
 
 from spacy_clinnlp.errors import InputError
@@ -17,7 +19,11 @@ _DELIMITERS = ",\t;|"
 _NO_DELIMITER = "\x1f"
 _SAMPLE_LENGTH = 2**18
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*')
-_RULE_OR_COUNT = re.compile(r"[-=+|,;\s]*|\s*\(?\d+ rows?(?: affected| selected)?[.)]?[,;|\s]*")
+_RULE_OR_COUNT = re.compile(
+    r"[-=+|,;\s]*|\s*\(?(?:(?:total:? )?\d+ (?:row|record|report)s?(?: affected| selected)?|total:? \d+)"
+    r"[.)]?[,;|\s]*",
+    re.IGNORECASE,
+)
 _DIGITS = re.compile(r"\d+")
 
 
@@ -100,7 +106,7 @@ def _best_delimiter(lines: Sequence[str], options: ReadOptions, ending: str) -> 
         rows, _ = _sample_rows(lines, delimiter)
         position = columns.find_header(rows, options)
         if not rows or (position is None and options.header):
-            return (-1, 0, False, 0)
+            return (-1, 0, False, len(rows[0]) if rows else 0)
         is_bare = position is None
         position = position or 0
         width = len(rows[position]) if not is_bare else _usual_width(rows)
@@ -154,13 +160,15 @@ class _Lines:
         self.taken = []
         self._length = 0
 
-    def keep_only_first(self) -> None:
+    def keep_first(self, count: int) -> None:
+        """Give back the record's other lines."""
         # Without a bound, a file in which every line opens a quote would take quadratic time.
         self._spare -= self._length
         if self._spare < 0:
             raise InputError(f"{self._source}: too many quotes are not closed, as at line {self.number}.")
-        self._again.extendleft(reversed(self.taken[1:]))
-        del self.taken[1:]
+        self._again.extendleft(reversed(self.taken[count:]))
+        del self.taken[count:]
+        self._length = 0
 
 
 class _Row(NamedTuple):
@@ -174,6 +182,7 @@ class _Parser:
     def __init__(self, lines: _Lines, delimiter: str, header: Header) -> None:
         self._lines, self._delimiter = lines, delimiter
         self._names, self._width = list(header.names), len(header.names)
+        self._starts_record = re.compile(rf"[^,;.:]{{1,40}}{re.escape(delimiter)}[^\s\d]")
         self._is_all_text = self._width == 1 or all(map(columns.section_of, header.names))
 
     def records(self) -> Iterator[Record]:
@@ -225,24 +234,33 @@ class _Parser:
 
     def _rows(self) -> Iterator[_Row]:
         lines = self._lines
-        reader = csv.reader(lines, delimiter=self._delimiter, strict=True, skipinitialspace=True)
+        parse = partial(csv.reader, delimiter=self._delimiter, strict=True, skipinitialspace=True)
+        standard = parse(lines)
+        # Spark and MySQL write a quote within a cell as \".
+        escaped = parse(map(methodcaller("replace", '\\"', '""'), lines))
         while True:
             lines.next_record()
-            error = ""
-            try:
-                values = next(reader)
-                if len(lines.taken) > 1 and self._swallowed_records(values):
-                    raise csv.Error
-            except StopIteration:
+            values, error = self._next_values(standard), ""
+            if not lines.taken:
                 return
-            except csv.Error:
-                lines.keep_only_first()
+            if values is None and any('\\"' in line for line in lines.taken):
+                lines.keep_first(0)
+                values = self._next_values(escaped)
+            if values is None:
+                lines.keep_first(1)
                 values = self._read_literally(lines.taken[0])
                 if not values:
                     values = lines.taken[0].split(self._delimiter, maxsplit=1)
                     error = "a quote is not closed, or not doubled"
             if error or self._is_record(values):
                 yield _Row(lines.number, values, error, "".join(lines.taken).rstrip())
+
+    def _next_values(self, reader: Iterator[list[str]]) -> list[str] | None:
+        try:
+            values = next(reader, None)
+        except csv.Error:
+            return None
+        return None if values and len(self._lines.taken) > 1 and self._swallowed_records(values) else values
 
     def _is_record(self, values: list[str]) -> bool:
         """Blank lines, a database's rules and row count, and a repeated header are no records."""
@@ -260,13 +278,16 @@ class _Parser:
 
     def _swallowed_records(self, values: Sequence[str]) -> bool:
         """Whether an open quote was closed by a stray one, so that a cell holds the following records."""
-        first = _DIGITS.sub("0", values[0])
-        if self._width == 1 or "0" not in first or "\n" in first:
+        if self._width == 1 or "\n" in values[0]:
             return False
-        later = [line.split(self._delimiter) for line in self._lines.taken[1:] if line.strip()]
-        return bool(later) and all(
-            len(cells) >= self._width and _DIGITS.sub("0", cells[0]) == first for cells in later
-        )
+        first = _DIGITS.sub("0", values[0])
+        if "0" in first:
+            later = [line.split(self._delimiter) for line in self._lines.taken[1:] if line.strip()]
+            fit = [len(cells) >= self._width and _DIGITS.sub("0", cells[0]) == first for cells in later]
+            return bool(fit) and all(fit)
+        # With no ids to go by, the sign is a comma with no space after it, on line after line of the cell.
+        lines = [line for value in values for line in value.split("\n")[1:] if line.strip()]
+        return self._delimiter in ",;" and len(lines) > 1 and all(map(self._starts_record.match, lines))
 
 
 def _key_of(values: Sequence[str]) -> list[str]:

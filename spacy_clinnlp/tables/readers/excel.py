@@ -106,7 +106,7 @@ def _other_sheets(source: Source) -> tuple[Sheets, set[str]]:
             yield [cell_text(getattr(cell, "value", cell)) for cell in row]
 
     source.stream.seek(0)
-    book = CalamineWorkbook.from_filelike(source.stream)
+    book = CalamineWorkbook.from_filelike(source.stream, load_merged_cells=False)
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     hidden = {sheet.name for sheet in sheets if sheet.visible != SheetVisibleEnum.Visible}
     return {sheet.name: partial(rows, sheet.name) for sheet in sheets}, hidden

@@ -14,7 +14,6 @@ from spacy_clinnlp.tables.records import Header, ReadOptions, Record, Table, col
 from spacy_clinnlp.tables.sources import Source, lines_of, open_text
 
 MAX_DOCUMENT_LENGTH = 200_000_000
-MAX_FIELDS = 10_000
 
 _SPACE = re.compile(r"[\s\ufeff\x1a\x1e]*")
 _SAMPLE_LINES = 20
@@ -57,8 +56,10 @@ def read(source: Source, options: ReadOptions) -> Iterator[Table]:
     for fields in _rows(source, options, only_one):
         for name in fields if isinstance(fields, dict) else ():
             names.setdefault(column_key(name), name)
-        if len(names) > MAX_FIELDS:
-            raise InputError(f"{source.name}: the records have more than {MAX_FIELDS:,} different fields.")
+        if len(names) > columns.MAX_COLUMNS:
+            raise InputError(
+                f"{source.name}: the records have more than {columns.MAX_COLUMNS:,} different fields."
+            )
     if not names:
         raise InputError(f"{source.name}: holds no JSON record.")
     positions = {key: position for position, key in enumerate(names)}
@@ -100,17 +101,25 @@ def _rows(source: Source, options: ReadOptions, only_one: bool) -> Iterator["dic
 
 
 def _unwrapped(value: Any, options: ReadOptions) -> list[Any]:
-    """The records of a file such as {"reports": [...]}."""
-    if isinstance(value, dict):
-        lists = [
-            name
-            for name, part in value.items()
-            if part and isinstance(part, list) and isinstance(part[0], dict)
-        ]
-        if len(lists) == 1 and not columns.known_names(
-            [name for name in value if name not in lists], options
-        ):
-            return value[lists[0]]
+    """The records of a file that is one object: {"reports": [...]}, or a table as pandas writes it."""
+    if not isinstance(value, dict) or not value:
+        return [value]
+    parts = list(value.values())
+    known = columns.known_names(list(value), options)
+    lists = {name: part for name, part in value.items() if isinstance(part, list) and part}
+    if {"columns", "data"} <= lists.keys() and all(isinstance(row, list) for row in lists["data"]):
+        return [dict(zip(map(str, lists["columns"]), row, strict=False)) for row in lists["data"]]
+    tables = [name for name, part in lists.items() if isinstance(part[0], dict)]
+    if len(tables) == 1 and known == columns.known_names(tables, options):
+        return lists[tables[0]]
+    if all(isinstance(part, dict) and part.keys() == parts[0].keys() for part in parts):
+        if known and not columns.known_names(list(parts[0]), options):
+            return [{name: part[key] for name, part in value.items()} for key in parts[0]]
+        return parts if len(parts) > 1 else [value]
+    # Lists under the names of sections alone are the lines of one report.
+    is_columns = len(lists) == len(value) and len(set(map(len, parts))) == 1
+    if is_columns and not all(map(columns.section_of, value)):
+        return [dict(zip(value, row, strict=True)) for row in zip(*parts, strict=True)]
     return [value]
 
 

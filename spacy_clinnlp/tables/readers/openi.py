@@ -39,7 +39,7 @@ def _record(content: bytes) -> Record:
     if _is_too_deep(root):
         return Record((), f"the XML is nested more than {MAX_XML_DEPTH} deep")
     if root.find(".//{*}Abstract") is None:
-        return Record((), "the XML is not an Open-i report")
+        return Record((), "the file is markup, but not an Open-i report; save it as CSV, Excel or text")
     sections = dict.fromkeys(_SECTIONS, "")
     for element in root.iterfind(".//{*}AbstractText"):
         label, text = element.get("Label", "").strip().lower(), "".join(element.itertext()).strip()

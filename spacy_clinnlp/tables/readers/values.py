@@ -45,7 +45,7 @@ def cell_text(value: Any) -> str:
 
 
 def maskable(identifier: str) -> list[str]:
-    """What redaction is told of an id. It masks every word that it is told, and ids hold words and small numbers.
+    """The parts of an id that redaction may mask wherever they stand: not its words or small numbers.
 
     >>> maskable("mass-study-2024117"), maskable("12"), maskable("123-45-6789"), maskable("Hope Long")
     (['2024117'], [], ['123-45-6789'], ['Hope Long'])
