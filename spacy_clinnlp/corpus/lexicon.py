@@ -130,7 +130,7 @@ def fit_spelling(traits: Traits, more_names: set[str]) -> tuple[numpy.ndarray, f
 
 
 def build(assets: Path, output: Path = SHIPPED) -> None:
-    """Build the lexicon from notes/, ontology/, toxic/ and word_lists/ under ASSETS, and from the `lexicon` extra."""
+    """Build the lexicon from notes/, ontology/, toxic/ and word_lists/ under ASSETS."""
     traits: Traits = defaultdict(int)
     try:
         dictionary = sources.dictionary_words()

@@ -53,7 +53,7 @@ def dictionary_words() -> set[str]:
     from spylls.hunspell import Dictionary
 
     dictionary = Dictionary.from_files("en_US")
-    words = set()
+    words: set[str] = set()
     for entry in dictionary.dic.words:
         forms = [entry.stem]
         if entry.stem.islower():

@@ -75,17 +75,12 @@ class Redactor(RuleComponent[IdentifierRule]):
             "day_first": day_first,
             "kinds": kinds,
         }
-        settings = self._settings | {name: value for name, value in given.items() if value is not None}
+        settings: dict[str, Any] = self._settings | {
+            name: value for name, value in given.items() if value is not None
+        }
         settings["kinds"] = _as_list(settings.get("kinds", KINDS))
-        for name, values, choices in (
-            ("kind", settings["kinds"], KINDS),
-            ("replacement", [settings.get("replacement", "mask")], REPLACEMENTS),
-        ):
-            for value in values:
-                if value not in choices:
-                    raise InputError(
-                        f"{self.name}: unknown {name} '{value}'. Choose from {', '.join(choices)}."
-                    )
+        self._check_choices("kind", settings["kinds"], KINDS)
+        self._check_choices("replacement", [settings.get("replacement", "mask")], REPLACEMENTS)
         if not settings["kinds"]:
             raise InputError(f"{self.name}: 'kinds' is empty, so nothing would be redacted.")
         if _needs_key(settings):
@@ -96,6 +91,11 @@ class Redactor(RuleComponent[IdentifierRule]):
         except ValueError as error:
             raise InputError(f"{self.name}: {error}.") from None
         self._settings = settings
+
+    def _check_choices(self, what: str, values: Iterable[str], choices: Sequence[str]) -> None:
+        for value in values:
+            if value not in choices:
+                raise InputError(f"{self.name}: unknown {what} '{value}'. Choose from {', '.join(choices)}.")
 
     def __call__(self, doc: Doc) -> Doc:
         words = words_of(doc)
@@ -193,8 +193,9 @@ def _restore(name: str, data: bytes) -> Redactor:
 
 
 def _told(doc: Doc, name: str) -> Any:
-    """`doc._.<name>`, or None if it was not set. Reading it through `doc._` would store a copy of the default."""
-    return doc.user_data.get(("._.", name, None, None))
+    """`doc._.<name>`, or None if it is not set. `doc._` is slow, and would store a copy of the default."""
+    user_data: dict[Any, Any] = doc.user_data
+    return user_data.get(("._.", name, None, None))
 
 
 def _as_list(values: Any) -> list[str]:

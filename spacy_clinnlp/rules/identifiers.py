@@ -15,7 +15,7 @@ Role = Literal[
     "facility", "facility_head", "weak_facility_head", "facility_word", "department", "saint", "visit",
     "street_suffix", "street_prefix", "dwelling", "residence", "locative", "state_code", "district",
     "city_letters", "surroundings", "spelt_age",
-    "id_label", "weak_id_label", "phone_label", "month", "date_lead", "measure", "unit",
+    "id_label", "weak_id_label", "phone_label", "month", "date_lead", "measure", "unit", "counted",
     "stop", "ordinary", "medical", "eponym_head", "eponym_lead", "domain",
 ]  # fmt: skip
 

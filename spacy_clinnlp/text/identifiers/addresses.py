@@ -124,9 +124,9 @@ def _take_rest(sheet: Sheet, end: int, *, is_street: bool) -> None:
         i += lower[i] in (",", "/", "-", "(", ")")
         if i >= sheet.size or sheet.kinds[i] not in _PARTS or sheet.words.gap(i).count("\n") > 1:
             return
-        if (sheet.marks[i] & DWELLING or lower[i] == "#") and (after := dwelling_end(sheet, i)):
-            is_street = True
-        elif after := _postcode_end(sheet, i, is_street or len(lower[i]) > 4 or i == end):
+        if ((sheet.marks[i] & DWELLING or lower[i] == "#") and (after := dwelling_end(sheet, i))) or (
+            after := _postcode_end(sheet, i, is_street or len(lower[i]) > 4 or i == end)
+        ):
             is_street = True
         elif is_sentence or not sheet.marks[i] & ALPHA:
             return

@@ -6,7 +6,9 @@ from spacy_clinnlp.text.identifiers import dates
 from spacy_clinnlp.text.identifiers.contacts import is_ip_address
 from spacy_clinnlp.text.identifiers.marks import (
     ALPHA,
+    CAPITAL,
     COMMON,
+    COUNTED,
     DIGITS,
     ID_LABEL,
     LOWER,
@@ -22,9 +24,11 @@ from spacy_clinnlp.text.identifiers.sheet import Sheet
 
 _EXTENSION = r"(?:\s?(?:x|ext\.?\s?)\d{1,6})?"
 _PHONE = re.compile(
-    rf"""(?: (?:\+?\d{{1,3}}[\s.-]?)? (?: \(\d{{3}}\)[\s.-]{{0,2}} | \d{{3}}[\s./–-]{{1,3}} ) \d{{3}} [\s.–-]{{1,3}} \d{{4}}
+    rf"""(?: (?: \+?\d{{1,3}} [\s.-]? )? (?: \(\d{{3}}\) [\s.-]{{0,2}} | \d{{3}} [\s./–-]{{1,3}} )
+             \d{{3}} [\s.–-]{{1,3}} \d{{4}}
            | \d\d \s \d{{4,5}} - \d{{4}}
-           | (?: \+\s?\d | \(0\d{{1,4}}\) | \(\d\d\)(?=\s?\d{{3}}) | 0\d{{1,4}}(?=[\s.-]\d) ) (?: [\s.-]? \(? \d \)? ){{6,14}}
+           | (?: \+\s?\d | \(0\d{{1,4}}\) | \(\d\d\)(?=\s?\d{{3}}) | 0\d{{1,4}}(?=[\s.-]\d) )
+             (?: [\s.-]? \(? \d \)? ){{6,14}}
          ) {_EXTENSION} (?!\d)""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -47,29 +51,8 @@ _MEDICAL_CODE = re.compile(
 _RANGE_OR_RATIO = re.compile(r"[\d.,]{1,7}(?:[-/–][\d.,]{1,7})*+")
 _DECIMAL = re.compile(r"\d*\.\d+|\d{1,3}(?:,\d{3})+(?:\.\d+)?(?:,\d)?|\d{1,4}(?:[.,]\d{1,3})+")
 _NOT_DIGITS = re.compile(r"\D+")
-_FILLERS = frozenset(
-    {
-        ":",
-        "#",
-        ".",
-        "-",
-        "=",
-        "(",
-        ",",
-        "'s",
-        "no",
-        "nr",
-        "num",
-        "number",
-        "is",
-        "was",
-        "at",
-        "me",
-        "on",
-        "code",
-    }
-)
-_NUMBER_WORDS = frozenset({"#", "no", "num", "number"})
+_NUMBER_WORDS = frozenset({"#", "no", "nr", "num", "number"})
+_FILLERS = _NUMBER_WORDS.union(':.-=(,"', ("'s", "is", "was", "at", "me", "on", "code"))
 _MOST_PARTS = 40
 
 
@@ -99,7 +82,7 @@ def _is_code_part(sheet: Sheet, i: int) -> bool:
 
 
 def _code_around(sheet: Sheet, i: int) -> tuple[int | None, int]:
-    """The words joined to word `i`, as in CT-21-0048. The start is None if an earlier word has judged them."""
+    """The words joined to word `i`, as in CT-21-0048. No start if an earlier word has judged them."""
     start, end = i, i + 1
     while sheet.is_joint(start - 1, "-_/–") and _is_code_part(sheet, start - 2) and i - start < 8:
         start -= 2
@@ -139,53 +122,76 @@ def _label_before(sheet: Sheet, start: int) -> int:
         is_numbered |= sheet.lower[i] in _NUMBER_WORDS
         i -= 1
     marks = sheet.marks[i]
-    if is_numbered and marks & WEAK_ID_LABEL:
+    if is_numbered and marks & (ID_LABEL | WEAK_ID_LABEL):
         return marks | ID_LABEL
-    return marks | (WEAK_ID_LABEL if is_numbered and not marks & (MEASURE | ID_LABEL) else 0)
+    return marks | (WEAK_ID_LABEL if is_numbered and not marks & MEASURE else 0)
+
+
+def _find_by_format(sheet: Sheet, start: int, end: int, code: str) -> bool:
+    """Formats that need no label: an IPv4 address, an IBAN, and British and Canadian postcodes."""
+    if code.count(".") == 3 and is_ip_address(code):
+        sheet.take(start, end, "ip")
+        return True
+    for pattern, kind in ((_IBAN, "id"), (_POSTCODE, "place")) if code[0].isalpha() else ():
+        if match := pattern.match(sheet.text, sheet.words.starts[start]):
+            sheet.take_characters(*match.span(), kind)
+            return True
+    return False
+
+
+def _is_quantity(sheet: Sheet, start: int, end: int, digits: int, label: int) -> bool:
+    """Whether a unit follows. The more a number is like an identifier, the surer the unit must be."""
+    unit = end - 1 if end - start > 1 and sheet.marks[end - 1] & UNIT else end
+    marks = sheet.marks[unit]
+    if not marks & UNIT or not sheet.is_near(unit) or sheet.lower[unit + 1] == ":":
+        return False
+    if digits <= 3:
+        return not (label & ID_LABEL and marks & COUNTED)
+    is_round = sheet.lower[unit - 1].endswith("00")
+    is_sure = not marks & (COUNTED | CAPITAL) and (digits < 8 or not sheet.lower[start].isdecimal())
+    return not label & ID_LABEL and (is_round or is_sure)
 
 
 def _find_code(sheet: Sheet, start: int, end: int) -> None:
-    words, marks = sheet.words, sheet.marks
-    first = words.starts[start]
-    code = sheet.text[first : words.ends[end - 1]].lower()
-    if len(code) < 2:
+    marks, lower = sheet.marks, sheet.lower
+    first = sheet.words.starts[start]
+    code = sheet.text[first : sheet.words.ends[end - 1]].lower()
+    is_gene_variant = sheet.is_joint(start - 1, ".") and lower[start - 2] in ("c", "g", "p")
+    if len(code) < 2 or is_gene_variant or _find_by_format(sheet, start, end, code):
         return
-    if marks[start] & DIGITS and code[0].isalpha():
-        for pattern, kind in (_IBAN, "id"), (_POSTCODE, "place"):
-            if match := pattern.match(sheet.text, first):
-                return sheet.take_characters(*match.span(), kind)
-    if code.count(".") == 3 and is_ip_address(code):
-        return sheet.take(start, end, "ip")
     digits = len(_NOT_DIGITS.sub("", code))
-    has_unit = marks[end] & UNIT and sheet.is_near(end) and sheet.lower[end + 1] != ":" and digits < 8
-    is_quantity = has_unit or (end - start > 1 and marks[end - 1] & UNIT and len(sheet.lower[end - 1]) > 1)
-    prefix = start - 1 if marks[start - 1] & UPPER and not marks[start - 1] & (COMMON | ID_LABEL) else start
     label = _label_before(sheet, start)
-    if prefix < start and len(sheet.lower[prefix]) <= 3:
-        if (earlier := _label_before(sheet, prefix) & (ID_LABEL | WEAK_ID_LABEL)) & ID_LABEL or sheet.lower[
-            prefix - 1
-        ] == "plate":
-            start, label = prefix, earlier
-    elif sheet.is_joint(start - 1, ".") and sheet.lower[start - 2] in ("c", "g", "p"):
-        return None  # a gene variant: c.5266dupC
-    kind = "" if is_quantity else _labelled_kind(label, code, digits)
-    if kind:
-        sheet.take(start, _with_further_groups(sheet, end), kind)
-    elif is_quantity or (label & MEASURE and digits < 8):
+    # Letters may stand apart from their digits: "Licence ABC 1234".
+    if marks[start - 1] & UPPER and not marks[start - 1] & (COMMON | ID_LABEL) and len(lower[start - 1]) <= 3:
+        earlier = _label_before(sheet, start - 1)
+        if earlier & ID_LABEL or lower[start - 2] == "plate":
+            start, label = start - 1, earlier
+    if _is_quantity(sheet, start, end, digits, label):
         return
-    elif digits >= 3 and (match := _GROUPED.match(sheet.text, first)) and len(match[0]) > 10:
+    if kind := _labelled_kind(label, code, digits):
+        sheet.take(start, _with_further_groups(sheet, end), kind)
+    elif digits < 3 or (label & MEASURE and _could_be_result(code)) or lower[start - 1] in ("$", "£", "€"):
+        return
+    elif (match := _GROUPED.match(sheet.text, first)) and len(match[0]) > 10:
         sheet.take_characters(*match.span(), "id")
-    elif digits >= 3 and _looks_like_code(code, digits) and sheet.lower[start - 1] not in ("$", "£", "€"):
-        is_zip = (
-            digits in (5, 9) and marks[start - 1] & (STATE_CODE | REGION) and not marks[start - 1] & LOWER
-        )
-        sheet.take(start, end, "place" if is_zip else "id")
+    elif _looks_like_code(code, digits):
+        has_state = marks[start - 1] & (STATE_CODE | REGION) and not marks[start - 1] & LOWER
+        sheet.take(start, end, "place" if has_state and digits in (5, 9) else "id")
+
+
+def _could_be_result(code: str) -> bool:
+    return len(code) <= 6 or (
+        len(code) <= 13
+        and bool(_RANGE_OR_RATIO.fullmatch(code))
+        and not code.isdecimal()
+        and code.count("-") < 2
+    )
 
 
 def _labelled_kind(label: int, code: str, digits: int) -> str:
     if _DECIMAL.fullmatch(code) and digits < 7:
         return ""
-    if label & ID_LABEL and (digits >= 3 or len(code) >= 4 or (digits == 2 and label & WEAK_ID_LABEL)):
+    if label & ID_LABEL and (digits >= 3 or len(code) >= 4):
         return "id"
     if label & PHONE_LABEL and (digits >= 4 or (digits == 3 and not label & COMMON)):
         return "" if len(code) == 4 and code.startswith(("19", "20")) and label & COMMON else "phone"

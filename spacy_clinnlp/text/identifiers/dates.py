@@ -5,6 +5,7 @@ from datetime import date
 
 from spacy_clinnlp.text.identifiers.marks import (
     CAPITAL,
+    COUNTED,
     DATE_LEAD,
     DIGITS,
     LOWER,
@@ -19,9 +20,10 @@ from spacy_clinnlp.text.identifiers.sheet import Sheet
 
 OLDEST_AGE = 89
 ORDINALS = (
-    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth "
-    "fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
-).split()
+    "first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth",
+    "eleventh", "twelfth", "thirteenth", "fourteenth", "fifteenth", "sixteenth", "seventeenth",
+    "eighteenth", "nineteenth", "twentieth",
+)  # fmt: skip
 SPELT_DAY = rf"(?:(?:twenty|thirty)[ -]?)?(?:{'|'.join(ORDINALS)}|thirtieth)"
 MONTH_NAME = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t(?:ember)?)?"
@@ -32,7 +34,7 @@ _DAY = r"(?:3[01]|[12]\d|0?[1-9])"
 _MONTH = r"(?:1[0-2]|0?[1-9])"
 _YEAR = r"(?:1[89]|2[01])\d\d"
 _NTH = rf"{_DAY}(?:st|nd|rd|th)?"
-_END = r"(?![^\W_]|[.:]\d)"
+_END = r"(?![^\W_]|[.:]\d|/\d\d?/)"
 _CLOCK = r"(?:T\d\d:?\d\d(?::?\d\d(?:\.\d{1,9})?)?(?:Z|[+-]\d\d:?\d\d)?)"
 _FLAGS = re.IGNORECASE | re.VERBOSE
 
@@ -76,9 +78,10 @@ _AFTER_AGE = re.compile(
 )
 _SEX_OR_YEARS = re.compile(r"[\s/]?(?:[MF]|y|yrs?|years|male|female)(?![\w/])(?!\sago)", re.IGNORECASE)
 _BEFORE_AGE = re.compile(
-    r"""\b (?: aged? (?:\s(?:of|is|was)|\s?\(\w+\)|/sex)? \s{0,3} [:=]? | turn(?:s|ed|ing)? | in\s(?:his|her|their)(?:\s\w+)?
-             | (?:he|she|patient|pt|who|mother|father)\s(?:is|was)(?:\snow)? | i\sam | (?:died|passed\saway|deceased)\sat
-             | lived\sto(?:\sbe)? ) \s{0,9} \Z""",
+    r"""\b (?: aged? (?: \s(?:of|is|was) | \s?\(\w+\) | /sex )? \s{0,3} [:=]?
+             | turn(?:s|ed|ing)? | in\s(?:his|her|their)(?:\s\w+)? | i\sam | lived\sto(?:\sbe)?
+             | (?:he|she|patient|pt|who|mother|father) \s (?:is|was) (?:\snow)?
+             | (?:died|passed\saway|deceased) \sat ) \s{0,9} \Z""",
     _FLAGS,
 )
 _BIRTH = re.compile(r"\b(?:born(?:\sin)?|dob|yob|birth(?:\syear)?)\W{1,3}\Z", re.IGNORECASE)
@@ -94,10 +97,12 @@ def _behind(pattern: re.Pattern[str], sheet: Sheet, i: int) -> re.Match[str] | N
     return pattern.search(sheet.text, max(start - 32, 0), start)
 
 
-def _is_quantity(sheet: Sheet, end: int) -> bool:
+def _is_quantity(sheet: Sheet, end: int, *, surely: bool = True) -> bool:
     """Whether a unit follows the character offset `end`."""
     after = sheet.words.covering(end, end)[0]
     after += sheet.is_joint(after, "-")
+    if surely and (sheet.marks[after] & COUNTED or sheet.marks[after] & CAPITAL):
+        return False
     return (
         bool(sheet.marks[after] & UNIT) and sheet.is_near(after) and sheet.lower[after + 1] not in (":", "-")
     )
@@ -121,9 +126,10 @@ def find_numeric_date(sheet: Sheet, i: int) -> bool:
     if not is_date:
         return False
     # With no space after a comma, "5/12/18,6/1/19" has the word "18,6".
-    while match:
-        sheet.take_characters(*match.span(), "date")
-        match = _WHOLE.match(text, match.end() + 1) if text.startswith(",", match.end()) else None
+    end = match.end()
+    while text.startswith(",", end) and (match := _WHOLE.match(text, end + 1)):
+        end = match.end()
+    sheet.take_characters(start, end, "date")
     return True
 
 
@@ -149,6 +155,8 @@ def _is_short_date(sheet: Sheet, i: int, match: re.Match[str]) -> bool:
     if "0" in (match[1][0], match[2][0]):
         return True
     is_fraction = second in _SCALES and first <= second
+    if _is_quantity(sheet, match.end(), surely=False) and (is_fraction or not has_lead):
+        return False
     if sheet.lower[before] in ("of", "from") and sheet.lower[before - 1] in _STUDIES:
         return True
     if has_lead:
@@ -168,12 +176,8 @@ def find_written_date(sheet: Sheet, i: int) -> None:
     if after and len(after[0]) < 5 and _is_quantity(sheet, after.end()):
         after = None
     is_capital = bool(marks[i] & CAPITAL)
-    if word == "may" and not is_capital and not after:
-        # "T2 may be", "the first may": a verb, unless a preposition leads to it or it ends the phrase.
-        if marks[i + 1] & (LOWER | UPPER) and not (before and "of" in before[0].lower()):
-            has_lead = before and marks[sheet.words.covering(*before.span())[0] - 1] & DATE_LEAD
-            if not has_lead:
-                return
+    if word == "may" and not is_capital and not after and _is_verb(sheet, i, before):
+        return
     if not before and not after:
         lead = i - 2 if sheet.lower[i - 1] == "-" else i - 1
         has_lead = marks[lead] & DATE_LEAD or sheet.lower[lead] in ("this", "of", "past", "for", "to")
@@ -188,6 +192,19 @@ def find_written_date(sheet: Sheet, i: int) -> None:
         ):
             return
     sheet.take_characters(before.start() if before else start, after.end() if after else end, "date")
+
+
+def _is_verb(sheet: Sheet, i: int, day: re.Match[str] | None) -> bool:
+    """ "Level 2 may be": "may" is a verb unless it ends its phrase, or follows "of" or "on 2"."""
+    if not sheet.marks[i + 1] & (LOWER | UPPER):
+        return False
+    if day is None:
+        return True
+    if sheet.marks[i + 1] & STOP and sheet.lower[i + 1] not in ("be", "have", "not", "also", "or"):
+        return False
+    return (
+        "of" not in day[0].lower() and not sheet.marks[sheet.words.covering(*day.span())[0] - 1] & DATE_LEAD
+    )
 
 
 def find_age(sheet: Sheet, i: int) -> bool:
@@ -211,7 +228,9 @@ def _reads_as_age(sheet: Sheet, i: int, end: int) -> bool:
         return False
     has_sex_or_years = _SEX_OR_YEARS.match(sheet.text, end)
     if _behind(_BEFORE_AGE, sheet, i):
-        return bool(has_sex_or_years) or not (_is_quantity(sheet, end) or sheet.text[end : end + 1] == "/")
+        return bool(has_sex_or_years) or not (
+            _is_quantity(sheet, end, surely=False) or sheet.text[end : end + 1] == "/"
+        )
     if not has_sex_or_years:
         # "Ada Brandt, 94, was seen"
         return sheet.lower[i - 1] == sheet.lower[i + 1] == "," and bool(sheet.marks[i - 2] & PROPER)

@@ -137,9 +137,9 @@ def find_by_head(sheet: Sheet, head: int) -> None:
             start, has_name = i, has_name or bool(is_proof or is_pair or marks[i - 1] & VISIT)
         elif is_chosen and marks[head] & CAPITAL:
             start, has_name = i, has_name or not is_weak or bool(marks[i - 1] & VISIT)
-        elif has_name and not word & CAPITAL:
-            break
-        elif word & COMMON and not word & (CAPITAL | DEPARTMENT | _HEAD) and head - i > 1:
+        elif (has_name and not word & CAPITAL) or (
+            word & COMMON and not word & (CAPITAL | DEPARTMENT | _HEAD) and head - i > 1
+        ):
             break
     end = _name_end(sheet, sheet.phrase_end(head))
     if not has_name:
@@ -164,7 +164,7 @@ def _is_of_place(sheet: Sheet, i: int) -> bool:
 
 
 def _is_chosen(sheet: Sheet, i: int, head: int) -> bool:
-    """Whether the run of capitalised words that holds word `i` starts inside a sentence, or is a letterhead."""
+    """Whether the capitals around word `i` start inside a sentence, or make a letterhead."""
     for before in range(i - 1, i - 5, -1):
         if sheet.words.begins_line(before + 1):
             return sheet.words.begins_line(sheet.phrase_end(head)) and bool(

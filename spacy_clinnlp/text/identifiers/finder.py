@@ -10,10 +10,11 @@ from spacy_clinnlp.text.identifiers import (
     addresses,
     codes,
     contacts,
+    cued_names,
     dates,
     facilities,
+    lone_names,
     marks,
-    names,
     streets,
     terms,
     towns,
@@ -34,19 +35,19 @@ _STEPS: tuple[tuple[int, Callable[[Sheet, int], object]], ...] = (
     (marks.STREET_SUFFIX, streets.find_by_suffix),
     (marks.STREET_PREFIX, streets.find_by_prefix),
     (marks.DWELLING, streets.find_dwelling),
-    (marks.TITLE | marks.WEAK_TITLE, names.find_after_title),
+    (marks.TITLE | marks.WEAK_TITLE, cued_names.find_after_title),
     (marks.FACILITY, facilities.find_well_known),
     (marks.SAINT, facilities.find_saint),
     (marks.WEAK_FACILITY_HEAD, facilities.find_by_head),
-    (marks.NAME_FIELD | marks.PERSON, names.find_after_cue),
+    (marks.NAME_FIELD | marks.PERSON, cued_names.find_after_cue),
     (marks.RESIDENCE, towns.find_after_residence),
     (marks.TOWN_SEED, towns.find_town),
     (marks.DISTRICT, towns.find_district),
-    (marks.CREDENTIAL, names.find_before_credential),
+    (marks.CREDENTIAL, cued_names.find_before_credential),
     (marks.VISIT, facilities.find_after_visit),
     (marks.CITY_LETTERS, towns.find_city_letters),
-    (marks.NAME_SEED, names.find_unprompted),
-    (marks.INITIAL, names.find_after_initial),
+    (marks.NAME_SEED, lone_names.find_unprompted),
+    (marks.INITIAL, lone_names.find_after_initial),
 )
 _TRIGGERS = reduce(or_, (trigger for trigger, _ in _STEPS))
 _WORDED_KINDS = ("name", "place", "facility")
@@ -128,7 +129,7 @@ def _add_what_follows(sheet: Sheet) -> None:
         if sheet.marks[i] & marks.ALPHA and not sheet.marks[i] & marks.LETTER
     }
     if spelt:
-        names.find_repeats(sheet, spelt)
+        lone_names.find_repeats(sheet, spelt)
 
 
 def _release(sheet: Sheet, spared: set[int], kinds: Container[str]) -> None:

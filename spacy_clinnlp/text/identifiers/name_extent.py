@@ -35,6 +35,7 @@ from spacy_clinnlp.text.identifiers.sheet import Sheet
 
 JOINERS = "-‐‑–'’^_"
 _LEADS = TITLE | WEAK_TITLE | NAME_FIELD | PERSON
+NO_NAME = _LEADS | CREDENTIAL | ID_LABEL
 _LETTERED = frozenset({"vitamin", "hepatitis", "group", "influenza"})
 _MOST_WORDS = 14
 
@@ -117,7 +118,7 @@ def _continues(sheet: Sheet, i: int, shape: int, count: int, trusted: bool, is_d
         return False
     if marks & PROPER and not (is_doubtful and marks & REGION):
         if marks & LOWER:
-            return bool(shape & LOWER and (count < 2 or marks & LIKELY) or marks & POPULAR)
+            return bool((shape & LOWER and (count < 2 or marks & LIKELY)) or marks & POPULAR)
         return bool(marks & (shape | CAPITAL) or (marks & LIKELY and len(sheet.lower[i]) > 3) or trusted)
     if is_doubtful:
         is_noun_phrase = sheet.marks[i + 1] & LOWER and not sheet.marks[i + 1] & (STOP | PERSON_VERB)
@@ -156,13 +157,13 @@ def name_start(sheet: Sheet, first: int) -> int:
     start = first
     while first - start < _MOST_WORDS:
         i = start - 1
-        if sheet.is_joint(i, JOINERS) and _joins(sheet, i - 1, start):
-            start -= 2
-        elif lower[i] == "." and _is_leading_initial(sheet, i - 1, first) and sheet.is_near(start):
+        if (sheet.is_joint(i, JOINERS) and _joins(sheet, i - 1, start)) or (
+            lower[i] == "." and _is_leading_initial(sheet, i - 1, first) and sheet.is_near(start)
+        ):
             start -= 2
         elif not sheet.is_free_word(i) or not sheet.is_near(start) or marks[i] & (_LEADS | ORDINARY):
             break
-        elif _is_leading_initial(sheet, i, first) and lower[i] not in "aiwx" or _precedes(sheet, i, first):
+        elif (_is_leading_initial(sheet, i, first) and lower[i] not in "aiwx") or _precedes(sheet, i, first):
             start -= 1
         else:
             break
@@ -213,3 +214,15 @@ def with_given_names(sheet: Sheet, end: int, *, trusted: bool = False) -> int:
     else:
         is_given = bool(marks & GIVEN and not marks & STOP and (marks & CAPITAL or not marks & COMMON))
     return name_end(sheet, i, trusted=trusted) if is_given else end
+
+
+def whole_words(sheet: Sheet, start: int, end: int) -> list[int]:
+    return [marks for marks in sheet.marks[start:end] if marks & ALPHA and not marks & LETTER]
+
+
+def take_name(sheet: Sheet, start: int, end: int, *, trusted: bool = False) -> None:
+    """Take a name, with the given names after its comma if it is a surname alone."""
+    whole = whole_words(sheet, start, end)
+    if len(whole) == 1 or trusted or (whole and not whole[0] & GIVEN):
+        end = with_given_names(sheet, end, trusted=trusted)
+    sheet.take(start, end, "name")

@@ -7,7 +7,10 @@ from typing import NamedTuple
 from spacy_clinnlp.text.identifiers.dates import MONTH_NAME, OLDEST_AGE, ORDINALS, SPELT_DAY
 
 # Not from `calendar`, whose names follow the locale.
-_MONTHS = "january february march april may june july august september october november december".split()
+_MONTHS = (
+    "january", "february", "march", "april", "may", "june",
+    "july", "august", "september", "october", "november", "december",
+)  # fmt: skip
 _FIELD = re.compile(
     rf"(?P<clock>T\d\d:?\d\d\S*)|(?P<number>\d+)(?P<ending>st|nd|rd|th)?|(?P<month>{MONTH_NAME})|(?P<day>{SPELT_DAY})",
     re.IGNORECASE,

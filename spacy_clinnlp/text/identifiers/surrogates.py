@@ -14,10 +14,11 @@ from spacy_clinnlp.text.identifiers.shifting import same_case
 _SHORTEST_SHIFT, _LONGEST_SHIFT = 31, 365
 _WORD_OR_NUMBER = re.compile(r"\d+|[^\W\d_](?:[^\W\d_]|[\u0300-\u036f])*")
 # These say what sort of place is meant, and not which.
-_GENERIC = frozenset(
-    "hospital clinic medical center centre health institute university nursing home of the and s st street "
-    "avenue ave road rd drive lane boulevard blvd apt suite unit box po county nd th".split()
-)
+_GENERIC = frozenset((
+    "hospital", "clinic", "medical", "center", "centre", "health", "institute", "university", "nursing",
+    "home", "of", "the", "and", "s", "st", "nd", "th", "street", "avenue", "ave", "road", "rd", "drive",
+    "lane", "boulevard", "blvd", "apt", "suite", "unit", "box", "po", "county",
+))  # fmt: skip
 
 
 @cache

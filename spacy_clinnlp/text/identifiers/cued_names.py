@@ -1,0 +1,201 @@
+"""Names that a title, a label, a word for a person or a credential points to."""
+
+from spacy_clinnlp.text.identifiers.eponyms import is_medical_use
+from spacy_clinnlp.text.identifiers.marks import (
+    ALPHA,
+    CAPITAL,
+    COMMON,
+    DEPARTMENT,
+    DIGITS,
+    EPONYM,
+    GIVEN,
+    LETTER,
+    LIKELY,
+    LOWER,
+    MEDICAL,
+    NAME_FIELD,
+    NAMED,
+    ORDINARY,
+    PARTICLE,
+    PERSON_VERB,
+    POPULAR,
+    PROPER,
+    REGION,
+    STOP,
+    STRANGE,
+    TERM,
+    TITLE,
+    UPPER,
+    WORD,
+)
+from spacy_clinnlp.text.identifiers.name_extent import (
+    NO_NAME,
+    is_initial,
+    name_end,
+    name_start,
+    take_name,
+    whole_words,
+    with_given_names,
+)
+from spacy_clinnlp.text.identifiers.sheet import Sheet
+
+_FIELD_MARKS = (":", "-", "=", "–")
+_BEFORE_DISEASE = frozenset({"mild", "moderate", "severe", "trace", "trivial", "significant", "no", "of"})
+_THINGS = frozenset({"drug", "medication", "brand", "generic", "procedure", "test", "exam", "study", "file"})
+
+
+def find_after_title(sheet: Sheet, i: int) -> None:
+    marks, lower = sheet.marks, sheet.lower
+    first = sheet.skip(i + 1, ".")
+    word = marks[first]
+    if not sheet.is_free_word(first) or (word & NO_NAME and not word & NAMED) or word & TITLE:
+        return
+    if (
+        lower[first].startswith("xxx")
+        or sheet.words.gap(first).count("\n") > 1
+        or not _fits_title(sheet, i, first)
+    ):
+        return
+    end = name_end(sheet, first)
+    sheet.take(first, end, "name")
+    while lower[i] in ("drs", "messrs") and (first := sheet.skip(end, ",", "and", "&")) > end:
+        if not sheet.is_free_word(first) or not marks[first] & (CAPITAL | PROPER) or marks[first] & STOP:
+            break
+        end = name_end(sheet, first)
+        sheet.take(first, end, "name")
+
+
+def _fits_title(sheet: Sheet, title: int, first: int) -> bool:
+    """ "Mr" is a title before any capital. "MR" and "ms" may be a disease, so they need a likely name."""
+    marks = sheet.marks
+    word = marks[first]
+    has_stop, is_short = first > title + 1, sheet.lower[title] in ("mr", "ms") or bool(marks[title] & TITLE)
+    is_sure = bool(marks[title] & TITLE or (is_short and marks[title] & CAPITAL))
+    is_term = (not has_stop and marks[title - 1] & DIGITS) or sheet.lower[title - 1] in _BEFORE_DISEASE
+    if (has_stop and not is_short) or (is_term and not is_sure and word & (COMMON | MEDICAL | LETTER)):
+        return False
+    if word & LETTER:
+        return is_short and is_initial(sheet, first) and bool(word & UPPER or marks[title] & LOWER)
+    if word & CAPITAL and is_sure:
+        is_heading = not sheet.is_near(first) and sheet.lower[first + 1] == ":"
+        return not is_heading and (not word & STOP or bool(word & NAMED) or len(sheet.lower[first]) == 2)
+    if word & PARTICLE and marks[sheet.skip(first + 1, "-")] & (PARTICLE | PROPER | CAPITAL):
+        return True
+    if word & STOP:
+        return is_sure and bool(word & POPULAR)
+    if is_sure:
+        return bool(word & NAMED or not word & COMMON)
+    if word & CAPITAL:
+        return bool(
+            word & PROPER or (word & NAMED and not (marks[title] & UPPER and word & (COMMON | MEDICAL)))
+        )
+    is_rare = not word & COMMON and (word & NAMED or (has_stop and not word & (MEDICAL | EPONYM)))
+    is_plausible = word & PROPER or is_rare or (is_short and word & POPULAR)
+    return bool(word & LIKELY or (word & marks[title] & ALPHA and is_plausible))
+
+
+def find_after_cue(sheet: Sheet, i: int) -> None:
+    """Word `i` starts a field's label, such as "Signed by", or a word for a person, such as "daughter"."""
+    marks, lower = sheet.marks, sheet.lower
+    after = sheet.phrase_end(i)
+    after += lower[after] == '"' and lower[after + 1] == ":"
+    is_field = lower[after] in _FIELD_MARKS and not sheet.is_joint(after, "-")
+    first = sheet.skip(after + is_field, ",", "(", '"', "is")
+    word = marks[first]
+    if not word & ALPHA or sheet.kinds[first] or (word & NO_NAME and not word & POPULAR):
+        return
+    is_label = bool(marks[i] & NAME_FIELD) and lower[i - 1] not in _THINGS
+    if word & COMMON and not word & (NAMED | CAPITAL | PARTICLE) and not (is_label and is_field):
+        return
+    if lower[first - 1] == "is" and not is_label and word & WORD and not word & CAPITAL:
+        return
+    is_signature = (
+        lower[first - 1] == "," and word & CAPITAL and word & GIVEN and sheet.words.begins_line(first + 1)
+    )
+    if (
+        word & ORDINARY
+        or lower[first].startswith("xxx")
+        or not (sheet.is_near(first) or is_field or is_signature)
+    ):
+        return
+    if word & LETTER and not is_initial(sheet, first):
+        return
+    trusted = is_field or is_label
+    end = name_end(sheet, first, trusted=trusted)
+    if lower[end] == ":" and (word & (WORD | MEDICAL) or not sheet.is_near(first)):
+        return
+    whole = whole_words(sheet, first, with_given_names(sheet, end, trusted=trusted))
+    if not whole:
+        is_name = trusted and (end - first > 1 or lower[end] == ".")
+    elif is_label and (is_field or lower[after - 1] == "is"):
+        is_name = _fills_name_field(sheet, first, whole)
+    else:
+        is_name = _follows_person(sheet, first, end, whole, trusted) and not is_medical_use(sheet, first, end)
+    if is_name:
+        take_name(sheet, first, end, trusted=trusted)
+
+
+def _fills_name_field(sheet: Sheet, first: int, whole: list[int]) -> bool:
+    if any(marks & (NAMED | STRANGE) and not marks & STOP for marks in whole):
+        return True
+    if whole[0] & STOP:
+        return bool(whole[0] & NAMED and not whole[0] & LOWER)
+    return sheet.is_near(first) and bool(whole[0] & CAPITAL or not whole[0] & COMMON)
+
+
+def _follows_person(sheet: Sheet, first: int, end: int, whole: list[int], trusted: bool) -> bool:
+    word = whole[0]
+    has_more = len(whole) > 1 or end - first > 1
+    if word & REGION and not word & GIVEN:
+        return False
+    if (
+        trusted
+        and not word & (COMMON | MEDICAL)
+        and any(marks & LIKELY or (marks & STRANGE and marks & UPPER) for marks in whole)
+    ):
+        return True
+    if word & CAPITAL:
+        if word & STOP and not (word & GIVEN and (has_more or sheet.is_inside_sentence(first))):
+            return False
+        if word & (PROPER | GIVEN | POPULAR) and (has_more or not word & TERM or trusted):
+            return True
+        if len(whole) > 1 and (whole[1] & (PROPER | POPULAR) or all(marks & NAMED for marks in whole)):
+            return not word & COMMON or bool(word & NAMED) or sheet.is_inside_sentence(first)
+        return bool(word & (NAMED | STRANGE)) and not word & (MEDICAL | DEPARTMENT | COMMON)
+    if word & STOP:
+        return bool(word & GIVEN) and len(whole) > 1 and bool(whole[1] & LIKELY)
+    if word & PROPER:
+        is_long = len(sheet.lower[first]) > 3
+        return bool(word & NAMED or (word & LIKELY and (is_long or has_more)) or (trusted and is_long))
+    if word & GIVEN and not word & MEDICAL:
+        is_subject = sheet.marks[end] & (PERSON_VERB | STOP) or not sheet.marks[end] & (ALPHA | DIGITS)
+        is_cased = not sheet.is_caseless(first)
+        return has_more or not word & COMMON or bool(word & POPULAR and is_subject and not is_cased)
+    return bool(word & NAMED) and ((trusted and (has_more or bool(word & POPULAR))) or _is_pair(whole))
+
+
+def _is_pair(whole: list[int]) -> bool:
+    return len(whole) > 1 and bool(whole[1] & (LIKELY | POPULAR))
+
+
+def find_before_credential(sheet: Sheet, i: int) -> None:
+    marks = sheet.marks
+    has_comma = sheet.lower[i - 1] == ","
+    last = i - 1 - has_comma
+    word = marks[last]
+    if marks[i] & STOP and not (has_comma and marks[i] & UPPER):
+        return
+    if not sheet.is_free_word(last) or not sheet.is_near(i) or word & (STOP | NO_NAME | LETTER | DEPARTMENT):
+        return
+    if word & LOWER and not marks[i] & LOWER:
+        return
+    start = name_start(sheet, last)
+    if (
+        marks[start - 1] & word & CAPITAL
+        and not marks[start - 1] & (NO_NAME | COMMON)
+        and sheet.is_near(start)
+    ):
+        start -= 1
+    is_name = word & (LIKELY | POPULAR) or (start < last and word & (NAMED | STRANGE | CAPITAL))
+    if is_name or (has_comma and word & CAPITAL and not word & (COMMON | MEDICAL)):
+        sheet.take(start, last + 1, "name")
