@@ -57,7 +57,7 @@ class CueRule(MatchedRule):
     type: Literal[
         "cue", "pseudo", "stop", "shield", "bridge",
         "separator", "alternative", "verb", "plural", "predicate", "sighting", "preposition", "locator",
-        "definite", "subject", "opener", "affirmer", "qualifier", "filler", "trailer", "condition",
+        "definite", "subject", "opener", "affirmer", "qualifier", "filler", "trailer", "condition", "adverb",
     ] = "cue"  # fmt: skip
     flags: tuple[Flag, ...] = ()
     direction: Literal["forward", "backward", "both", "either", "marker"] = "forward"

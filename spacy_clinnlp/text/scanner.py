@@ -8,17 +8,21 @@ from spacy_clinnlp.rules.phrases import expand
 from spacy_clinnlp.text.words import WORD
 
 Value = TypeVar("Value")
+_LONGEST_WITH_SKIPS = 8
 
 
 class Scanner(Generic[Value]):
     """Finds the longest known phrase at each place in a list of lower-case words.
+
+    Words in `skipped` may stand anywhere inside a phrase.
 
     >>> scanner = Scanner([("(pleural|) effusion(s|)", "fluid")])
     >>> scanner.scan(["no", "pleural", "effusions"])
     [(1, 3, 'fluid')]
     """
 
-    def __init__(self, entries: Iterable[tuple[str, Value]] = ()) -> None:
+    def __init__(self, entries: Iterable[tuple[str, Value]] = (), skipped: Container[str] = ()) -> None:
+        self._skipped = skipped
         # A trie of words. A node is [the value of the phrase that ends there, the nodes after it].
         self._root: dict[str, list[Any]] = {}
         for pattern, value in entries:
@@ -37,7 +41,7 @@ class Scanner(Generic[Value]):
     def scan(self, words: Sequence[str], breaks: Container[int] = ()) -> list[tuple[int, int, Value]]:
         """(start, end, value) of each match, left to right. None overlap, and none runs over a break."""
         matches = []
-        size = len(words)
+        size, skipped = len(words), self._skipped
         done = start = -1
         for node in map(self._root.get, words):
             start += 1
@@ -45,15 +49,24 @@ class Scanner(Generic[Value]):
                 continue
             value, following = node
             end = position = start + 1
-            while following and position < size and words[position] in following and position not in breaks:
-                longer, following = following[words[position]]
+            while following and position < size and position not in breaks:
+                word = words[position]
                 position += 1
-                if longer is not None:
-                    value, end = longer, position
+                if word in following and (word not in skipped or _leads_on(following[word], words, position)):
+                    longer, following = following[word]
+                    if longer is not None:
+                        value, end = longer, position
+                elif word not in skipped or position - start > _LONGEST_WITH_SKIPS:
+                    break
             if value is not None:
                 matches.append((start, end, value))
                 done = end
         return matches
+
+
+def _leads_on(node: list[Any], words: Sequence[str], position: int) -> bool:
+    """Whether a phrase needs a word that could be skipped: "not fully seen", but "not (fully) excluded"."""
+    return node[0] is not None or (position < len(words) and words[position] in node[1])
 
 
 def spellings(pattern: str) -> list[list[str]]:

@@ -38,11 +38,14 @@ class Lexicon:
             name: Trigger(rule.type, rule.flags, rule.direction, rule.reach, rule)
             for name, rule in rules.items()
         }
-        self.scanner: Scanner[Trigger] = Scanner()
+        adverbs = [pattern for rule in rules.values() if rule.type == "adverb" for pattern in rule.phrases]
+        self.scanner: Scanner[Trigger] = Scanner(
+            skipped={word for pattern in adverbs for word in expand(pattern)}
+        )
         cues = []
         stops: dict[tuple[str, ...], Trigger] = {}
         for name, rule in rules.items():
-            for pattern in () if rule.type in _TYPES else rule.phrases:
+            for pattern in () if rule.type in (*_TYPES, "adverb") else rule.phrases:
                 for phrase in map(tuple, spellings(pattern)):
                     trigger = self.triggers[name]
                     if rule.type == "stop":
