@@ -23,12 +23,13 @@ OURS = [
     for point in distribution("spacy-clinnlp").entry_points.select(group="spacy_factories")
 ]
 FACTORIES = [name for name in OURS if name not in NEEDS_EXTRA]
-ORDER = ["sentences", "sections", "redact", "findings", "assertion", "negation_prefix", "labels", "chunker", "textcat", "roles", "linker"]  # fmt: skip
+DEFAULT = ["sentences", "sections", "redact", "findings", "assertion", "negation_prefix", "labels"]
+ORDER = [*DEFAULT, "chunker", "textcat", "roles", "linker"]
 NEEDS = {
     "negation_prefix": ["assertion"],
     "labels": ["findings", "assertion"],
     "linker": ["findings"],
-    "textcat": ORDER[:7],
+    "textcat": DEFAULT,
 }
 
 # The patient is invented.
@@ -150,7 +151,8 @@ def test_two_processes(everything, expected):
 def test_a_saved_pipeline_reloads_in_a_fresh_process(everything, expected, tmp_path):
     everything.to_disk(tmp_path / "saved")
     script = (
-        "import json, spacy, sys; nlp = spacy.load(sys.argv[1]); from tests.test_contract import TEXTS, snapshot\n"
+        "import json, spacy, sys; nlp = spacy.load(sys.argv[1])\n"
+        "from tests.test_contract import TEXTS, snapshot\n"
         "print(json.dumps([snapshot(doc) for doc in nlp.pipe(TEXTS)]))"
     )
     root = Path(__file__).parents[1]
