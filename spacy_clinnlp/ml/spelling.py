@@ -32,6 +32,11 @@ def code_points(text: str) -> np.ndarray:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4").astype(np.int64)
 
 
+def is_alphanumeric(codes: np.ndarray) -> np.ndarray:
+    shapes = _character_tables()[1].take(codes, mode="clip")
+    return (shapes == ord("x")) | (shapes == ord("X")) | (shapes == ord("0"))
+
+
 class Spelling:
     """The columns that describe the words `text[starts[i]:ends[i]]`.
 

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.ml.decoding import Steps, beam_search, viterbi
-from spacy_clinnlp.ml.windows import SLOT_BITS, Sequences, Windows, slots_of, stable_hash
+from spacy_clinnlp.ml.decoding import Steps, beam_search, marginals, viterbi
+from spacy_clinnlp.ml.windows import SLOT_BITS, Sequences, Windows, parse_templates, slots_of, stable_hash
 
 LEARNERS = ("logistic_regression", "perceptron", "linear_svm", "decision_tree")
 DECODERS = ("greedy", "beam", "viterbi")
@@ -53,10 +53,29 @@ class TaggerSettings:
         for message, holds in checks.items():
             if not holds:
                 raise InputError(f"{message}.")
+        parse_templates(self.features, self.window)
+
+    def changed(self, changes: Mapping[str, Any], source: str) -> "TaggerSettings":
+        """These settings with a user's changes laid over them."""
+        if not changes:
+            return self
+        from pydantic import TypeAdapter, ValidationError
+
+        values = asdict(self)
+        if unknown := sorted(changes.keys() - values.keys()):
+            raise InputError(
+                f"{source}: there is no setting {unknown[0]!r}. Choose from {', '.join(values)}."
+            )
+        try:
+            return TypeAdapter(TaggerSettings).validate_python({**values, **changes})
+        except ValidationError as error:
+            first = error.errors()[0]
+            reason = first["msg"].removeprefix("Value error, ")
+            raise InputError(": ".join([source, *map(str, first["loc"]), reason])) from None
 
 
 class Linear(NamedTuple):
-    """A weight for each feature and label, in units of `scale`. Row 0 is for unknown features, and is zero."""
+    """A weight for each feature and label, in units of `scale`. Row 0, all zeros, is for unknown ones."""
 
     weights: np.ndarray
     scale: float
@@ -94,7 +113,7 @@ class Tree(NamedTuple):
 
 
 def history_slots(earlier: np.ndarray) -> np.ndarray:
-    """The features for earlier labels, where `earlier[k]` lies k + 1 places back and is -1 before the start."""
+    """Features of earlier labels: `earlier[k]` lies k + 1 places back, and is -1 before the start."""
     factors = np.array([stable_hash(f"label {back}") for back in range(len(earlier))], np.uint64)
     return slots_of((earlier + 2).astype(np.uint64) * factors[:, None])
 
@@ -134,6 +153,10 @@ class Tagger:
         score = partial(self._scores_given, rows, self._bag_scores(batch))
         width = settings.beam_width if settings.decoder == "beam" else 1
         return beam_search(score, Steps(batch.lengths), history=settings.history, width=width)
+
+    def probabilities(self, batch: Sequences) -> np.ndarray:
+        """The chance of each item and label. With `history`, it leaves out what the earlier labels say."""
+        return marginals(self.scores(batch), self.transitions, Steps(batch.lengths))[0]
 
     def scores(self, batch: Sequences) -> np.ndarray:
         """The score of each item and label, apart from the labels of its neighbours."""

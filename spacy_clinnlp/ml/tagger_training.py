@@ -1,4 +1,4 @@
-"""Training the sequence tagger: item by item with scikit-learn, or on whole sequences for Viterbi decoding."""
+"""Training the sequence tagger: item by item with scikit-learn, or on whole sequences for Viterbi."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -9,7 +9,7 @@ from scipy import sparse
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.ml.decoding import Steps, marginals, viterbi
 from spacy_clinnlp.ml.tagger import LEVELS, Linear, Tagger, TaggerSettings, Tree, history_slots, row_index
-from spacy_clinnlp.ml.windows import SLOT_BITS, Sequences, Windows, slots_of
+from spacy_clinnlp.ml.windows import SLOT_BITS, Sequences, Windows, select, slots_of
 
 _BATCH_ITEMS = 1000
 _FEWEST_BATCHES = 50
@@ -46,7 +46,7 @@ def train_tagger(batch: Sequences, labels: Sequence[str], settings: TaggerSettin
 
 
 def _feature_matrix(batch: Sequences, gold: np.ndarray, settings: TaggerSettings) -> tuple[np.ndarray, Any]:
-    """The slots that are common enough to keep, and a row of them for each item. Slot 0 is the bias."""
+    """The slots that are common enough to keep, and a row of them for each item."""
     fixed = np.concatenate(list(Windows(settings.features, settings.window).slots(batch)), axis=1)
     if settings.history:
         earlier = [_earlier(gold, batch.lengths, back + 1) for back in range(settings.history)]
@@ -131,13 +131,12 @@ class _Minibatch(NamedTuple):
 def _minibatches(
     matrix: Any, gold: np.ndarray, lengths: np.ndarray, rng: np.random.Generator
 ) -> list[_Minibatch]:
-    starts, order = lengths.cumsum() - lengths, rng.permutation(len(lengths))
+    order = rng.permutation(len(lengths))
     count = min(len(lengths), max(len(gold) // _BATCH_ITEMS, _FEWEST_BATCHES))
     labels = np.eye(gold.max() + 1, dtype=np.float32)
     batches = []
     for chosen in np.array_split(order, count):
-        sizes = lengths[chosen]
-        items = np.arange(sizes.sum()) + (starts[chosen] - sizes.cumsum() + sizes).repeat(sizes)
+        sizes, items = lengths[chosen], select(lengths, chosen)
         rows = matrix[items]
         features, columns = np.unique(rows.indices, return_inverse=True)
         own = sparse.csr_array(

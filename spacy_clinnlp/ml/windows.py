@@ -20,7 +20,7 @@ Template = tuple[tuple[str, int], ...]
 
 
 class Bags(NamedTuple):
-    """Any number of weighted features for each item, such as the words of a sentence, in item order."""
+    """Any number of weighted features for each item, such as the words of a sentence."""
 
     items: np.ndarray
     keys: np.ndarray
@@ -38,6 +38,12 @@ class Sequences(NamedTuple):
 def stable_hash(text: str) -> int:
     """An odd 64-bit number that is the same in every process."""
     return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), "little") | 1
+
+
+def select(lengths: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+    """The items of the chosen sequences."""
+    sizes = lengths[chosen]
+    return np.arange(sizes.sum()) + (lengths.cumsum()[chosen] - sizes.cumsum()).repeat(sizes)
 
 
 def slots_of(keys: np.ndarray) -> np.ndarray:

@@ -1,0 +1,59 @@
+"""PubMed RCT's format: a line `###id` opens an abstract, and each sentence is `ROLE<tab>text`."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import spacy
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from spacy_clinnlp import attrs
+from spacy_clinnlp.corpus.lines import numbered_lines
+from spacy_clinnlp.errors import InputError
+
+_SENTENCE = re.compile(r"([^\W\d][\w -]*)\t\s*(.+)")
+
+
+def read_abstracts(path: Path) -> list[Doc]:
+    """One Doc for each abstract, with its sentences in `doc.spans["roles"]`."""
+    nlp = spacy.blank("en_clinnlp")
+    return [doc_with_roles(nlp, [(role, f"{text} ") for role, text in rows]) for rows in _abstracts(path)]
+
+
+def read_sentences(path: Path) -> list[Doc]:
+    """One Doc for each sentence, with its role in `doc.cats`, for a classifier that sees no neighbours."""
+    nlp, docs = spacy.blank("en_clinnlp"), []
+    rows = [row for abstract in _abstracts(path) for row in abstract]
+    roles = sorted({role for role, _ in rows})
+    for role, text in rows:
+        docs.append(nlp.make_doc(text))
+        docs[-1].cats = {name: float(name == role) for name in roles}
+    return docs
+
+
+def _abstracts(path: Path) -> Iterator[list[tuple[str, str]]]:
+    rows: list[tuple[str, str]] = []
+    is_empty = True
+    for place, line in numbered_lines(path):
+        if match := _SENTENCE.fullmatch(line):
+            rows.append((match[1].strip().lower(), match[2].replace("-LSB-", "[").replace("-RSB-", "]")))
+        elif line and not line.startswith("###"):
+            raise InputError(f"{place}: should be ###id, or a role, a tab and a sentence.")
+        elif rows:
+            yield rows
+            rows, is_empty = [], False
+    if is_empty:
+        raise InputError(f"{path}: holds no abstract.")
+
+
+def doc_with_roles(nlp: Language, sentences: Sequence[tuple[str, str]]) -> Doc:
+    """A gold Doc from (role, sentence with the white space after it)."""
+    doc, ranges, start = nlp.make_doc("".join(text for _, text in sentences).rstrip()), [], 0
+    for role, text in sentences:
+        ranges.append((start, start + len(text.rstrip()), role))
+        start += len(text)
+    firsts = {span.start for span in attrs.write_spans(doc, "roles", ranges)}
+    for token in doc:
+        token.is_sent_start = token.i in firsts
+    return doc
