@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterable
+from itertools import compress
 from typing import Any
 
 from spacy.language import Language
@@ -23,8 +24,9 @@ class TextClassifier(Component):
 
     By default it reads `doc._.terms`, the sections and the rule labels, and also scores alone each sentence
     that the rules flag. It is fitted in one go, by `nlp.initialize` or `spacy train`. A text with no words
-    gets the labels' base rates, and None as its prediction. Its scores hold only for texts like those that
-    it learned from, and a grave sentence that the rules pass can still drown among normal ones.
+    gets the labels' base rates and None as its prediction, and so does one that would be called normal
+    though the rules found nothing to judge. Its scores hold only for texts like those that it learned from,
+    and a grave sentence that the rules pass can still drown among normal ones.
 
     >>> import spacy
     >>> nlp = spacy.load("spacy_clinnlp")
@@ -68,14 +70,16 @@ class TextClassifier(Component):
     def __call__(self, doc: Doc) -> Doc:
         model = self.require_model()
         sample = self._read(doc)
+        results = attrs.results(doc)
         scores, predicted = model.base_rates, None
         if sample:
             probabilities = model.probabilities([sample])
             passed = model.verdicts(probabilities)[0].tolist()
-            scores = probabilities[0].tolist()
-            predicted = [label for label, passes in zip(model.labels, passed, strict=True) if passes]
+            # Where the rules found nothing to judge, as in another language, "normal" has no grounds.
+            if results.get("is_abnormal", False) is not None or not model.reads_as_normal(passed):
+                scores = probabilities[0].tolist()
+                predicted = list(compress(model.labels, passed))
         doc.cats.update(zip(model.labels, scores, strict=True))
-        results = attrs.results(doc)
         if earlier := results.get("predicted"):
             # Another classifier's verdicts stay, as its scores do.
             predicted = [label for label in earlier if label not in model.labels] + (predicted or [])

@@ -49,8 +49,8 @@ def _by_score(doc: Doc, labels: Sequence[str]) -> list[str]:
 
 def _explain_ours(classifier: TextClassifier, doc: Doc, count: int) -> Iterator[Section]:
     model, sample = classifier.require_model(), classifier.read(doc)
-    if not sample:
-        raise InputError("The text has no words that the classifier reads.")
+    if not sample or doc._.predicted is None:
+        raise InputError("The classifier finds nothing to judge in this text, and gives it no verdict.")
     for label in _by_score(doc, model.labels):
         column = model.labels.index(label)
         passage, effects = drivers(model, sample, column)

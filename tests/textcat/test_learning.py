@@ -47,7 +47,7 @@ def test_features_equal_those_of_scikit_learn(reports, weighting, vectorizer):
 def test_a_large_batch_is_encoded_like_small_ones(reports):
     vocabulary, rows = encoded(reports, weighting="tfidf", characters=(3, 3))
     many = vocabulary.encode([Passage(text.lower().split(), []) for text, _ in reports] * 20)
-    weights = np.random.default_rng(0).normal(size=(vocabulary.width, 2))
+    weights = np.random.default_rng(0).normal(size=(vocabulary.width, 20))
     np.testing.assert_allclose(many.times(weights), np.tile(rows.times(weights), (20, 1)))
 
 

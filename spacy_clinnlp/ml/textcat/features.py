@@ -20,7 +20,7 @@ _CACHED_WORDS = 50_000
 _LONGEST_SPELLED_WORD = 40
 _PASSAGES_AT_ONCE = 2_000
 # Above this, SciPy's product is worth its import and its overhead.
-_MANY_VALUES = 50_000
+_MANY_PRODUCTS = 2_000_000
 
 
 class Passage(NamedTuple):
@@ -49,7 +49,7 @@ class Rows(NamedTuple):
         return csr_array(parts, shape=(len(self.bounds) - 1, self.width))
 
     def times(self, weights: np.ndarray) -> np.ndarray:
-        if len(self.values) > _MANY_VALUES:
+        if len(self.values) * weights.shape[1] > _MANY_PRODUCTS:
             return self.matrix() @ weights
         return np.add.reduceat(weights.take(self.columns, axis=0) * self.values[:, None], self.bounds[:-1])
 
@@ -104,7 +104,7 @@ class Vocabulary:
         by_phrase, by_spelling, self.fact_columns = (
             dict(zip(names, numbers, strict=False)) for names in (phrases, spellings, facts)
         )
-        self.known = by_phrase.keys()
+        self.known: Container[str] = by_phrase
         self.word_columns = _WordColumns(by_phrase, by_spelling, settings)
         self.run_columns = {
             tuple(name.split(" ")): column for name, column in by_phrase.items() if " " in name

@@ -84,6 +84,11 @@ class Model:
             return np.arange(len(self.labels)) == probabilities.argmax(axis=1)[:, None]
         return probabilities >= self.thresholds
 
+    def reads_as_normal(self, verdicts: Sequence[bool]) -> bool:
+        """Whether there are labels that mean normal or abnormal, and all of them say normal."""
+        nets, signs = self.raw.nets, self.raw.signs
+        return bool(nets) and all(verdicts[column] == (signs[column] < 0) for column, _ in nets)
+
     def to_state(self) -> dict[str, Any]:
         vocabulary = self.raw.vocabulary
         return {
