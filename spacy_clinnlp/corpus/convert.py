@@ -20,6 +20,7 @@ from spacy_clinnlp.corpus.treebank import read_treebank
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.ml.splits import assign_parts, link_rows, rarest_labels, wording_of
 from spacy_clinnlp.ml.textcat.dataset import labels_of, require_both_sides, scarce_labels, truth_of
+from spacy_clinnlp.ml.textcat.settings import Decision
 from spacy_clinnlp.pipeline.textcat_data import GROUP
 from spacy_clinnlp.tables.atomic import whole_files
 from spacy_clinnlp.tables.records import ReadOptions
@@ -152,6 +153,13 @@ def remarks(corpus: Corpus) -> list[str]:
         f"In the test part, {line}"
         for line in scarce_labels(labels, truth_of([doc.cats for doc in test], labels))
     ]
+    for label, count in Counter(
+        label for doc in corpus.get("train", []) for label in doc.cats if doc.cats[label]
+    ).items():
+        if count < Decision().folds:
+            found.append(
+                f"The class {label!r} is too small for {Decision().folds} folds: training has {count}."
+            )
     if repeats := sum(attrs.result(doc, REPEATS_TRAINING, False) for doc in test):
         found.append(f"{repeats:,} test texts share their wording or patient with the other parts.")
     answers = defaultdict(set)

@@ -133,6 +133,12 @@ def test_a_single_class_and_a_missing_label_column_are_named(convert, table, row
     assert "--label-column. The columns are: id, report, abnormal" in convert(path)[0]
 
 
+def test_a_class_too_small_to_train_on_is_named_at_once(convert, table, rows):
+    classes = [[text, "rare" if row < 3 else f"kind {label}"] for row, (_, text, label) in enumerate(rows)]
+    printed, _ = convert(table([["report", "y"], *classes]), "--label-column", "y")
+    assert "'rare' is too small for 5 folds" in printed and "'kind no' is too small" not in printed
+
+
 def test_a_new_split_leaves_no_part_of_the_old_one(convert, table, rows):
     path = table([["id", "report", "abnormal"], *rows])
     convert(path, "--label-column", "abnormal")

@@ -46,11 +46,11 @@ class Dataset:
         """The training rows and held-out rows of each fold."""
         require_both_sides(self.labels, self.truth)
         for label, column in zip(self.labels, self.truth.T, strict=True):
-            for value, side in (1, "with"), (0, "without"):
+            for value, side in (1, "have"), (0, "lack"):
                 cases = len(set(self.groups[column == value]))
                 if cases < count:
                     raise InputError(
-                        f"A class is too small for {count} folds: {cases} distinct reports or patients are "
+                        f"A class is too small for {count} folds: {cases} distinct reports or patients "
                         f"{side} the label {label!r}. Label more, merge the class, or use fewer folds."
                     )
         parts = assign_parts(rarest_labels(self.truth), self.groups.tolist(), [1] * count, seed)
