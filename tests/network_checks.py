@@ -26,7 +26,7 @@ def invented_reports():
         yield " ".join(words), {label: float(label == finding) for label in FINDINGS}
 
 
-def train_classifier(*, factory="textcat_multilabel", steps=60, **model):
+def train_classifier(*, factory="textcat_multilabel", steps=40, **model):
     fix_random_seed(0)
     nlp = spacy.blank("en_clinnlp")
     settings = {
@@ -56,8 +56,8 @@ class ClassifierChecks:
         return train_classifier(mix=mix, pool=["max", "mean", "last"], spatial_dropout=0.1)
 
     def test_it_learns(self, trained):
-        found = scores(trained, [f"small {finding} is seen" for finding in FINDINGS])
-        assert (found > 0.5).tolist() == np.eye(3, dtype=bool).tolist()
+        texts, cats = zip(*invented_reports(), strict=True)
+        np.testing.assert_allclose(scores(trained, texts), [list(row.values()) for row in cats], atol=0.2)
 
     def test_a_score_does_not_depend_on_the_batch(self, trained):
         texts = ["left nodule is seen", "", "fracture", " \n", "the right " * 40 + "effusion", "unseen words"]

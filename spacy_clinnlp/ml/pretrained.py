@@ -10,6 +10,8 @@ from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.ml.batching import groups_by_length
 
 PIECES_AT_ONCE = 2048
+# Ready models were tuned on short passages, and miss what stands at the end of a longer one.
+_WINDOW = 256
 
 
 def require_extra(user: str) -> None:
@@ -85,15 +87,15 @@ class Pretrained:
         """Run the model over overlapping windows that cover each text, each paired with a fixed sentence."""
         import torch
 
-        fixed = before or after
-        if fixed and len(self.pieces(fixed)["input_ids"]) > self.limit // 2:
-            raise InputError(f"A question or hypothesis may have at most {self.limit // 2} word pieces.")
+        fixed, size = before or after, min(self.limit, _WINDOW)
+        if fixed and len(self.pieces(fixed)["input_ids"]) > size // 2:
+            raise InputError(f"A question or hypothesis may have at most {size // 2} word pieces.")
         copies = [fixed] * len(texts) if fixed else None
         encoded = self.tokenizer(
             *((copies, texts) if before else (texts, copies)),
             truncation="only_second" if before else "only_first",
-            max_length=self.limit,
-            stride=self.limit // 8,
+            max_length=size,
+            stride=size // 4,
             return_overflowing_tokens=True,
             return_offsets_mapping=True,
             split_special_tokens=True,

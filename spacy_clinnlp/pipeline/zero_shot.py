@@ -1,14 +1,18 @@
 """The component that labels a text with a ready model, for users who have no labelled reports."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
 from spacy.tokens import Doc
 from thinc.api import NumpyOps
 
+from spacy_clinnlp import attrs
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.pipeline.pretrained import PretrainedComponent
+from spacy_clinnlp.pipeline.roles import sentence_ranges
+from spacy_clinnlp.pipeline.view import words_of
 
 _OPS: Any = NumpyOps()
 
@@ -16,8 +20,9 @@ _OPS: Any = NumpyOps()
 class ZeroShot(PretrainedComponent):
     """Reads the text and writes a probability for each label in `doc.cats`.
 
-    With `hypotheses`, a label's score is the probability that the text entails its sentence, by an inference
-    (NLI) model, in the window where that is highest. With none, the labels are the model's own.
+    With `hypotheses`, a label's score is the highest probability, by an inference (NLI) model, that one of
+    the text's sentences entails its own. Exclusive classes are judged on the whole text. With no hypotheses,
+    the labels are the model's own. `sections` limits what is read, in a Doc that has one of them.
 
     General models know little medicine and their scores are not calibrated, so check them on your reports.
 
@@ -27,7 +32,14 @@ class ZeroShot(PretrainedComponent):
 
     task = "SequenceClassification"
 
-    def __init__(self, name: str, model: str, hypotheses: Mapping[str, str], exclusive_classes: bool) -> None:
+    def __init__(
+        self,
+        name: str,
+        model: str,
+        hypotheses: Mapping[str, str],
+        exclusive_classes: bool,
+        sections: Sequence[str],
+    ) -> None:
         super().__init__(name, model)
         if not all(sentence.strip() for sentence in hypotheses.values()):
             raise InputError(f"{name}: a hypothesis is blank.")
@@ -35,6 +47,7 @@ class ZeroShot(PretrainedComponent):
             raise InputError(f"{name}: exclusive_classes needs two hypotheses or more.")
         self.hypotheses = dict(hypotheses)
         self.exclusive_classes = exclusive_classes
+        self.sections = sections
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -44,12 +57,24 @@ class ZeroShot(PretrainedComponent):
         return tuple(self._own_labels())
 
     def annotate(self, docs: list[Doc], **options: Any) -> None:
-        texts = [doc.text for doc in docs]
-        scores = self._score_hypotheses(texts) if self.hypotheses else self._score_own_labels(texts)
-        # A model's guess about no text is noise. spaCy's own classifiers give zeros too.
-        scores[[not text.strip() for text in texts]] = 0
-        for doc, row in zip(docs, scores.tolist(), strict=True):
-            doc.cats.update(zip(self.labels, row, strict=True))
+        passages = [self._passages(doc) for doc in docs]
+        # Reports repeat their stock sentences, and each is worth reading once.
+        distinct = list(dict.fromkeys(chain.from_iterable(passages))) or [""]
+        score = self._score_hypotheses if self.hypotheses else self._score_own_labels
+        scores = dict(zip(distinct, score(distinct), strict=True))
+        for doc, texts in zip(docs, passages, strict=True):
+            # A model's guess about no text is noise. spaCy's own classifiers give zeros too.
+            best = np.max([np.zeros(len(self.labels)), *(scores[text] for text in texts)], axis=0)
+            doc.cats.update(zip(self.labels, best.tolist(), strict=True))
+
+    def _passages(self, doc: Doc) -> list[str]:
+        words = words_of(doc)
+        ranges = [(words.starts[first], words.ends[last - 1]) for first, last in sentence_ranges(doc)]
+        chosen = [(start, end) for start, end in ranges if attrs.section_at(doc, start) in self.sections]
+        sentences = [words.text[start:end] for start, end in chosen or ranges]
+        # Inference models were trained on single sentences, and miss one finding among many denials.
+        by_sentence = self.hypotheses and not self.exclusive_classes
+        return sentences if by_sentence or not sentences else [" ".join(sentences)]
 
     def _own_labels(self) -> list[str]:
         return [label for _, label in sorted(self.pretrained.network.config.id2label.items())]

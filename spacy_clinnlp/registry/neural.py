@@ -99,8 +99,11 @@ def batch_by_length(words: int = 20_000, texts: int | None = None) -> Callable:
     default_score_weights={"chunks_f": 1.0},
 )
 def make_neural_chunker(nlp: Language, name: str, model: Model, scorer: Callable | None) -> Any:
+    from spacy_clinnlp.pipeline.chunker import noun_chunks
     from spacy_clinnlp.pipeline.neural_tagger import NeuralChunker
 
+    vocab: Any = nlp.vocab
+    vocab.get_noun_chunks = partial(noun_chunks, nlp.Defaults.syntax_iterators.get("noun_chunks"))
     return NeuralChunker(nlp.vocab, model, name, scorer)
 
 
@@ -119,14 +122,24 @@ def make_neural_roles(nlp: Language, name: str, model: Model, scorer: Callable |
 @Language.factory(
     "clinnlp_zero_shot",
     assigns=["doc.cats"],
-    default_config={"model": "facebook/bart-large-mnli", "hypotheses": {}, "exclusive_classes": False},
+    default_config={
+        "model": "facebook/bart-large-mnli",
+        "hypotheses": {},
+        "exclusive_classes": False,
+        "sections": [],
+    },
 )
 def make_zero_shot(
-    nlp: Language, name: str, model: str, hypotheses: dict[str, str], exclusive_classes: bool
+    nlp: Language,
+    name: str,
+    model: str,
+    hypotheses: dict[str, str],
+    exclusive_classes: bool,
+    sections: list[str],
 ) -> Any:
     from spacy_clinnlp.pipeline.zero_shot import ZeroShot
 
-    return ZeroShot(name, model, hypotheses, exclusive_classes)
+    return ZeroShot(name, model, hypotheses, exclusive_classes, sections)
 
 
 @Language.factory(

@@ -61,6 +61,7 @@ def test_the_chunker_writes_chunks_sentence_by_sentence(tmp_path):
         "is seen",
     ]
     assert [label for label, _ in labelled(long, "chunks")] == ["NP", "VP"] * 2
+    assert [span.text for span in long.noun_chunks] == ["A large  cyst", "A new mass"]
     assert labelled(empty, "chunks") == labelled(blank, "chunks") == labelled(nlp(""), "chunks") == []
     assert len(word.spans["chunks"]) <= 1
 

@@ -147,11 +147,23 @@ def test_exclusive_hypotheses_sum_to_one():
     assert cats["fracture"] > 0.5
 
 
+def test_only_the_chosen_sections_are_read():
+    nlp = spacy.load("spacy_clinnlp")
+    nlp.add_pipe(
+        "clinnlp_zero_shot", config={"model": NLI, "hypotheses": HYPOTHESES, "sections": ["findings"]}
+    )
+    texts = ["INDICATION: A bone is broken.\nFINDINGS: No bone is broken.", "INDICATION: A bone is broken."]
+    chosen, whole = (doc.cats["fracture"] for doc in nlp.pipe(texts))
+    assert whole > 0.5 > chosen
+
+
 def test_the_end_of_a_long_report_is_read(all_three):
     start = FILLER * 130
-    scores = [only(all_three, "clinnlp_zero_shot", text).cats["fracture"] for text in (start, start + REPORT)]
-    assert scores[1] > 0.5 > scores[0]
-    (answer,) = only(all_three, "clinnlp_answers", start + REPORT).spans["answers"]
+    texts = start, start + REPORT, start.replace(".", ",") + "and a rib is broken."
+    without, *with_it = (only(all_three, "clinnlp_zero_shot", text).cats["fracture"] for text in texts)
+    assert min(with_it) > max(without, 0.5)
+    doc = only(all_three, "clinnlp_answers", start + REPORT)
+    (answer,) = doc.spans["answers"]
     assert (answer.text, answer.start_char) == ("9 mm", len(start) + REPORT.index("9 mm"))
 
 
