@@ -1,16 +1,13 @@
-"""Finding a table's header and its text columns, and joining those columns into one report."""
+"""What a table's columns are: which are named like sections, and which hold the text."""
 
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import takewhile
-from statistics import median_high
 
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.tables.records import Cells, Header, ReadOptions, column_key
 from spacy_clinnlp.text.headings import heading_category
 
-HEADER_SEARCH_ROWS = 50
 MAX_COLUMNS = 20_000
 
 _BODY_SECTIONS = ("findings", "impression")
@@ -26,7 +23,7 @@ _SECTION_ORDER = (
 _CONTEXT_SECTIONS = frozenset(_SECTION_ORDER).difference(_BODY_SECTIONS)
 # "Result", "description" and "summary" open those sections too, but often name a column of something else.
 _BODY_NAME = re.compile(r"f[indg]{4,7}s?|impres|conclusion", re.IGNORECASE)
-_VERDICT = re.compile(r"\s*(?:no|normal|abnormal|stable|unchanged|negative|positive|acute)\b", re.IGNORECASE)
+VERDICT = re.compile(r"\s*(?:no|normal|abnormal|stable|unchanged|negative|positive|acute)\b", re.IGNORECASE)
 _TEXT_NAME = re.compile(
     r"(?:full|free|raw|clinical|radiology|rad)?"
     r"(?:(?:report|note|narrative|document)s?(?:text|txt|body|content)?|(?:result)?texts?|body|content|transcription)"
@@ -40,12 +37,9 @@ _ABOUT_WORDS = frozenset([
 ])  # fmt: skip
 _VALUE = re.compile(r"[\d\s.,:/+-]*\d[\d\s.,:/+-]*|.*[^\W\d]{4}[.!]")
 _WORD = re.compile(r"[^\W\d_]{2}")
-# A database's dump keeps each record on one line by writing its line breaks as \n.
-_ESCAPED_BREAK = re.compile(r"(?:\\r)?\\n")
-_WINDOWS_PATH = re.compile(r"\b[A-Z]:\\|\\\\\w")
 # What databases and data frames write for a missing value. "None" is an answer in a section, so it stays.
 _MISSING = frozenset(["", "NULL", "null", "\\N", "NaN", "nan", "NA", "N/A", "n/a", "#N/A", "<NA>"])
-_MAX_NAME_LENGTH = 80
+MAX_NAME_LENGTH = 80
 
 
 @lru_cache(maxsize=1024)
@@ -69,7 +63,7 @@ def _names_text(name: str) -> bool:
 
 def _names_body(cell: str) -> bool:
     """Stricter than a heading, for a cell that may be a report: "Normal findings" names nothing."""
-    if _VERDICT.match(cell) or is_prose(cell):
+    if VERDICT.match(cell) or is_prose(cell):
         return False
     return bool(_BODY_NAME.search(cell)) and not cell.endswith(".") and _category(cell) in _BODY_SECTIONS
 
@@ -82,14 +76,14 @@ def is_prose(cell: str) -> bool:
     return len(cell.split(maxsplit=3)) > 3 and bool(_WORD.search(cell))
 
 
-def _is_sentence(cell: str) -> bool:
+def is_sentence(cell: str) -> bool:
     return cell.rstrip().endswith(".") and is_prose(cell)
 
 
 def could_be_header(row: Sequence[str]) -> bool:
     """False for a row with a sentence in it, or mostly numbers, whose cells must not be shown as names."""
     cells = [cell.strip() for cell in row if cell.strip()]
-    if any(len(cell) > _MAX_NAME_LENGTH or _is_sentence(cell) for cell in cells):
+    if any(len(cell) > MAX_NAME_LENGTH or is_sentence(cell) for cell in cells):
         return False
     return 2 * sum(bool(_VALUE.fullmatch(cell)) or len(cell.split()) > 5 for cell in cells) < len(cells)
 
@@ -104,59 +98,8 @@ def known_names(row: Sequence[str], options: ReadOptions) -> int:
     return sum(
         column_key(cell) in asked or _names_text(cell) or _names_body(cell)
         for cell in row
-        if 0 < len(cell) <= _MAX_NAME_LENGTH
+        if 0 < len(cell) <= MAX_NAME_LENGTH
     )
-
-
-def _is_known_header(row: Sequence[str], usual_width: int, options: ReadOptions) -> bool:
-    asked = set(map(column_key, options.named_columns))
-    if filled(row) == 1 < usual_width and row[0].strip():
-        return False
-    if not could_be_header(row):
-        return any(
-            column_key(cell) in asked for cell in row if len(cell) <= _MAX_NAME_LENGTH and not cell.isdigit()
-        )
-    return known_names(row, options) > 0
-
-
-def find_header(rows: Sequence[Sequence[str]], options: ReadOptions) -> int | None:
-    """Which of a table's first rows is its header. Titles may stand above it, but no reports."""
-    if options.header is False or not rows or len(rows[0]) > MAX_COLUMNS:
-        return None
-    usual = median_high(map(filled, rows))
-    above_reports = takewhile(lambda row: filled(row) < usual or not any(map(_is_sentence, row)), rows)
-    candidates = [at for at, row in enumerate(above_reports) if _is_known_header(row, usual, options)]
-    if candidates:
-        best = max(candidates, key=lambda position: filled(rows[position]))
-        # Over a single column, a title such as "Reports" is as wide as the header.
-        return best + 1 if best + 1 in candidates and filled(rows[best + 1]) == filled(rows[best]) else best
-    for position, row in enumerate(rows):
-        is_title = filled(row) < usual and filled(row) <= max(2, usual // 2) and bool(row[0].strip())
-        if is_title:
-            continue
-        # In a file of one column, a short report is much like a name.
-        if filled(row) == 1 and (options.header is None or " " in row[0].strip() or _VERDICT.match(row[0])):
-            return None
-        return position if could_be_header(row) else None
-    return None
-
-
-def read_header(
-    rows: Sequence[Sequence[str]], options: ReadOptions, source: str, width: int
-) -> tuple[Header, int]:
-    """A table's header, and the position of the first row under it. With none, the columns are 1, 2 ..."""
-    if any(len(row) > MAX_COLUMNS for row in rows[:1]):
-        raise InputError(f"{source}: has more than {MAX_COLUMNS:,} columns.")
-    position = find_header(rows, options)
-    if position:
-        options.notify(f"Skipped {position} row(s) above the header")
-    if position is not None:
-        return Header(name.strip() for name in rows[position]), position + 1
-    if options.header:
-        raise InputError(
-            f"{source}: found no header row. If it has none, give --no-header; otherwise give --text-column."
-        )
-    return Header(str(number) for number in range(1, width + 1)), 0
 
 
 def listed(names: Sequence[str]) -> str:
@@ -193,6 +136,11 @@ def choose_text_columns(header: Header, sample: Sequence[Sequence[str]], source:
     if not set(named).isdisjoint(prose):
         # Beside a whole report, a "finding" column of single words holds labels.
         body = [name for name in body if name in prose or _category(name) == "impression"]
+        # Findings that were cut out of a whole report would lose its impression.
+        if all(_category(name) == "findings" for name in body):
+            body = [
+                name for name in body if any(_is_other_report(each, [name], header, sample) for each in named)
+            ]
     if any(_category(name) == "findings" for name in body):
         whole = []
         is_clear = not any(_is_other_report(name, body, header, sample) for name in named if name in prose)
@@ -227,42 +175,3 @@ def _is_other_report(name: str, body: Sequence[str], header: Header, sample: Seq
 
 def _reads_as_words(cell: str) -> bool:
     return any(word.strip(".,:;()").isalpha() for word in cell.split(maxsplit=20))
-
-
-class Composer:
-    """Joins a record's text columns. A column named like a section goes under that heading.
-
-    >>> compose = Composer(Header(["id", "findings", "impression"]), ["findings", "impression"], "a.csv")
-    >>> compose(["7", "Clear.", ""])
-    'FINDINGS: Clear.'
-    """
-
-    def __init__(self, header: Header, names: Sequence[str], source: str) -> None:
-        positions = dict.fromkeys(position_of(name, header, source) for name in names)
-        parts = [(position, section_of(header.names[position])) for position in positions]
-        # Text with no heading goes first: after a section it would be read as part of that section.
-        self._parts = sorted(parts, key=lambda part: part[1] is not None)
-        self.positions = list(positions)
-
-    def __call__(self, values: Sequence[str]) -> str:
-        pieces = []
-        for position, section in self._parts:
-            cell = values[position].rstrip("\0") if position < len(values) else ""
-            if "\\n" in cell and "\n" not in cell and not _WINDOWS_PATH.search(cell):
-                cell = _ESCAPED_BREAK.sub("\n", cell).replace("\\t", "\t")
-            content = cell.strip()
-            if content in _MISSING:
-                continue
-            if section is None:
-                pieces.append(cell)
-            else:
-                pieces.append(
-                    content if opening_section(content) == section[1] else f"{section[0]}: {content}"
-                )
-        return "\n\n".join(pieces)
-
-
-def opening_section(text: str) -> str | None:
-    """The category of the heading with which a text begins, if it does."""
-    colon = text.find(":", 0, 40)
-    return _category(text[:colon]) if colon > 0 and "." not in text[:colon] else None

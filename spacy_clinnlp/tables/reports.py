@@ -9,6 +9,7 @@ from pathlib import Path
 
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.tables import columns, grouping
+from spacy_clinnlp.tables.composing import Composer
 from spacy_clinnlp.tables.formats import read_tables
 from spacy_clinnlp.tables.records import (
     EMPTY,
@@ -107,7 +108,7 @@ def reports_of(table: Table, options: ReadOptions) -> Iterator[Report]:
     patient_column = options.patient_column or table.patient_column
     records = iter(table.records)
     sample = list(islice(records, SAMPLE_RECORDS))
-    compose = columns.Composer(table.header, choose_text(table, sample, options), table.source)
+    compose = Composer(table.header, choose_text(table, sample, options), table.source)
     if table.cell_error is None:
         records = chain(sample, records)
     else:

@@ -21,7 +21,8 @@ LONG = "There is a large mass."
             f"FINDINGS: {LONG}",
         ),
         (f"notes,findings\nCalled his wife Zelda today,{LONG}", f"FINDINGS: {LONG}"),
-        (f"report,findings\nChest film. {LONG},{LONG}", f"FINDINGS: {LONG}"),
+        (f"report,findings\n{LONG} Edema.,{LONG}", f"{LONG} Edema."),
+        (f"report,findings,impression\n{LONG} Mass.,{LONG},Mass.", f"FINDINGS: {LONG}\n\nIMPRESSION: Mass."),
     ],
 )
 def test_text_columns_are_found(texts, content, expected):

@@ -35,6 +35,7 @@ def test_a_killed_worker_leaves_no_output(run, table, tmp_path, monkeypatch):
         worker.join()
         return documents.batches(reports)
 
+    monkeypatch.setattr(documents, "_BATCH_SIZE", 7)
     monkeypatch.setattr(job, "batches", batches_after_a_kill)
     outcome = run(table, "--workers", 2)
     assert outcome.status == 1 and "worker was killed" in outcome.said

@@ -10,7 +10,7 @@ from operator import methodcaller
 from typing import NamedTuple
 
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.tables import columns
+from spacy_clinnlp.tables import columns, headers
 from spacy_clinnlp.tables.records import MAX_RECORD_LENGTH, Header, ReadOptions, Record, Table
 from spacy_clinnlp.tables.sources import Source, lines_of, open_text
 
@@ -40,7 +40,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Table]:
             raise InputError(f"{source.name}: the file is empty.")
         delimiter = options.delimiter or (hint and hint[1]) or _best_delimiter(sample, options, source.ending)
         rows, ends = _sample_rows(sample, delimiter)
-        header, first = columns.read_header(rows, options, source.name, _usual_width(rows))
+        header, first = headers.read_header(rows, options, source.name, _usual_width(rows))
         start = ends[first - 1] if first else 0
         lines = _Lines(chain(sample[start:], unread), start + bool(hint), source.name)
         yield Table(source.name, header, _Parser(lines, delimiter, header).records())
@@ -51,7 +51,7 @@ def has_header(head: str, options: ReadOptions) -> bool:
     lines = head.splitlines(keepends=True)
     delimiter = options.delimiter or _best_delimiter(lines, options, "")
     rows, ends = _sample_rows(lines, delimiter)
-    position = columns.find_header(rows, options)
+    position = headers.find_header(rows, options)
     if position is None:
         return False
     header, body = rows[position], rows[position + 1 :]
@@ -86,7 +86,7 @@ def _sample_rows(lines: Sequence[str], delimiter: str) -> tuple[list[list[str]],
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     rows, ends = [], []
     try:
-        for row in islice(filter(columns.filled, reader), columns.HEADER_SEARCH_ROWS):
+        for row in islice(filter(columns.filled, reader), headers.SEARCH_ROWS):
             rows.append(row)
             ends.append(reader.line_num)
     except csv.Error:
@@ -104,7 +104,7 @@ def _best_delimiter(lines: Sequence[str], options: ReadOptions, ending: str) -> 
 
     def fit(delimiter: str) -> tuple[int, float, bool, int]:
         rows, _ = _sample_rows(lines, delimiter)
-        position = columns.find_header(rows, options)
+        position = headers.find_header(rows, options)
         if not rows or (position is None and options.header):
             return (-1, 0, False, len(rows[0]) if rows else 0)
         is_bare = position is None

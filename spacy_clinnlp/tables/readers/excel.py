@@ -10,7 +10,7 @@ from itertools import chain, islice
 from typing import Any
 
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.tables import columns
+from spacy_clinnlp.tables import columns, headers
 from spacy_clinnlp.tables.readers.values import cell_text
 from spacy_clinnlp.tables.records import Header, ReadOptions, Record, Table, column_key
 from spacy_clinnlp.tables.sources import Source
@@ -29,10 +29,10 @@ def read(source: Source, options: ReadOptions) -> Iterator[Table]:
         sheets, hidden = _xlsx_sheets(source) if _is_xlsx(source) else _other_sheets(source)
         name = _choose_sheet(sheets, hidden, source, options)
         rows = filter(columns.filled, sheets[name]())
-        sample = list(islice(rows, columns.HEADER_SEARCH_ROWS))
+        sample = list(islice(rows, headers.SEARCH_ROWS))
     if not sample:
         raise InputError(f"{source.name}: the sheet is empty.")
-    header, start = columns.read_header(sample, options, source.name, max(map(len, sample)))
+    header, start = headers.read_header(sample, options, source.name, max(map(len, sample)))
     yield Table(
         source.name, header, _records(chain(sample[start:], rows), header, source), cell_error=_cell_error
     )
@@ -102,11 +102,11 @@ def _other_sheets(source: Source) -> tuple[Sheets, set[str]]:
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     def rows(name: str) -> Iterator[list[str]]:
-        for row in book.get_sheet_by_name(name).to_python(preserve_errors=True):
+        for row in book.get_sheet_by_name(name, load_merged_cells=False).to_python(preserve_errors=True):
             yield [cell_text(getattr(cell, "value", cell)) for cell in row]
 
     source.stream.seek(0)
-    book = CalamineWorkbook.from_filelike(source.stream, load_merged_cells=False)
+    book = CalamineWorkbook.from_filelike(source.stream)
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     hidden = {sheet.name for sheet in sheets if sheet.visible != SheetVisibleEnum.Visible}
     return {sheet.name: partial(rows, sheet.name) for sheet in sheets}, hidden
@@ -124,7 +124,7 @@ def _choose_sheet(sheets: Sheets, hidden: set[str], source: Source, options: Rea
     if len(sheets) == 1:
         return next(iter(sheets))
     samples = {
-        name: list(islice(filter(columns.filled, rows()), columns.HEADER_SEARCH_ROWS))
+        name: list(islice(filter(columns.filled, rows()), headers.SEARCH_ROWS))
         for name, rows in sheets.items()
         if name not in hidden
     }

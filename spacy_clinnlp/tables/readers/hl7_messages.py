@@ -8,6 +8,7 @@ import hl7
 
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.tables import columns
+from spacy_clinnlp.tables.composing import opening_section
 from spacy_clinnlp.tables.readers.values import NO_TEXT_ATTACHMENT, attachment_text, maskable
 from spacy_clinnlp.tables.records import MAX_RECORD_LENGTH, Header, ReadOptions, Record, Table
 from spacy_clinnlp.tables.sources import Source, lines_of, open_text
@@ -180,7 +181,7 @@ def _lines(message: hl7.Message, results: Iterable[hl7.Segment]) -> Iterator[str
         if value.strip() and str(segment[0]) == "OBX":
             # Text with no section of its own must not fall under the section before it.
             heading = _heading(segment) or (section and "FINDINGS")
-            if heading != section and heading and not columns.opening_section(value):
+            if heading != section and heading and not opening_section(value):
                 value = f"{heading}: {value}"
             section = heading
         if value or _component(segment, 2) in ("TX", "FT", "ST"):
