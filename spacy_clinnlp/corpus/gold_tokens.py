@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any, cast
 
 from spacy.attrs import SENT_START, TAG
 from spacy.language import Language
@@ -18,7 +19,7 @@ def without_answers(gold: Doc, *, tags: bool) -> Doc:
     doc = Doc(gold.vocab, [token.text for token in gold], [bool(token.whitespace_) for token in gold])
     doc._.known_identifiers = gold._.known_identifiers
     kept = [SENT_START, TAG] if tags else [SENT_START]
-    return doc.from_array(kept, gold.to_array(kept))
+    return doc.from_array(kept, cast(Any, gold.to_array(kept)))
 
 
 def read_examples(path: Path | None, tags: bool, nlp: Language) -> Iterator[Example]:

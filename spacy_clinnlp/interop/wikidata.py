@@ -107,7 +107,8 @@ class Wikidata:
                 "lllimit": "max",
             }
         pages: dict[str, dict[str, Any]] = {}
-        moves, onward = {}, {}
+        onward: dict[str, str] = {}
+        moves = {}
         for _ in range(len(titles) + 1):
             answer = self._request(language, {**query, **onward})
             for move in (*answer["query"].get("normalized", ()), *answer["query"].get("redirects", ())):
@@ -115,7 +116,7 @@ class Wikidata:
                 moves[move["from"]] = "" if move.get("tofragment") else move["to"]
             for page in answer["query"].get("pages", ()):
                 pages.setdefault(page["title"], {}).update(page)
-            if not (onward := answer.get("continue")):
+            if not (onward := answer.get("continue", {})):
                 break
         else:
             raise self._failure(language, "its answer never ends")

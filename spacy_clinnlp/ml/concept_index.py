@@ -194,6 +194,6 @@ def _learn_swaps(concepts: Sequence[Sequence[Name]]) -> dict[str, dict[str, floa
                 pairs |= {(first, second), (second, first)}
         counts.update(pairs)
     swaps: dict[str, dict[str, float]] = {}
-    for (word, other), count in counts.items():
-        swaps.setdefault(word, {})[other] = count / (count + 1.5)
+    for (first, second), count in counts.items():
+        swaps.setdefault(first, {})[second] = count / (count + 1.5)
     return swaps

@@ -20,11 +20,11 @@ from spacy_clinnlp.pipeline.trained import TrainedComponent
 
 CHUNKS, NOUN_PHRASES = "chunks", "noun_phrases"
 _PROPER = np.array([get_string_id("NNP"), get_string_id("NNPS")], np.uint64)
-# Words of a noun phrase that are no part of a name. A cue such as "no" acts only from outside a span.
+# No part of a name. A cue such as "no" acts on a span only from outside it.
 _FUNCTION_WORDS = frozenset(
     """a an the this that these those no not any some neither nor either or and but both each another such
-    , ; : 's ’s i me my we us our you your he him his she her it its they them their there who whom whose which
-    what none possible probable likely suspected questionable""".split()  # noqa: SIM905
+    , ; : 's ’s i me my we us our you your he him his she her it its they them their there who whom whose
+    which what none possible probable likely suspected questionable""".split()  # noqa: SIM905
 )
 
 

@@ -36,8 +36,8 @@ class TokenArrays:
             pieces += map(doc.vocab.strings.__getitem__, table[:, 0].tolist())
         text = "".join(pieces)
         self.offsets: np.ndarray = np.cumsum([0, *map(len, tables)])
-        table = np.concatenate(tables).view(np.int64).T
-        _, tags, sizes, self.start_chars, spaced, is_space, marks = table
+        _, tags, sizes, places, spaced, is_space, marks = np.concatenate(tables).view(np.int64).T
+        self.start_chars: np.ndarray = places
         self.end_chars: np.ndarray = self.start_chars + sizes
         self.token_tags: np.ndarray = tags.view(np.uint64)
         marks[self.offsets[:-1]] = 1
