@@ -104,7 +104,9 @@ def add_medicine(traits: Traits, clinical: sources.CaseCounts) -> None:
         if traits[word] & (POPULAR | CITY | REGION):
             continue
         is_abbreviation = clinical.upper[word] > clinical.capitalised[word] and len(word) <= 5
-        if count >= (6 if traits[word] & (_NAME | TOWN) else 1 if is_abbreviation else 2):
+        if clinical.lower[word] > clinical.capitalised[word] and traits[word] & (_NAME | TOWN):
+            traits[word] |= WORD  # "hila" and "vena" are names somewhere
+        elif count >= (6 if traits[word] & (_NAME | TOWN) else 1 if is_abbreviation else 2):
             traits[word] |= MEDICAL
 
 

@@ -16,7 +16,8 @@ Role = Literal[
     "street_suffix", "street_prefix", "dwelling", "residence", "locative", "state_code", "district",
     "city_letters", "surroundings", "spelt_age",
     "id_label", "weak_id_label", "phone_label", "month", "date_lead", "measure", "unit", "counted",
-    "stop", "ordinary", "medical", "eponym_head", "eponym_lead", "domain",
+    "stop", "ordinary", "medical", "eponym_head", "eponym_lead",
+    "disease_lead", "domain",
 ]  # fmt: skip
 
 

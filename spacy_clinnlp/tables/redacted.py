@@ -18,6 +18,7 @@ from spacy_clinnlp.tables.records import ReadOptions
 from spacy_clinnlp.tables.reports import read_reports
 from spacy_clinnlp.tables.writers import Columns, Notify, Row, Write, open_table, table_ending
 
+_CHUNK = 1 << 20
 _TEXTS: Columns = {"row": int, "text": str, "error": str}
 _CROSSWALK: Columns = {"row": int, "file": str, "record": int}
 
@@ -65,7 +66,9 @@ def _destination(output: Path | None, inputs: Sequence[Path], notify: Notify) ->
         with tempfile.TemporaryFile("w+", encoding="utf-8", newline="") as stream:
             yield _texts_to(stream)
             stream.seek(0)
-            sys.stdout.buffer.writelines(stream.buffer)
+            while chunk := stream.buffer.read(_CHUNK):
+                sys.stdout.buffer.write(chunk)
+            sys.stdout.buffer.flush()
     elif output.suffix.lower() == ".txt":
         with whole_file(output, inputs) as draft, draft.open("w", encoding="utf-8", newline="") as stream:
             yield _texts_to(stream)

@@ -13,6 +13,7 @@ from spacy_clinnlp.text.identifiers.marks import (
     ID_LABEL,
     LOWER,
     MEASURE,
+    MEDICAL,
     PHONE_LABEL,
     REGION,
     STATE_CODE,
@@ -32,6 +33,12 @@ _PHONE = re.compile(
          ) {_EXTENSION} (?!\d)""",
     re.VERBOSE | re.IGNORECASE,
 )
+_LOCAL_PHONE = re.compile(
+    r"""(?: \d\d (?:-\d\d){3,4} | \(\d\d\) \s? \d{3}-\d{3} | \d\d \s \d{6,8} | \d{3,4} \s \d{4} )
+        (?! [\w/:%-] | [.,\s]\d )""",
+    re.VERBOSE,
+)
+_ROUND_OR_YEAR = re.compile(r"00\b|\b(?:19|20)\d\d\b|^(?:\d[05]\b-?)+$")
 _LONE_EXTENSION = re.compile(r"x\d{4,5}(?<!000)")
 _GROUPED = re.compile(r"\d{3,6}(?: \d{2,7}){2,5}(?![\d/:%-]|[.,]\d)")
 _IBAN = re.compile(r"[A-Z]{2}\d\d(?: [A-Z\d]{4})(?: \d{4}){2,6}(?: \d{1,3}\b)?", re.IGNORECASE)
@@ -111,7 +118,17 @@ def _find_phone(sheet: Sheet, i: int) -> bool:
                 is_id = _label_before(sheet, start) & ID_LABEL
                 sheet.take(begin, end - (sheet.lower[end - 1] == ")"), "id" if is_id else "phone")
                 return True
+        elif (match := _LOCAL_PHONE.match(sheet.text, sheet.words.starts[start])) and _is_alone(sheet, match):
+            sheet.take_characters(*match.span(), "id" if _label_before(sheet, start) & ID_LABEL else "phone")
+            return True
     return False
+
+
+def _is_alone(sheet: Sheet, match: re.Match[str]) -> bool:
+    """Whether short groups of digits stand as one number, and not as results, doses or years in a row."""
+    start, end = sheet.words.covering(*match.span())
+    is_result = sheet.marks[start - 1] & (DIGITS | MEASURE | MEDICAL) or sheet.marks[end] & UNIT
+    return not (is_result or sheet.is_joint(start - 1, "-/:") or _ROUND_OR_YEAR.search(match[0]))
 
 
 def _label_before(sheet: Sheet, start: int) -> int:

@@ -66,7 +66,7 @@ def find_after_title(sheet: Sheet, i: int) -> None:
 
 
 def _fits_title(sheet: Sheet, title: int, first: int) -> bool:
-    """ "Mr" is a title before any capital. "MR" and "ms" may be a disease, so they need a likely name."""
+    """ "Mr" is a title before any capital. "MR" may be a disease, and needs a likely name."""
     marks = sheet.marks
     word = marks[first]
     has_stop, is_short = first > title + 1, sheet.lower[title] in ("mr", "ms") or bool(marks[title] & TITLE)

@@ -5,6 +5,7 @@ from datetime import date
 
 from spacy_clinnlp.text.identifiers.marks import (
     CAPITAL,
+    COMMON,
     COUNTED,
     DATE_LEAD,
     DIGITS,
@@ -13,6 +14,7 @@ from spacy_clinnlp.text.identifiers.marks import (
     MEDICAL,
     NAMED,
     PROPER,
+    STOP,
     UNIT,
     UPPER,
 )
@@ -89,6 +91,7 @@ _TEMPERATURE = frozenset({"t", "temp", "temperature", "tmax", "fever", "febrile"
 _ALSO_WORDS = frozenset({"may", "march", "mar", "dec", "aug", "oct", "sep", "jan"})
 _HOLIDAYS = frozenset({"christmas", "thanksgiving", "easter", "halloween"})
 _STUDIES = frozenset({"exam", "study", "film", "radiograph", "scan", "ct", "mri", "cxr", "note", "prior"})
+_DAY_ENDINGS = ("of", "st", "nd", "rd", "th")
 _SCALES = frozenset({2, 3, 4, 5, 6, 8, 10})
 
 
@@ -172,7 +175,9 @@ def find_written_date(sheet: Sheet, i: int) -> None:
     """Word `i` is a month or a holiday."""
     word, marks = sheet.lower[i], sheet.marks
     start, end = sheet.words.starts[i], sheet.words.ends[i]
-    before, after = _behind(_BEFORE_MONTH, sheet, i), _AFTER_MONTH.match(sheet.text, end)
+    may_follow_day = (marks[i - 1] | marks[i - 2]) & DIGITS or sheet.lower[i - 1].endswith(_DAY_ENDINGS)
+    before = _behind(_BEFORE_MONTH, sheet, i) if may_follow_day else None
+    after = _AFTER_MONTH.match(sheet.text, end)
     if after and len(after[0]) < 5 and _is_quantity(sheet, after.end()):
         after = None
     is_capital = bool(marks[i] & CAPITAL)
@@ -233,6 +238,9 @@ def _reads_as_age(sheet: Sheet, i: int, end: int) -> bool:
         )
     if not has_sex_or_years:
         # "Ada Brandt, 94, was seen"
-        return sheet.lower[i - 1] == sheet.lower[i + 1] == "," and bool(sheet.marks[i - 2] & PROPER)
+        name = sheet.marks[i - 2]
+        is_name = name & PROPER or (name & NAMED and (name & CAPITAL or not name & COMMON))
+        is_aside = sheet.lower[i - 1] in (",", "(") and sheet.lower[i + 1] in (",", ")", ".", ";")
+        return is_aside and bool(is_name) and not name & MEASURE
     is_temperature = "." in sheet.lower[i] or not _TEMPERATURE.isdisjoint(sheet.lower[max(i - 2, 0) : i])
     return not is_temperature

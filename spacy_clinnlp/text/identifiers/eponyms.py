@@ -6,6 +6,7 @@ from spacy_clinnlp.text.identifiers.marks import (
     CAPITAL,
     CITY,
     DIGITS,
+    DISEASE_LEAD,
     DWELLING,
     EPONYM,
     EPONYM_HEAD,
@@ -61,6 +62,13 @@ def is_medical_use(sheet: Sheet, start: int, end: int) -> bool:
         return False
     is_unusual = is_known or not first & NAMED
     if marks[start - 1] & EPONYM_LEAD and sheet.is_near(start) and (is_unusual or lower[start - 1] == "of"):
+        return True
+    if (
+        marks[start - 1] & DISEASE_LEAD
+        and end - start == 1
+        and not first & (NAMED | CITY)
+        and lower[end] != "'s"
+    ):
         return True
     is_graded = sheet.is_near(end) and len(lower[end]) > 1 and NUMERAL.fullmatch(sheet.words.cased[end])
     if is_graded and len(whole) == 1 and not first & POPULAR:

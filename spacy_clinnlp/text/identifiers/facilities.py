@@ -9,6 +9,7 @@ from spacy_clinnlp.text.identifiers.marks import (
     COMMON,
     DEPARTMENT,
     DIGITS,
+    EPONYM,
     EPONYM_HEAD,
     FACILITY,
     FACILITY_HEAD,
@@ -76,12 +77,15 @@ def _is_distinctive(sheet: Sheet, i: int) -> bool:
     marks = sheet.marks[i]
     if marks & (FACILITY | FACILITY_WORD | SAINT | REGION | CITY_LETTERS):
         return True
-    if marks & (DEPARTMENT | MEDICAL | PERSON):
+    if marks & (DEPARTMENT | MEDICAL | PERSON) or (
+        marks & WORD and sheet.lower[i].endswith(("ed", "ic", "al", "y")) and not marks & NAMED
+    ):
         return False
     if marks & STRANGE:
         return bool(marks & PROPER) or len(sheet.lower[i]) <= 5
     is_state = marks & STATE_CODE and not marks & COMMON
-    return bool(is_state or marks & (POPULAR | CITY) or (marks & (NAMED | TOWN) and not marks & COMMON))
+    is_rare = not marks & COMMON and (marks & (NAMED | TOWN) or not marks & EPONYM)
+    return bool(is_state or is_rare or marks & (POPULAR | CITY))
 
 
 def _name_end(sheet: Sheet, end: int) -> int:

@@ -53,7 +53,8 @@ def find_after_initial(sheet: Sheet, i: int) -> None:
     ):
         return
     is_led = before & (PERSON | PERSON_VERB) or sheet.lower[i - 1] in ("by", "to", "with", "from")
-    if (is_led and (word & NAMED or not word & (COMMON | EPONYM))) or _acts_as_person(sheet, i + 3):
+    is_surname = word & NAMED or not word & (COMMON | EPONYM) or not marks[i + 3] & ALPHA
+    if (is_led and is_surname) or _acts_as_person(sheet, i + 3):
         sheet.take(i, name_end(sheet, i + 2), "name")
 
 
@@ -64,7 +65,9 @@ def find_unprompted(sheet: Sheet, i: int) -> None:
     has_company = after & (PROPER | POPULAR | LETTER) or sheet.lower[i + 1] in (",", "^")
     if (word & COMMON and not word & CAPITAL and not has_company) or (word & NO_NAME and not word & POPULAR):
         return
-    is_field_label = word & WORD and sheet.lower[i + 1] == ":" and not marks[i - 1] & ALPHA
+    is_field_label = (
+        word & WORD and sheet.lower[i + 1] == ":" and not (marks[i - 1] & ALPHA and sheet.is_near(i))
+    )
     if is_field_label or word & (TERM | ORDINARY) or (word & REGION and _is_region(sheet, i)):
         return
     start, end = name_start(sheet, i), name_end(sheet, i)
@@ -120,7 +123,7 @@ def _stands_alone(sheet: Sheet, i: int, start: int, end: int) -> bool:
         is_known = word & (POPULAR | CITY) or (word & NAMED and not word & EPONYM)
         return bool(is_known and length > 3) or bool(word & UPPER and word & LIKELY and length > 6)
     if word & POPULAR:
-        return length > 2
+        return length > 3 or (length == 3 and not sheet.marks[end] & DIGITS)
     return length > 3 if is_listed else bool(word & LIKELY) and length > 4
 
 
@@ -149,7 +152,10 @@ def _is_word_as_name(sheet: Sheet, i: int, start: int, end: int) -> bool:
     if word & GIVEN and (has_initial or second & (PROPER | POPULAR)):
         return True
     if second:
-        return bool(word & GIVEN and second & NAMED and (sheet.is_inside_sentence(start) or word & POPULAR))
+        is_likely = (
+            sheet.is_inside_sentence(start) or word & POPULAR or not (word | second) & (COMMON | EPONYM)
+        )
+        return bool(word & GIVEN and second & NAMED and is_likely)
     if start < i and marks[start] & LETTER:
         return not word & MEDICAL and (bool(word & POPULAR) or sheet.is_inside_sentence(start))
     return _is_usual(word) and not word & MEDICAL and _is_used_as_person(sheet, i, start, end)
@@ -177,6 +183,9 @@ def _is_used_as_person(sheet: Sheet, i: int, start: int, end: int) -> bool:
         return True
     is_inside, is_subject = sheet.is_inside_sentence(start), marks[end] & PERSON_VERB or lower[end] == "'s"
     if word & GIVEN:
+        is_subject = is_subject or (
+            word & POPULAR and not word & COMMON and not marks[end] & (ALPHA | DIGITS)
+        )
         return bool(is_subject and not word & STOP) or (is_inside and not marks[end] & DIGITS)
     is_object = lower[i - 1] in ("with", "by", "to", "for", "and") and not marks[end] & (CAPITAL | DIGITS)
     return bool(
@@ -197,7 +206,8 @@ def _is_name_again(sheet: Sheet, i: int) -> bool:
     marks, lower = sheet.marks, sheet.lower
     word, after = marks[i], marks[i + 1]
     if not word & (COMMON | PARTICLE):
-        return not (word & WORD and word & LOWER) or sheet.is_caseless(i)
+        is_plain = (word & WORD and word & LOWER) or (word & MEDICAL and word & UPPER and len(lower[i]) <= 4)
+        return not is_plain or sheet.is_caseless(i)
     if lower[i + 1] == ":" or (word & STOP and not (word & CAPITAL and word & GIVEN)):
         return False
     is_subject = bool(after & PERSON_VERB) or lower[i + 1] == "'s"

@@ -61,6 +61,7 @@ SURROUNDINGS, COUNTED = ROLES["surroundings"], ROLES["counted"]
 CITY_LETTERS, SPELT_AGE = ROLES["city_letters"], ROLES["spelt_age"]
 STOP, ORDINARY, TERM = ROLES["stop"], ROLES["ordinary"], ROLES["medical"]
 EPONYM_HEAD, EPONYM_LEAD, DOMAIN = ROLES["eponym_head"], ROLES["eponym_lead"], ROLES["domain"]
+DISEASE_LEAD = ROLES["disease_lead"]
 
 _ANY_ROLE = sum(ROLES.values())
 # A word of a phrase loses its own roles, except these: the "in" of "lives in" is still a preposition.

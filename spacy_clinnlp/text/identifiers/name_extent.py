@@ -102,6 +102,8 @@ def _joins(sheet: Sheet, i: int, other: int) -> bool:
         return False
     if sheet.lower[(i + other) // 2] in "^'’" or (marks & CAPITAL and not marks & _LEADS):
         return sheet.lower[i] not in ("m", "ll", "d", "ve", "re") or i < other or not marks & LOWER
+    if len(sheet.lower[i]) <= 4 and sheet.marks[other] & PROPER and sheet.marks[i + 1] & LIKELY:
+        return True  # the second syllable of a Korean or Chinese given name
     is_surname = marks & POPULAR or (marks & NAMED and not sheet.marks[other] & COMMON)
     return not marks & COMMON or bool(is_surname and marks & sheet.marks[other] & ALPHA)
 
@@ -148,7 +150,11 @@ def _continues(sheet: Sheet, i: int, shape: int, count: int, trusted: bool, is_d
         )
     if marks & STRANGE:
         return count < 2
-    return count < 2 and trusted and not marks & COMMON
+    is_last = not sheet.marks[i + 1] & ALPHA and len(sheet.lower[i]) > 4
+    follows_given = (
+        sheet.marks[i - 1] & GIVEN and sheet.marks[i - 1] & POPULAR and not sheet.marks[i - 1] & COMMON
+    )
+    return count < 2 and not marks & COMMON and (trusted or bool(is_last and follows_given))
 
 
 def name_start(sheet: Sheet, first: int) -> int:
@@ -171,7 +177,7 @@ def name_start(sheet: Sheet, first: int) -> int:
 
 
 def _is_leading_initial(sheet: Sheet, i: int, first: int) -> bool:
-    is_abbreviation = sheet.is_glued(i) and (sheet.lower[i - 1] in "/-" or sheet.marks[i - 1] & DIGITS)
+    is_abbreviation = sheet.is_joint(i - 1, "/-") or (sheet.is_glued(i) and sheet.marks[i - 1] & DIGITS)
     is_abbreviation = is_abbreviation or sheet.marks[i - 1] & EPONYM_HEAD or sheet.lower[i - 1] in _LETTERED
     is_same_case = sheet.marks[i] & UPPER or sheet.marks[first] & LOWER
     return is_initial(sheet, i) and bool(is_same_case) and not is_abbreviation
@@ -186,7 +192,10 @@ def _precedes(sheet: Sheet, i: int, first: int) -> bool:
     if not marks & sheet.marks[first] & ALPHA:
         return bool(marks & UPPER and marks & NAMED and not marks & (STOP | MEDICAL))
     if marks & CAPITAL:
-        return bool(marks & GIVEN or (not marks & STOP and (marks & STRANGE or _is_chosen_capital(sheet, i))))
+        is_short = len(sheet.lower[i]) <= 3 and sheet.is_inside_sentence(i) and sheet.marks[first] & NAMED
+        if marks & GIVEN or (is_short and sheet.lower[i] != "the"):
+            return True
+        return not marks & STOP and bool(marks & STRANGE or _is_chosen_capital(sheet, i))
     return not marks & STOP and bool(marks & (PROPER | GIVEN) and (marks & POPULAR or not marks & COMMON))
 
 

@@ -124,7 +124,8 @@ def _write(part: str, field: re.Match[str], day: date, is_padded: bool) -> str:
         return f"{day.year:04}"[-len(written) :]
     if field["month"]:
         name = _MONTHS[day.month - 1]
-        return same_case(name if written.lower() in _MONTHS else name[:3], written)
+        is_whole = written.lower() in _MONTHS and (written.lower() != "may" or " " in field.string)
+        return same_case(name if is_whole else name[:3], written)
     number = day.month if part == "m" else day.day
     if field["ending"] or field["day"]:
         ending = "th" if 11 <= number <= 13 else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")

@@ -76,7 +76,7 @@ def _name_before(sheet: Sheet, suffix: int) -> int:
     start = suffix
     while suffix - start < _MOST_WORDS and sheet.is_near(start):
         i = start - 1
-        i -= lower[i] == "'s" or (lower[i] == "." and len(lower[i - 1]) <= 2)
+        i -= lower[i] == "'s" or sheet.is_joint(i, "-") or (lower[i] == "." and len(lower[i - 1]) <= 2)
         if lower[i] in _ORDINAL_ENDINGS and sheet.is_glued(i):
             return i - 1 - (lower[i - 2] in _COMPASS)
         is_word = lower[i] in _COMPASS or not marks[i] & (STOP | UNIT | TITLE | LETTER)
@@ -97,7 +97,8 @@ def find_by_suffix(sheet: Sheet, suffix: int) -> None:
     is_capital = bool(marks[suffix] & CAPITAL) and not marks[start] & LOWER
     is_typical = any(word & _TYPICAL for word in marks[start:suffix]) or lower[suffix - 1] == "main"
     if number < start:
-        is_led = marks[number - 1] & RESIDENCE
+        is_long = len(lower[number]) > 2 and len(lower[suffix]) > 3 and suffix - start <= 2
+        is_led = marks[number - 1] & RESIDENCE or (is_long and not marks[suffix - 1] & (COMMON | MEDICAL))
         is_capital = is_capital and sheet.lower[start - 1] != ","
         is_street = is_sure or is_capital or is_led or (is_typical and len(lower[number]) > 1)
     else:
