@@ -29,11 +29,22 @@ def rows_of(doc: Doc, text: str) -> list[Row]:
     """The mentions in the order of the text. With no clinnlp_findings, the entities are the findings."""
     findings = attrs.read_spans(doc, "findings") if "findings" in doc.spans else doc.ents
     spans = [("finding", span) for span in findings]
+    taken = {position for span in findings for position in range(span.start, span.end)}
+    # What a linker has named is a mention too, though no rule of ours knows it.
+    for kind, others in (("entity", doc.ents), ("noun_phrase", attrs.read_spans(doc, "noun_phrases"))):
+        for span in others:
+            if _kb_id(span) and taken.isdisjoint(range(span.start, span.end)):
+                taken.update(range(span.start, span.end))
+                spans.append((kind, span))
     spans += [("recommendation", span) for span in attrs.read_spans(doc, "recommendations")]
     if not spans:
         return []
     reader = _Reader(doc, text)
     return [reader.row(kind, span) for kind, span in sorted(spans, key=lambda pair: pair[1].start_char)]
+
+
+def _kb_id(span: Span) -> str:
+    return span.kb_id_ or attrs.span_values(span).get("kb_id", "")
 
 
 class _Reader:
@@ -61,7 +72,7 @@ class _Reader:
             "cues": "; ".join(f"{cue.flag}: {self._shown(cue.start, cue.end)}" for cue in span._.cues),
             **{name: self._attribute(values[name], start, end) for name in _ATTRIBUTES if name in values},
             "follows_up": "; ".join(dict.fromkeys(finding.label_ for finding in span._.follows_up)),
-            "kb_id": span.kb_id_ or values.get("kb_id") or self._links.get((start, end)),
+            "kb_id": _kb_id(span) or self._links.get((start, end)),
             "start": start,
             "end": end,
             "redacted_start": self._redacted_offset(start, is_end=False),
