@@ -11,7 +11,7 @@ from spacy_clinnlp.pipeline.base import RuleComponent, Scorer
 from spacy_clinnlp.pipeline.view import sentences_of, words_of
 from spacy_clinnlp.rules.schemas import VerdictRule
 from spacy_clinnlp.text.headings import OTHER
-from spacy_clinnlp.text.labels.letters import CLERICAL, FILLER, NORMAL, Vocabulary, mark
+from spacy_clinnlp.text.labels.letters import CLERICAL, FILLER, NORMAL, UNKNOWN, Vocabulary, mark
 from spacy_clinnlp.text.labels.report import Report
 from spacy_clinnlp.text.labels.standing import sentence_standing
 from spacy_clinnlp.text.labels.statements import mark_scopes
@@ -58,10 +58,14 @@ class Labels(RuleComponent[VerdictRule]):
             if last - first > 1 or kind == "date":
                 mark(letters, first, last, FILLER if kind in ("date", "age") else CLERICAL)
         for (start, _, category), body in sections:
-            # An unknown heading with no colon may be a statement in capitals, so it is judged like one.
-            if category != OTHER or words.text[body - 1] == ":":
-                first, last = words.covering(start, body)
-                mark(letters, first, last, CLERICAL if CLERICAL in letters[first:last] else FILLER)
+            first, last = words.covering(start, body)
+            if category == "signature":
+                mark(letters, first, last, CLERICAL)
+            elif category != OTHER:
+                mark(letters, first, last, FILLER)
+            elif words.text[body - 1] == ":":
+                # An unknown heading may be a statement, so all but its unfamiliar words are judged.
+                letters[first:last] = [FILLER if one == UNKNOWN else one for one in letters[first:last]]
 
         report = Report(words, bounds, standing, letters)
         stored = attrs.span_results(doc)

@@ -72,7 +72,7 @@ def make_findings(nlp: Language, name: str, rules: dict[str, Any], scorer: Score
 @Language.factory(
     "clinnlp_assertion",
     assigns=["span._.is_negated", "span._.is_uncertain", "span._.negex", "span._.cues"],
-    default_config={**_scored("assertion"), "span_groups": ["findings"]},
+    default_config={**_scored("assertion"), "span_groups": ["findings", "noun_phrases"]},
     default_score_weights=_shown("negated_f"),
 )
 def make_assertion(

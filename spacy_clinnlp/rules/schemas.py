@@ -57,10 +57,10 @@ class CueRule(MatchedRule):
     type: Literal[
         "cue", "pseudo", "stop", "shield", "bridge",
         "separator", "alternative", "verb", "plural", "predicate", "sighting", "preposition", "locator",
-        "definite", "subject", "opener", "affirmer", "qualifier", "filler", "trailer", "condition", "adverb",
+        "definite", "subject", "opener", "affirmer", "qualifier", "filler", "trailer", "condition", "neutral", "adverb",
     ] = "cue"  # fmt: skip
     flags: tuple[Flag, ...] = ()
-    direction: Literal["forward", "backward", "both", "either", "marker"] = "forward"
+    direction: Literal["forward", "backward", "both", "either", "marker", "label"] = "forward"
     reach: Literal["phrase", "list", "clause", "sentence"] = "list"
     lists_symptoms: bool = False
     is_subject: bool = False
@@ -116,6 +116,8 @@ class VerdictRule(Rule):
         "anatomy",
         "procedure",
         "clerical",
+        "vital",
+        "measure",
         "filler",
         "preposition",
         "alarm",

@@ -197,6 +197,13 @@ class HeadingFinder:
                 in_note |= rule.marks_note
             else:
                 level = self._unknown_level(words, label, section, section_rule.has_subheadings)
+                if (
+                    level == "section"
+                    and headings
+                    and headings[-1].is_subheading
+                    and _is_like(words, label, headings[-1])
+                ):
+                    level = "subheading"
                 if level is None:
                     continue
                 is_subheading = level == "subheading"
@@ -253,6 +260,13 @@ class HeadingFinder:
         )
 
 
+def _is_like(words: Words, label: _Label, subheading: Heading) -> bool:
+    """Whether a label is the next line in a list of subheadings."""
+    is_same_case = words.cased[label.start].isupper() == words.cased[subheading.start].isupper()
+    is_inline = not label.is_whole_line and not words.begins_line(subheading.body)
+    return is_same_case and is_inline and words.gap(label.opening).count("\n") < 2
+
+
 def _has_digit(word: str) -> bool:
     return word[-1].isdigit()
 
@@ -264,6 +278,9 @@ def _is_upper(words: Words, label: _Label) -> bool:
 def _stands_apart(words: Words, start: int, end: int) -> bool:
     """Whether a known heading with no colon is set off from the text after it."""
     following = words.cased[end]
+    is_main = words.lower[start] in _PRIORITY and following in "-–—" and words.gap(end) != ""
+    if is_main:
+        return True
     if not words.begins_line(start) and not words.cased[start].isupper():
         return False
     if words.begins_line(end):

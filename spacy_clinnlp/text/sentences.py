@@ -19,6 +19,7 @@ _LIST_ITEM = re.compile(
     r"[-*•●○◦▪■□☐☑☒–—·>]|\(?(?:\d\d?|[a-zA-Z])[.)](?:\s|[A-Z][a-z])|\[[ xX+-]?\]|\([+-]\)|#\d"
 )
 _LABEL = re.compile(r"[^\W\d][\w/&()' -]{0,50}:(?!\d\d)")
+_FLATTENED = re.compile(r"  (?<=[a-z]  ) *+(?=[A-Z][a-z])")
 _REST_OF_LINE = re.compile(r"[^\n\r]{0,200}")
 # Reports are wrapped at 60 to 80 columns, so a shorter line was ended on purpose.
 _WRAPPED_LINE = 45
@@ -52,6 +53,10 @@ class SentenceSplitter:
         if not size:
             return []
         starts = {0, *self._line_starts(words)}
+        if "  " in words.text:
+            # A line end that an export has turned into spaces.
+            flattened = (bisect_left(words.starts, gap.end()) for gap in _FLATTENED.finditer(words.text))
+            starts.update(i for i in flattened if lower[i - 1] not in self._danglers)
         for i in compress(count(), map(_MARKS.__contains__, lower)):
             mark = lower[i]
             if mark == ":":
@@ -108,6 +113,16 @@ class SentenceSplitter:
                 )
             if earlier.istitle() and earlier.lower() not in ("hepatitis", "vitamin"):
                 return False
+        if before in self._final_abbreviations and after.islower():
+            is_plain = (
+                after in self._openers
+                or words.text[max(words.starts[i] - 80, 0) : words.starts[i] + 80].islower()
+            )
+            return (
+                is_plain
+                and after not in self._joiners
+                and not (before in ("cm", "mm") and after not in self._openers)
+            )
         if after[0].isdigit() and words.lower[i - 2][-1].isdigit() and before in ("cm", "mm"):
             return True
         return before not in self._abbreviations and not (after[0].islower() or after[0].isdigit())

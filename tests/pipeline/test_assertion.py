@@ -29,6 +29,7 @@ KNOWN_MISSES = [
     ("-negated", "Not a day passes without {nausea}."),
     ("+negated", "A {pneumothorax} was suspected. It is not confirmed."),
     ("-negated", "No pneumothorax, {effusion}."),
+    ("+negated", "No consolidation, large {effusion}, pneumothorax."),
     ("-negated", "The {opacity} on the frontal view is not seen on the lateral view."),
 ]
 

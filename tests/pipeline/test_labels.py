@@ -6,6 +6,8 @@ import spacy
 
 from spacy_clinnlp.errors import InputError
 
+LINES = (Path(__file__).parents[1] / "cases" / "verdict.tsv").read_text(encoding="utf-8").splitlines()
+CASES = [tuple(line.split("\t")) for line in LINES if not line.startswith("#")]
 NORMAL = "The lungs are clear. Heart size is normal. No effusion or pneumothorax."
 
 
@@ -95,6 +97,11 @@ def test_normal_reports(nlp, text):
 )
 def test_nothing_to_judge(nlp, text):
     assert nlp(text)._.is_abnormal is None
+
+
+@pytest.mark.parametrize(("expected", "text"), CASES)
+def test_verdicts(nlp, expected, text):
+    assert (nlp(text.replace("\\n", "\n"))._.is_abnormal is False) == (expected == "+normal")
 
 
 def test_evidence_is_redacted(nlp):

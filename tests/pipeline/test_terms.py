@@ -29,7 +29,7 @@ def test_stems():
 
 
 def test_a_stop_list_does_not_hide_negation():
-    assert terms("No fluid in a lung.", stop_words=["no", "a", "in"]) == ["NEGEX_fluid", "NEGEX_lung"]
+    assert terms("No fluid or air.", stop_words=["no", "or"]) == ["NEGEX_fluid", "NEGEX_air"]
     assert terms("The lung.", stop_words=[]) == ["the", "lung"]
 
 

@@ -12,11 +12,11 @@ NEGATED, UNCERTAIN = "is_negated", "is_uncertain"
 # A word may play several parts in a sentence, so each is a bit.
 (
     SEPARATOR, ALTERNATIVE, SINGULAR, PLURAL, PREDICATE, SIGHTING, PREPOSITION, LOCATOR,
-    DEFINITE, SUBJECT, OPENER, AFFIRMER, QUALIFIER, FILLER, TRAILER, CONDITION,
-) = _BITS = [1 << position for position in range(16)]  # fmt: skip
+    DEFINITE, SUBJECT, OPENER, AFFIRMER, QUALIFIER, FILLER, TRAILER, CONDITION, NEUTRAL,
+) = _BITS = [1 << position for position in range(17)]  # fmt: skip
 _TYPES = (
     "separator", "alternative", "verb", "plural", "predicate", "sighting", "preposition", "locator",
-    "definite", "subject", "opener", "affirmer", "qualifier", "filler", "trailer", "condition",
+    "definite", "subject", "opener", "affirmer", "qualifier", "filler", "trailer", "condition", "neutral",
 )  # fmt: skip
 VERB = SINGULAR | PLURAL
 LIST_MARK = SEPARATOR | ALTERNATIVE

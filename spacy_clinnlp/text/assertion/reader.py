@@ -6,8 +6,8 @@ from itertools import pairwise
 from typing import Any
 
 from spacy_clinnlp.text.assertion.lexicon import Lexicon
-from spacy_clinnlp.text.assertion.reach import Match
 from spacy_clinnlp.text.assertion.scopes import ANSWER_MARKS, ScopeFinder
+from spacy_clinnlp.text.assertion.shape import Match
 from spacy_clinnlp.text.assertion.targets import assert_targets
 from spacy_clinnlp.text.memo import Memo
 from spacy_clinnlp.text.scanner import longest_first, within
@@ -101,7 +101,7 @@ def _continues_list(words: Words, first_item: int, start: int) -> bool:
     lower = words.lower
     if lower[start - 1] == ":" or words.gap(start).count("\n") != 1:
         return False
-    if lower[start] in BULLETS or lower[start].isdigit():
+    if lower[start] in BULLETS or lower[start] == "[" or lower[start].isdigit():
         return True
     line = words.text[words.starts[start] : words.starts[start] + 100].partition("\n")[0]
     is_short = len(line.split()) <= _LONGEST_BARE_ITEM and ":" not in line

@@ -4,6 +4,9 @@ import re
 from itertools import pairwise, repeat, takewhile
 from typing import NamedTuple
 
+from spacy_clinnlp.rules.schemas import CueRule
+from spacy_clinnlp.text.assertion.backward import Backward
+from spacy_clinnlp.text.assertion.forward import Forward
 from spacy_clinnlp.text.assertion.lexicon import (
     FILLER,
     LIST_MARK,
@@ -16,13 +19,15 @@ from spacy_clinnlp.text.assertion.lexicon import (
     Lexicon,
     Trigger,
 )
-from spacy_clinnlp.text.assertion.reach import Match, Range, Reach
+from spacy_clinnlp.text.assertion.shape import Match, Range
 from spacy_clinnlp.text.sentences import BULLETS
 from spacy_clinnlp.text.words import Words
 
 ANSWER_MARKS = (":", "-", "–", "?", "=")
 _ENDS_CLAUSE = (",", ";", "(", "with", "and", "but", "as", "compared", "today", "current", "this")
 _DATE = re.compile(r"\d[-/.]\d\d?[-/.]\d|(?:19|20)\d\d")
+_DASH = Trigger("stop", (NEGATED,), "forward", "list", CueRule.model_construct())
+_OTHER_SIDE = {"left": "right", "right": "left"}
 _LONGEST_LABEL = 8
 _LONGEST_CLAUSE = 15
 
@@ -41,7 +46,6 @@ class ScopeFinder:
     """Works out the scopes of one passage.
 
     >>> from spacy_clinnlp.rules.loader import shipped_rules
-    >>> from spacy_clinnlp.rules.schemas import CueRule
     >>> lexicon = Lexicon(shipped_rules("cues", CueRule))
     >>> words = Words("No fluid around the mass or edema, stable nodule.")
     >>> finder = ScopeFinder(lexicon, words, [0], lexicon.scanner.scan(words.lower))
@@ -49,13 +53,17 @@ class ScopeFinder:
     [['fluid'], ['edema']]
     """
 
-    __slots__ = ("bounds", "lower", "matches", "reach", "roles", "words")
+    __slots__ = ("bounds", "lower", "matches", "roles", "triggers", "words")
 
     def __init__(self, lexicon: Lexicon, words: Words, sentences: list[int], matches: list[Match]) -> None:
         self.words, self.lower, self.matches = words, words.lower, matches
         self.bounds = [*sentences, len(words.lower)]
         self.roles = list(map(lexicon.roles.get, words.lower, repeat(0)))
-        self.reach = Reach(self.lower, self.roles, {match[0]: match for match in matches})
+        self.triggers = {match[0]: match for match in matches}
+        for i in [i for i, word in enumerate(self.lower) if word == "-"] if "-" in self.lower else ():
+            # A dash with a space on each side parts two statements, as a hyphen does not.
+            if 0 < i < len(self.lower) - 1 and words.gap(i) and words.gap(i + 1):
+                self.triggers.setdefault(i, (i, i + 1, _DASH))
 
     def scopes(self) -> list[Scope]:
         scopes: list[Scope] = []
@@ -105,12 +113,15 @@ class ScopeFinder:
         elif direction == "marker":
             direction = self._marker_way(end, last)
         ranges = []
-        if direction != "forward":
+        if direction == "label":
+            label = self.lower[: min(start, _LONGEST_LABEL) + 1]
+            return [(0, label.index(":"))] if ":" in label else []
+        if direction != "forward" and not self._is_one_sided(end, last, cue):
             if start == first and sentence and self.lower[start - 1] in ANSWER_MARKS:
                 floor = self.bounds[sentence - 1]
-            ranges += self.reach.backward(floor, start, end, cue)
+            ranges += Backward(self.lower, self.roles, self.triggers).reach(floor, start, end, cue)
         if direction != "backward":
-            covered = self.reach.forward(end, last, cue)
+            covered = Forward(self.lower, self.roles, self.triggers).reach(end, last, cue)
             ranges += covered
             is_last_cue = not covered or covered[-1][1] >= last - 1
             if self.lower[last - 1] == ":" and is_last_cue:
@@ -118,6 +129,12 @@ class ScopeFinder:
             if start and self.lower[start - 1] == ":" and NEGATED in cue.flags:
                 ranges += self._repeated_label(self.bounds[sentence - (start == first)], start - 1, covered)
         return ranges
+
+    def _is_one_sided(self, start: int, end: int, cue: Trigger) -> bool:
+        """ "Effusion: none on the right, moderate on the left" leaves an effusion."""
+        rest = self.lower[start : min(end, start + _LONGEST_CLAUSE)]
+        other = _OTHER_SIDE.get(rest[2]) if rest[:2] == ["on", "the"] and len(rest) > 4 else None
+        return NEGATED in cue.flags and other in rest[6:] and not {"no", "none", "not"}.intersection(rest)
 
     def _either_way(self, start: int, end: int, first: int, last: int) -> str:
         """A word such as "no" or "likely" looks back when nothing follows it: "Effusion: no"."""
@@ -130,7 +147,7 @@ class ScopeFinder:
                 if start > first and not self.words.gap(start) and self.words.gap(end)
                 else "forward"
             )
-        following = self.reach.triggers.get(end)
+        following = self.triggers.get(end)
         if following and following[2].type == "stop" and not following[2].flags:
             return "backward"
         is_form = start > first and lower[start - 1] == ":" and end + 2 < last and lower[end + 1] == ":"
@@ -151,7 +168,7 @@ class ScopeFinder:
             first = self.lower[start]
             marker = 1 if first in BULLETS else 2 if first.isdigit() and start + 2 < end else 0
             if self.lower[end - 1] != ":":
-                ranges += self.reach.forward(start + marker, end, cue)
+                ranges += Forward(self.lower, self.roles, self.triggers).reach(start + marker, end, cue)
         return ranges
 
     def _repeated_label(self, start: int, colon: int, covered: list[Range]) -> list[Range]:

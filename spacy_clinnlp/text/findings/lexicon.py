@@ -82,7 +82,7 @@ class Lexicon:
             entry.is_settled = not entry.by_site and self.findings[entry.finding].organ is not None
             for site, name in entry.by_site.items():
                 region = self.findings[name].region
-                if region:
+                if region and region not in entry.site_by_region:
                     # Where a text names no region, a finding keeps the one that is its own.
                     entry.site_by_region.update(
                         dict.fromkeys([region, ""][: 1 + (name == entry.finding)], site)

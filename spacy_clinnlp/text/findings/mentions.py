@@ -147,7 +147,9 @@ def _lend_loose_terms(lower: list[str], phrases: list[_Phrase]) -> None:
         if phrase.mentions:
             if waiting:
                 traits = phrase.mentions[0].traits
-                if phrases[position - 1].has_link:
+                if phrases[position - 1].has_link and (
+                    lower[phrase.start - 1] != "and" or "side" not in traits
+                ):
                     _inherit(traits, waiting, waiting)
                 else:
                     own_organ = {"organ": traits["organ"]} if "organ" in traits else {}
@@ -191,8 +193,13 @@ def _elided(
 ) -> Mention | None:
     """The finding whose noun a sized phrase leaves out: "a 7 mm and a 5 mm nodule"."""
     has_size = previous is not None and "sizes" in previous.traits
-    if has_size and not _ANOTHER.isdisjoint(lower[phrase.start : phrase.start + 3]):
-        return previous
+    if previous and has_size:
+        places = [(previous.traits.get(name), phrase.loose.get(name)) for name in ("side", "location")]
+        is_elsewhere = phrase.joint == "list" and any(one and other and one != other for one, other in places)
+        if (is_elsewhere and not (following and following.mentions)) or not _ANOTHER.isdisjoint(
+            lower[phrase.start : phrase.start + 3]
+        ):
+            return previous
     if following and following.mentions and following.joint == "list" and not phrase.has_link:
         mention = following.mentions[-1]
         is_sized_in_front = any(size.start < mention.start for size in mention.traits.get("sizes", ()))
@@ -204,7 +211,8 @@ def _elided(
 def _leads(lower: list[str], phrase: _Phrase, previous: Mention | None, following: _Phrase) -> bool:
     """Whether a phrase is the first half of the next finding's description."""
     if previous is None:
-        return phrase.has_link or phrase.term_end == phrase.end or following.joint != "list"
+        is_half = phrase.term_end == phrase.end or ("organ" not in phrase.loose and lower[phrase.end] != ",")
+        return phrase.has_link or is_half or following.joint != "list"
     if phrase.has_link or phrase.term_end != phrase.end or following.joint not in ("list", "alternative"):
         return False
     if lower[phrase.end] == "," and ("change" in phrase.loose or "sizes" in phrase.loose):

@@ -4,12 +4,10 @@ import re
 from typing import NamedTuple
 
 from spacy_clinnlp.text.findings.lexicon import Match
+from spacy_clinnlp.text.findings.sizes import NUMBER_WORDS
 from spacy_clinnlp.text.words import Words
 
-_COUNTS = {
-    "a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6,
-    "seven": 7, "eight": 8, "nine": 9, "ten": 10, "eleven": 11, "twelve": 12,
-}  # fmt: skip
+_COUNTS = {"a": 1, **NUMBER_WORDS}
 _DAYS = {"h": 1 / 24, "d": 1, "w": 7, "m": 30, "y": 365}
 _COUNT = rf"(?:\d{{1,3}}|{'|'.join(_COUNTS)})"
 _INTERVAL = re.compile(
@@ -50,8 +48,16 @@ class Recommendation(NamedTuple):
 
 def read_recommendations(words: Words, matches: list[Match]) -> list[Recommendation]:
     """The recommendations of one sentence: one for each part between semicolons that advises something."""
-    cuts = [first for first, _, _ in matches if words.lower[first] == ";"]
-    found = []
+    # "CT in 3 months and ultrasound in a year" is two as well.
+    timed = {words.covering(*interval.span())[1] for interval in _INTERVAL.finditer(words.text)}
+    last_modality = max((first for first, _, entry in matches if entry.modality), default=0)
+    cuts = [
+        first
+        for first, _, _ in matches
+        if words.lower[first] == ";"
+        or (words.lower[first] == "and" and first in timed and first < last_modality and len(timed) > 1)
+    ]
+    found: list[Recommendation] = []
     position = 0
     for first, last in zip([0, *(cut + 1 for cut in cuts)], [*cuts, len(words.lower)], strict=True):
         advice = []
@@ -59,7 +65,8 @@ def read_recommendations(words: Words, matches: list[Match]) -> list[Recommendat
             advice += [matches[position]] if matches[position][2].advice else []
             position += 1
         if advice and (recommendation := _read(words, first, last, advice)):
-            found.append(recommendation)
+            follows_advice = bool(found) and not found[-1].needs_heading and recommendation.interval
+            found.append(recommendation._replace(needs_heading=False) if follows_advice else recommendation)
     return found
 
 
@@ -69,18 +76,28 @@ def _read(words: Words, start: int, end: int, advice: list[Match]) -> Recommenda
         return None
     roles = {entry.advice for _, _, entry in advice}
     text = words.text[words.starts[start] : words.ends[end - 1]]
-    interval = _INTERVAL.search(text)
+    # "Stable for 2 years on CT, recommend PET in 3 months" advises only what follows the verb.
+    verb = next(
+        (match for match in advice if match[2].advice == "advice" and not lower[match[0]].endswith("ed")),
+        None,
+    )
+    advised = [match for match in advice if verb is None or match[0] > verb[0]]
+    interval = _INTERVAL.search(words.text, words.starts[verb[0] if verb else start], words.ends[end - 1])
     is_advised = "advice" in roles or roles >= {"action", "hint"}
     if not is_advised and "action" not in roles:
         return None
     # With no advising word it takes an order ("Follow-up CT in 6 months") or a heading.
     opening = [word for word in lower[start : start + 5] if word[0].isalpha()] or [""]
-    is_order = opening[0] in ("suggest", "correlate", "obtain") or opening[:2] == ["attention", "on"]
-    is_timed = interval is not None and any(not entry.modality for _, _, entry in advice)
+    is_order = opening[0] in ("suggest", "correlate", "obtain", "rec", "needs", "continue") or opening[
+        :2
+    ] == ["attention", "on"]
+    is_timed = interval is not None and (
+        any(not entry.modality for _, _, entry in advice) or lower[advice[0][1] :][:1] == ["in"]
+    )
     is_waived = opening[0] == "no" and "follow" in text.lower()
     is_advised |= (is_order or is_timed or is_waived) and _DONE.isdisjoint(lower[start:end])
     modalities = [
-        e.modality for first, _, e in advice if e.modality and lower[max(first - 1, 0)] not in _LOOKS_BACK
+        e.modality for first, _, e in advised if e.modality and lower[max(first - 1, 0)] not in _LOOKS_BACK
     ]
     return Recommendation(
         words.starts[start],

@@ -5,7 +5,11 @@ from typing import NamedTuple
 
 from spacy_clinnlp.text.words import Words
 
-_NUMBER = r"(?:\d{1,4}(?:[.,]\d{1,3})?|\.\d{1,3})"
+NUMBER_WORDS = {
+    "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6,
+    "seven": 7, "eight": 8, "nine": 9, "ten": 10, "eleven": 11, "twelve": 12,
+}  # fmt: skip
+_NUMBER = rf"(?:\d{{1,4}}(?:[.,]\d{{1,3}})?|\.\d{{1,3}}|\b(?:{'|'.join(NUMBER_WORDS)})\b)"
 _UNIT = r"(?:mms?|cms?|(?:milli|centi)met(?:er|re)s?)"
 _SIZE = re.compile(
     r"(?:(?:up\s+to|less\s+than|greater\s+than|more\s+than|larger\s+than|smaller\s+than|at\s+least|at\s+most"
@@ -76,5 +80,7 @@ def _largest(size: str) -> float:
         if unit:
             scale = 10 if unit[0] in "cC" else 1
         else:
-            largest = max(largest, float(number.replace(",", ".")) * scale)
-    return round(largest, 3) if size[-1:].isalpha() and not size.lower().startswith("sub") else 10.0
+            largest = max(
+                largest, (NUMBER_WORDS.get(number.lower()) or float(number.replace(",", "."))) * scale
+            )
+    return round(float(largest), 3) if size[-1:].isalpha() and not size.lower().startswith("sub") else 10.0

@@ -51,7 +51,7 @@ def _site_after(lower: list[str], matches: list[Match], position: int) -> list[M
             is_joined = True
         elif entry.link or (is_joined and not entry.by_site and "side" not in entry.traits):
             break
-        elif entry.by_site:
+        elif entry.by_site and not entry.traits:
             is_joined = False
         reached = last
     return [site] if site and not is_joined else None
@@ -61,6 +61,9 @@ def _sites_before(lower: list[str], matches: list[Match], position: int) -> list
     """The subjects of a state that follows them: "the heart and mediastinum are mildly enlarged"."""
     state_start, end, _ = matches[position]
     sites: list[Match] = []
+    if lower[state_start - 1] in ("a", "an"):
+        # In "the heart shows a large defect" the state has a noun of its own.
+        return sites
     reached = state_start
     is_one_phrase = True
     has_own_subject = False

@@ -9,14 +9,14 @@ from spacy_clinnlp.text.scanner import Scanner, spellings
 
 # From the vocabulary.
 NORMAL, FAVOURABLE, STEADY, ANATOMY, PROCEDURE, FILLER, PREPOSITION, ALARM, LINK, VERB = "ngsapfo!|v"
-UNKNOWN, LIST_MARK, MASKED, CLERICAL = "?,mk"
+UNKNOWN, LIST_MARK, MASKED, CLERICAL, VITAL, MEASURE, COLON = "?,mkl#:"
 # From the findings and the scopes of cues.
 FINDING, RULED_OUT, CUE, DENIED, SUPPOSED = "xrcdh"
 
 _BY_ROLE = {
     "normal": NORMAL, "favourable": FAVOURABLE, "steady": STEADY, "anatomy": ANATOMY, "procedure": PROCEDURE,
     "filler": FILLER, "preposition": PREPOSITION, "alarm": ALARM, "link": LINK, "verb": VERB,
-    "clerical": CLERICAL,
+    "clerical": CLERICAL, "vital": VITAL, "measure": MEASURE,
 }  # fmt: skip
 _LIST_MARKS = (",", "and", "or", "&", "/")
 
@@ -49,7 +49,7 @@ class Vocabulary:
     """
 
     def __init__(self, rules: Mapping[str, VerdictRule]) -> None:
-        self._words = _Letters(dict.fromkeys(_LIST_MARKS, LIST_MARK), ())
+        self._words = _Letters(dict.fromkeys(_LIST_MARKS, LIST_MARK) | {":": COLON}, ())
         self._phrases: Scanner[tuple[str, tuple[str, ...]]] = Scanner()
         for rule in rules.values():
             for phrase in (phrase for pattern in rule.phrases for phrase in spellings(pattern)):

@@ -10,7 +10,6 @@ from spacy_clinnlp.text.labels.letters import (
     ALARM,
     CLERICAL,
     CUE,
-    DENIED,
     FAVOURABLE,
     FILLER,
     FINDING,
@@ -95,7 +94,7 @@ class Report:
         body = "".join(judged)
         if ABNORMAL in self.evidence:
             return None if FINDING not in letters and _is_foreign(body) else True
-        return False if any(letter in body for letter in (NORMAL, DENIED, RULED_OUT, FAVOURABLE)) else None
+        return False if any(letter in body for letter in (NORMAL, RULED_OUT, FAVOURABLE)) else None
 
     def labels(self) -> dict[str, str]:
         return {

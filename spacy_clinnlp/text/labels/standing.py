@@ -1,6 +1,7 @@
 """How much each sentence of a report counts towards its labels, by the section that it is in."""
 
 from collections.abc import Container, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -11,44 +12,85 @@ from spacy_clinnlp.text.words import Words
 IGNORED, GLANCED, PRESUMED, JUDGED = range(4)
 
 _BODY = ("findings", "impression", "addendum")
+_CONCLUSIONS = ("diagnoses", "observation_and_plan")
 _ABOUT_THE_STUDY = ("technique", "comparison")
 _ADMINISTRATIVE = ("exam", "signature", "recommendation")
+# How far a sentence is from its section's heading.
+_OPENING, _SAME_LINE, _LATER_LINE, _LATER_PARAGRAPH = range(4)
+
+Section = tuple[Sequence[Any], int]
 
 
 def sentence_standing(
-    words: Words, bounds: list[int], sections: Sequence[tuple[Sequence[Any], int]], ignored: Container[str]
+    words: Words, bounds: list[int], sections: Sequence[Section], ignored: Container[str]
 ) -> list[int]:
-    """The standing of each sentence. `sections` holds ((start, end, category), start of the body).
-
-    Where a report has no findings section, its findings stand under some other heading. Then more counts.
-    """
+    """The standing of each sentence. `sections` holds ((start, end, category), start of the body)."""
     filled = {category for (_, end, category), body in sections if end > body}
-    has_findings, has_impression = "findings" in filled, "impression" in filled
-    standing = []
-    position = -1
-    is_past_opening = is_past_paragraph = False
+    has_findings = "findings" in filled
+    standing: list[int] = []
+    position, depth = -1, _OPENING
+    by_depth: Sequence[int] = ()
     for start, stop in pairwise(bounds):
         # A heading in mid-sentence hands the sentence to the section that it opens.
-        is_new = False
+        earlier = position
         while position + 1 < len(sections) and sections[position + 1][0][0] < words.ends[stop - 1]:
-            position, is_new = position + 1, True
+            position += 1
         if position < 0 or words.starts[start] >= sections[position][0][1]:
             standing.append(GLANCED if has_findings else PRESUMED)
             continue
         (opening, _, category), body = sections[position]
-        if category in _BODY or (is_new and opening > words.starts[start] and standing[-1:] >= [PRESUMED]):
-            standing.append(JUDGED)
-        elif has_findings:
-            standing.append(IGNORED if category in ignored else GLANCED)
-        else:
-            is_past_opening = not is_new and words.ends[start - 1] > body
-            is_past_paragraph = is_past_opening and (
-                is_past_paragraph or words.gap(start).count("\n") > has_impression
+        if position != earlier:
+            depth = _OPENING
+            follows_findings = any(
+                section[0][2] == "findings" for section in sections[max(position - 3, 0) : position]
             )
-            if category in _ABOUT_THE_STUDY and (is_past_opening or not has_impression):
-                standing.append(PRESUMED)
-            elif category in ignored:
-                standing.append(PRESUMED if is_past_paragraph and category == "indication" else IGNORED)
-            else:
-                standing.append(GLANCED if category in _ADMINISTRATIVE and not is_past_opening else PRESUMED)
+            is_only_line = position == len(sections) - 1 and "\n" not in words.text[body:].strip()
+            by_depth = _by_depth(
+                category,
+                category in ignored,
+                has_findings,
+                "impression" in filled,
+                follows_findings,
+                is_only_line,
+            )
+            if opening > words.starts[start] and standing[-1:] >= [PRESUMED]:
+                standing.append(JUDGED)
+                continue
+        elif category not in _BODY and words.ends[start - 1] > body:
+            depth = max(depth, min(_SAME_LINE + words.gap(start).count("\n"), _LATER_PARAGRAPH))
+        standing.append(by_depth[depth])
     return standing
+
+
+@lru_cache(maxsize=1000)
+def _by_depth(
+    category: str,
+    is_ignored: bool,
+    has_findings: bool,
+    has_impression: bool,
+    follows_findings: bool,
+    is_only_line: bool,
+) -> tuple[int, ...]:
+    """A section's standing at each depth. Findings often have no heading, and stand under the one before."""
+
+    def counts_from(depth: int, before: int = IGNORED) -> tuple[int, ...]:
+        return tuple(PRESUMED if level >= depth else before for level in range(4))
+
+    has_body = has_findings or has_impression
+    if category in _BODY or (category in _CONCLUSIONS and follows_findings):
+        return (JUDGED,) * 4
+    if is_ignored and follows_findings:
+        return counts_from(_SAME_LINE)
+    if is_ignored and category in _ABOUT_THE_STUDY:
+        return counts_from(_LATER_PARAGRAPH if has_findings else _SAME_LINE if has_impression else _OPENING)
+    if is_ignored and category == "indication":
+        return counts_from(_LATER_PARAGRAPH if has_body else _SAME_LINE if is_only_line else _LATER_LINE)
+    if is_ignored:
+        return (IGNORED,) * 4
+    # "EXAM: CT pulmonary embolism" and a diagnosis on the order say what was looked for.
+    is_request = (category == "exam" and has_body) or (category == "diagnoses" and has_findings)
+    if has_findings:
+        return (IGNORED if is_request else GLANCED, GLANCED, GLANCED, GLANCED)
+    return counts_from(
+        _SAME_LINE if category in _ADMINISTRATIVE else _OPENING, IGNORED if is_request else GLANCED
+    )

@@ -15,6 +15,7 @@ from spacy_clinnlp.text.labels.letters import (
     ALARM,
     ANATOMY,
     CLERICAL,
+    COLON,
     CUE,
     DENIED,
     FAVOURABLE,
@@ -22,6 +23,7 @@ from spacy_clinnlp.text.labels.letters import (
     LINK,
     LIST_MARK,
     MASKED,
+    MEASURE,
     NORMAL,
     PREPOSITION,
     PROCEDURE,
@@ -30,6 +32,7 @@ from spacy_clinnlp.text.labels.letters import (
     SUPPOSED,
     UNKNOWN,
     VERB,
+    VITAL,
     mark,
 )
 from spacy_clinnlp.text.words import Words
@@ -39,10 +42,11 @@ _DENIES_A_STATE = ("not", "longer", "isn't", "aren't", "wasn't", "weren't", "doe
 _MOST_UNKNOWN = 2
 
 _settles = re.compile(f"[{NORMAL}{FAVOURABLE}{STEADY}{CUE}{SUPPOSED}{RULED_OUT}]").search
-# "Reversal of the normal curve" and "normal in the setting of dextroposition".
-_names_unknown_thing = re.compile(
-    rf"\{UNKNOWN}{FILLER}*+{PREPOSITION}{FILLER}*+{NORMAL}|{NORMAL}.*{PREPOSITION}.*\{UNKNOWN}"
-).search
+# As a subject ("the uncinate is plainly normal"), or as the noun after it ("normal cardiothymic shadow").
+_is_called_normal = re.compile(
+    rf"[^{NORMAL}{VERB}]*+{VERB}++[{FILLER}{PREPOSITION}]*+\{UNKNOWN}?{NORMAL}[^{UNKNOWN}]*+"
+    rf"|[^{UNKNOWN}{VERB}{NORMAL}]*+{NORMAL}[^{PREPOSITION}{VERB}]*+[^{UNKNOWN}]*+"
+).fullmatch
 # "Two views of the chest were obtained" has the body in it, but not as the subject or object of its verb.
 _is_about_the_body = re.compile(
     f"^[^{PROCEDURE}]*{ANATOMY}[^{PROCEDURE}]*{VERB}(?!{FILLER}*{PROCEDURE})|{VERB}[^{PROCEDURE}{VERB}]*{ANATOMY}"
@@ -62,6 +66,10 @@ def _judge(sentence: str) -> bool:
         sentence = sentence.replace(CLERICAL, PROCEDURE)
     for clause in _clauses(sentence):
         if UNKNOWN in clause and not _excuses_unknown(clause):
+            return False
+        if MEASURE in clause and NORMAL not in clause and (ANATOMY in clause or PROCEDURE not in clause):
+            return False
+        if VITAL in clause and not _settles(clause) and PROCEDURE not in clause:
             return False
         if ANATOMY in clause and not _settles(clause) and not _is_neutral(clause):
             return False
@@ -101,12 +109,12 @@ def _excuses_unknown(clause: str) -> bool:
     verb_item = next((position for position, item in enumerate(items) if VERB in item), 0)
     # With a single comma, "Xyz, the lungs are clear" is two statements and not a list.
     is_list = NORMAL in items[verb_item] and (verb_item > 1 or ANATOMY in items[0])
-    for position, item in enumerate(items):
-        if UNKNOWN in item:
-            is_called_normal = NORMAL in item or (is_list and position < verb_item)
-            if not is_called_normal or item.count(UNKNOWN) > _MOST_UNKNOWN or _names_unknown_thing(item[:60]):
-                return False
-    return True
+    return all(
+        item.count(UNKNOWN) <= _MOST_UNKNOWN
+        and ((is_list and position < verb_item) or _is_called_normal(item))
+        for position, item in enumerate(items)
+        if UNKNOWN in item
+    )
 
 
 def _is_neutral(clause: str) -> bool:
@@ -118,7 +126,8 @@ def _is_neutral(clause: str) -> bool:
     if MASKED in clause:
         # A masked predicate is as often a harmless word as not. A masked subject is a finding.
         return 0 < clause.find(VERB) < clause.index(MASKED) and ANATOMY in clause[: clause.index(VERB)]
-    return VERB not in clause and PREPOSITION not in clause
+    is_title = clause.count(ANATOMY) == 1 or clause.endswith(COLON)
+    return is_title and VERB not in clause and PREPOSITION not in clause
 
 
 def mark_scopes(words: Words, letters: list[str], scopes: Iterable[Sequence[Any]]) -> None:
@@ -129,10 +138,15 @@ def mark_scopes(words: Words, letters: list[str], scopes: Iterable[Sequence[Any]
         covered = "".join(["".join(letters[start:end]) for start, end in ranges])
         if flag == "is_negated":
             denies_state = cue_start >= ranges[0][1] or words.lower[cue_end - 1] in _DENIES_A_STATE
-            marks.append((cue_start, cue_end, ALARM if _denies_health(covered, denies_state) else CUE))
+            is_alarming = words.lower[cue_start] != "negative" and _denies_health(covered, denies_state)
+            marks.append((cue_start, cue_end, ALARM if is_alarming else CUE))
+            # "No charge" and "not performed" deny something, but do not say that the patient is well.
+            denies_disease = _names_disease(covered) or words.lower[ranges[-1][1] - 1].startswith("finding")
             for start, end in ranges:
                 is_mere_change = words.lower[end - 1] in _CHANGES or words.lower[start] == "new"
-                marks.append((start, end, STEADY if is_mere_change else DENIED))
+                marks.append(
+                    (start, end, STEADY if is_mere_change else RULED_OUT if denies_disease else DENIED)
+                )
         elif flag in ("is_hypothetical", "is_family"):
             marks.append((cue_start, cue_end, SUPPOSED))
             # What "if the mass grows" supposes is the growth. The mass is there.
@@ -147,15 +161,21 @@ def mark_scopes(words: Words, letters: list[str], scopes: Iterable[Sequence[Any]
         mark(letters, start, end, letter)
 
 
+def _names_disease(covered: str) -> bool:
+    return RULED_OUT in covered or ALARM in covered or MASKED in covered
+
+
 def _denies_health(covered: str, denies_state: bool) -> bool:
     """True of "is not clear", "is no longer round", "the spleen is absent" and "no left kidney"."""
-    if RULED_OUT in covered or ALARM in covered or MASKED in covered:
+    if _names_disease(covered):
         return False
+    if VITAL in covered or NORMAL in covered or FAVOURABLE in covered:
+        return True
     if denies_state:
-        return any(letter in covered for letter in (NORMAL, FAVOURABLE, UNKNOWN, ANATOMY))
+        return UNKNOWN in covered or ANATOMY in covered
     if UNKNOWN in covered:
         return False
-    return NORMAL in covered or (ANATOMY in covered and PROCEDURE not in covered and STEADY not in covered)
+    return ANATOMY in covered and PROCEDURE not in covered and STEADY not in covered
 
 
 def _presupposes(words: Words, letters: list[str], start: int, end: int) -> bool:
