@@ -59,6 +59,10 @@ assets:
       a "text" field.
   - dest: assets/ontology/disease_ontology_subset.obo
     description: Terms of the Disease Ontology (CC0) in OBO, from github.com/DiseaseOntology/HumanDiseaseOntology.
+  - dest: assets/word_lists/surnames.txt.gz
+    description: The US Census Bureau's surnames (public domain), commonest first, one a line, gzipped.
+  - dest: assets/word_lists/first_names.txt.gz
+    description: The US Social Security Administration's first names (public domain), one a line, gzipped.
 
 workflows:
   all: [verify, convert, train, evaluate, package]
@@ -351,5 +355,10 @@ commands:
     help: Rebuild the word list that redaction ships. Needs the lexicon extra
     script:
       - python -m spacy_clinnlp.corpus.lexicon assets
-    deps: [assets/notes/mtsamples.jsonl.gz, assets/ontology/disease_ontology_subset.obo, assets/toxic/train.csv.gz]
+    deps:
+      - assets/notes/mtsamples.jsonl.gz
+      - assets/ontology/disease_ontology_subset.obo
+      - assets/toxic/train.csv.gz
+      - assets/word_lists/surnames.txt.gz
+      - assets/word_lists/first_names.txt.gz
     outputs: [spacy_clinnlp/text/identifiers/lexicon.npz]

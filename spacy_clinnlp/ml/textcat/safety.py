@@ -30,6 +30,9 @@ UNFAMILIAR_FLOOR = 0.6
 
 _AGREEMENT = 0.8
 _FEWEST_CRITICAL = 3
+# How many negative reports it takes to excuse something. Fewer may be slips of the labeller.
+_WORD_EXCUSES = 2
+_FINDING_EXCUSES = 3
 _ONE_FINDING = 2 / 3
 # A label with one of these in its name is meant to catch grave findings, even if its training data has none.
 _ALARM_NAME = re.compile(
@@ -124,12 +127,9 @@ def _usual(negatives: Dataset, vocabulary: Vocabulary) -> frozenset[str]:
     counts = Counter(
         name
         for passages in negatives.sources()
-        for name in {
-            name
-            for words, facts in passages
-            for name in (*words, *facts)
-            if name.removeprefix(NEGATED) not in negatives.barred
-        }
+        for name in {name for words, facts in passages for name in (*words, *facts)}
     )
-    least = vocabulary.settings.min_reports
-    return frozenset(name for name, count in counts.items() if count >= least)
+    facts = {fact for sample in negatives.samples for fact in sample[0].facts}
+    # Only words that the vocabulary holds may be saved.
+    words = {name for name in counts if counts[name] >= _WORD_EXCUSES and name in vocabulary.known} - facts
+    return frozenset(words | {fact for fact in facts if counts[fact] >= _FINDING_EXCUSES})
