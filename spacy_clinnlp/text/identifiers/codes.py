@@ -25,8 +25,8 @@ from spacy_clinnlp.text.identifiers.sheet import Sheet
 
 _EXTENSION = r"(?:\s?(?:x|ext\.?\s?)\d{1,6})?"
 _PHONE = re.compile(
-    rf"""(?: (?: \+?\d{{1,3}} [\s.-]? )? (?: \(\d{{3}}\) [\s.-]{{0,2}} | \d{{3}} [\s./–-]{{1,3}} )
-             \d{{3}} [\s.–-]{{1,3}} \d{{4}}
+    rf"""(?: (?: \+?\d{{1,3}} [\s.-]? )? (?: \(\d{{3}}\) [\s.-]{{0,2}} | \d{{3}} [\s./-]{{1,3}} )
+             \d{{3}} [\s.-]{{1,3}} \d{{4}}
            | \d\d \s \d{{4,5}} - \d{{4}}
            | (?: \+\s?\d | \(0\d{{1,4}}\) | \(\d\d\)(?=\s?\d{{3}}) | 0\d{{1,4}}(?=[\s.-]\d) )
              (?: [\s.-]? \(? \d \)? ){{6,14}}
@@ -55,7 +55,7 @@ _MEDICAL_CODE = re.compile(
     """,
     re.VERBOSE,
 )
-_RANGE_OR_RATIO = re.compile(r"[\d.,]{1,7}(?:[-/–][\d.,]{1,7})*+")
+_RANGE_OR_RATIO = re.compile(r"[\d.,]{1,7}(?:[-/][\d.,]{1,7})*+")
 _DECIMAL = re.compile(r"\d*\.\d+|\d{1,3}(?:,\d{3})+(?:\.\d+)?(?:,\d)?|\d{1,4}(?:[.,]\d{1,3})+")
 _NOT_DIGITS = re.compile(r"\D+")
 _NUMBER_WORDS = frozenset({"#", "no", "nr", "num", "number"})
@@ -91,7 +91,7 @@ def _is_code_part(sheet: Sheet, i: int) -> bool:
 def _code_around(sheet: Sheet, i: int) -> tuple[int | None, int]:
     """The words joined to word `i`, as in CT-21-0048. No start if an earlier word has judged them."""
     start, end = i, i + 1
-    while sheet.is_joint(start - 1, "-_/–") and _is_code_part(sheet, start - 2) and i - start < 8:
+    while sheet.is_joint(start - 1, "-_/") and _is_code_part(sheet, start - 2) and i - start < 8:
         start -= 2
         if sheet.marks[start] & DIGITS:
             return None, end
@@ -100,7 +100,7 @@ def _code_around(sheet: Sheet, i: int) -> tuple[int | None, int]:
     while end - start < _MOST_PARTS or sheet.marks[end + 1] & DIGITS:
         if sheet.is_glued(end) and _is_code_part(sheet, end):
             end += 1
-        elif sheet.is_joint(end, "-_/–") and _is_code_part(sheet, end + 1):
+        elif sheet.is_joint(end, "-_/") and _is_code_part(sheet, end + 1):
             end += 2
         else:
             break
@@ -237,7 +237,7 @@ def _looks_like_code(code: str, digits: int) -> bool:
     if code.count(".") >= 3 and "," not in code and "-" not in code and "/" not in code and "x" not in code:
         return digits >= 8
     if _RANGE_OR_RATIO.fullmatch(code):
-        parts = re.split("[-/–]", code)
+        parts = re.split("[-/]", code)
         if "," in code:
             return any(len(part) >= 6 for part in _NOT_DIGITS.split(code))
         if any("." in part and len(part) < 7 for part in parts):

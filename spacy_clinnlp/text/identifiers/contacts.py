@@ -13,7 +13,7 @@ from spacy_clinnlp.text.identifiers.marks import (
 )
 from spacy_clinnlp.text.identifiers.sheet import Sheet
 
-_MAILBOX_BACKWARDS = re.compile(r" ?[\w.+%'’\u0300-\u036f-]{0,63}\w")
+_MAILBOX_BACKWARDS = re.compile(r" ?[\w.+%'\u0300-\u036f-]{0,63}\w")
 _MAIL_HOST = re.compile(r" ?[^\W_][\w-]{0,62}+(?:\.[^\W_][\w-]{0,62}+){0,6}")
 _URL_START = re.compile(r"(?:https?|ftp)://|www\d?\.", re.IGNORECASE)
 _URL_REST = re.compile(r"[^\s<>\"|]*+")

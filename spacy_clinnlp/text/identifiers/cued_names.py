@@ -39,7 +39,7 @@ from spacy_clinnlp.text.identifiers.name_extent import (
 )
 from spacy_clinnlp.text.identifiers.sheet import Sheet
 
-_FIELD_MARKS = (":", "-", "=", "–")
+_FIELD_MARKS = (":", "-", "=")
 _BEFORE_DISEASE = frozenset({"mild", "moderate", "severe", "trace", "trivial", "significant", "no", "of"})
 _THINGS = frozenset({"drug", "medication", "brand", "generic", "procedure", "test", "exam", "study", "file"})
 
@@ -115,7 +115,7 @@ def find_after_cue(sheet: Sheet, i: int) -> None:
     if (
         word & ORDINARY
         or lower[first].startswith("xxx")
-        or not (sheet.is_near(first) or is_field or is_signature)
+        or not (sheet.flows_on(first) or is_field or is_signature)
     ):
         return
     if word & LETTER and not is_initial(sheet, first):
@@ -185,7 +185,7 @@ def find_before_credential(sheet: Sheet, i: int) -> None:
     word = marks[last]
     if marks[i] & STOP and not (has_comma and marks[i] & UPPER):
         return
-    if not sheet.is_free_word(last) or not sheet.is_near(i) or word & (STOP | NO_NAME | LETTER | DEPARTMENT):
+    if not sheet.is_free_word(last) or not sheet.flows_on(i) or word & (STOP | NO_NAME | LETTER | DEPARTMENT):
         return
     if word & LOWER and not marks[i] & LOWER:
         return

@@ -41,10 +41,10 @@ _CLOCK = r"(?:T\d\d:?\d\d(?::?\d\d(?:\.\d{1,9})?)?(?:Z|[+-]\d\d:?\d\d)?)"
 _FLAGS = re.IGNORECASE | re.VERBOSE
 
 _WHOLE = re.compile(
-    rf"""(?: {_YEAR} (?P<a>[-/._–]) {_DAY} (?P=a) {_DAY} {_CLOCK}?
-           | (?: {_MONTH}/{_DAY} \s?[-–]\s? (?={_MONTH}/{_DAY}/\d) )?
-             {_DAY} (?P<b>[-/.–\\]) \s? {_DAY} (?P=b) \s? (?: {_YEAR} | \d\d )
-           | {_DAY} \s?[-/.\s]\s? {_DAY} \s?[-/.\s]\s? {_YEAR}
+    rf"""(?: {_YEAR} (?P<a>[-/._]) {_DAY} (?P=a) {_DAY} {_CLOCK}?
+           | (?: {_MONTH}/{_DAY} \s?-\s? (?={_MONTH}/{_DAY}/\d) )?
+             {_DAY} (?P<b>[-/.\\]) \s? {_DAY} (?P=b) \s? (?: {_YEAR} | \d\d )
+           | {_DAY} (?: [-/.\s] {_DAY} [-/.\s] | \s(?P<c>[-/.])\s {_DAY} \s(?P=c)\s ) {_YEAR}
            | {_DAY} -? {MONTH_NAME} -? (?: {_YEAR} | \d\d )
            | (?:19|20)\d\d (?:0[1-9]|1[0-2]) (?:0[1-9]|[12]\d|3[01]) (?: {_CLOCK} | \d{{4}} | \d{{6}} )?
          ) (?! \d | [./]\d )""",
@@ -56,14 +56,14 @@ _MONTH_AND_YEAR = re.compile(
 _SHORT = re.compile(r"(\d\d?)[/-](\d\d?)(?:-\d\d?/\d\d?)?(?![/.,:-]?\d|[^\W_]|\+)")
 _JOINED = re.compile(rf"{MONTH_NAME}\d{{2,8}}", _FLAGS)
 _BEFORE_MONTH = re.compile(
-    rf"""(?<![\w.,/:]) (?: {_YEAR} [-/\s] | (?: {_NTH} \s? (?:[-–&]|to|and) \s? )?
+    rf"""(?<![\w.,/:]) (?: {_YEAR} [-/\s] | (?: {_NTH} \s? (?:[-&]|to|and) \s? )?
          (?: {_NTH} | {SPELT_DAY} ) (?: \s{{1,3}} (?:day\s)? of \s{{1,3}} | \.? \s{{0,3}} | [-/] ) ) \Z""",
     _FLAGS,
 )
-_THEN_YEAR = rf"(?: [.,]{{0,2}} \s{{0,9}} (?:of\s)? (?: {_YEAR} | ['’]\d\d ) | [-/] (?: {_YEAR} | \d\d ) )"
+_THEN_YEAR = rf"(?: [.,]{{0,2}} \s{{0,9}} (?:of\s)? (?: {_YEAR} | '\d\d ) | [-/] (?: {_YEAR} | \d\d ) )"
 _AFTER_MONTH = re.compile(
     rf"""(?: (?: \.? \s{{0,9}} (?:the\s)? | [-/] ) (?: {_NTH} | {SPELT_DAY} )
-             (?: \s?[-–]\s? {_NTH} (?![-/]) )? (?: {_THEN_YEAR} {_CLOCK}? | ,\s\d\d(?=[.,;)]|$) )?
+             (?: \s?-\s? {_NTH} (?![-/]) )? (?: {_THEN_YEAR} {_CLOCK}? | ,\s\d\d(?=[.,;)]|$) )?
            | {_THEN_YEAR} | \s\d\d ) {_END}""",
     _FLAGS,
 )
@@ -74,7 +74,7 @@ _NINETY = re.compile(
     _FLAGS,
 )
 _AFTER_AGE = re.compile(
-    r"""\+? [\s–-]{0,3} (?: (?:years?|yrs?|y) \.? [\s–-]{0,3} (?:old|of\sage|young|male|female|man|woman|[mf])
+    r"""\+? [\s-]{0,3} (?: (?:years?|yrs?|y) \.? [\s-]{0,3} (?:old|of\sage|young|male|female|man|woman|[mf])
         | y\.?/?o\.?[mf]? | y/[mf] | (?:th|st|nd|rd)\sbirthday ) (?![a-z])""",
     _FLAGS,
 )

@@ -49,7 +49,7 @@ def is_medical_use(sheet: Sheet, start: int, end: int) -> bool:
     if marks[end] & DIGITS and lower[end + 1] in _DOSE_UNITS and not first & NAMED:
         return True
     is_pair = len(whole) > 1 and _is_listed(sheet, whole[0], whole[1])
-    is_hyphenated = len(whole) > 1 and all(lower[i - 1] in "-–" for i in whole[1:])
+    is_hyphenated = len(whole) > 1 and all(lower[i - 1] in "-" for i in whole[1:])
     is_plain_rest = all(marks[i] & WORD and not marks[i] & POPULAR for i in whole[1:])
     if is_pair and (is_hyphenated or is_plain_rest):
         return True

@@ -92,7 +92,7 @@ def _name_end(sheet: Sheet, end: int) -> int:
     """Past further heads and an "of ..." part: "University of Iowa Hospital"."""
     marks, lower = sheet.marks, sheet.lower
     limit = end + _MOST_WORDS
-    while end < limit and sheet.is_near(end):
+    while end < limit and sheet.flows_on(end):
         shape = marks[end - 1] & ALPHA
         if marks[end] & FACILITY_HEAD or (marks[end] & WEAK_FACILITY_HEAD and marks[end] & (shape | CAPITAL)):
             if lower[sheet.phrase_end(end)] == ":":
@@ -119,7 +119,7 @@ def find_by_head(sheet: Sheet, head: int) -> None:
     is_weak = not marks[head] & FACILITY_HEAD
     start = i = head
     has_name = False
-    while head - i < _MOST_WORDS and sheet.is_near(i):
+    while head - i < _MOST_WORDS and sheet.flows_on(i):
         i = _previous_word(sheet, i)
         word = marks[i]
         if (
@@ -200,7 +200,7 @@ def find_saint(sheet: Sheet, i: int) -> None:
     """St. Luke's and Mount Carmel, but not an ST segment."""
     name = sheet.skip(i + 1, ".")
     marks = sheet.marks[name]
-    if not sheet.is_free_word(name) or not sheet.is_near(name) or marks & STOP or sheet.is_glued(i):
+    if not sheet.is_free_word(name) or not sheet.flows_on(name) or marks & STOP or sheet.is_glued(i):
         return
     is_capital = marks & sheet.marks[i] & CAPITAL and not (marks & COMMON and sheet.marks[i - 1] & CAPITAL)
     if is_capital or marks & LIKELY or (marks & GIVEN and marks & POPULAR):
@@ -222,7 +222,7 @@ def find_after_visit(sheet: Sheet, i: int) -> None:
     word = marks[start]
     if not word & ALPHA or (word & COMMON and not word & (CAPITAL | FACILITY_WORD)) or sheet.kinds[start]:
         return
-    if word & (_NOT_IN_NAME | DEPARTMENT | LETTER | ORDINARY | MONTH | ID_LABEL) or not sheet.is_near(start):
+    if word & (_NOT_IN_NAME | DEPARTMENT | LETTER | ORDINARY | MONTH | ID_LABEL) or not sheet.flows_on(start):
         return
     end = start + 1
     while end - start < _MOST_WORDS:

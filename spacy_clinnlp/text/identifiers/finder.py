@@ -50,6 +50,9 @@ _STEPS: tuple[tuple[int, Callable[[Sheet, int], object]], ...] = (
     (marks.INITIAL, lone_names.find_after_initial),
 )
 _TRIGGERS = reduce(or_, (trigger for trigger, _ in _STEPS))
+# Word processors put in their own hyphens, spaces and quotes, and marks that cannot be seen.
+_INVISIBLE = "\xad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
+_PLAIN = str.maketrans("‐‑‒–−\xa0\u2007\u2009\u202f’‘ʼ", "-----    '''", _INVISIBLE)
 _WORDED_KINDS = ("name", "place", "facility")
 
 
@@ -78,6 +81,9 @@ class Finder:
         never: terms.TermList | None = None,
     ) -> list[Found]:
         """(start, end, kind) in characters, in order and never overlapping."""
+        original = words.text
+        if not original.isascii() and (plain := original.translate(_PLAIN)) != original:
+            words = Words(plain)
         sheet = Sheet(words, self._marker.marks_of(words), self._marker)
         for pattern, kind in self._patterns:
             for match in pattern.finditer(words.text):
@@ -100,7 +106,11 @@ class Finder:
         if always and always.whole:
             for start, end in always.matches(words):
                 sheet.take(start, end, "term")
-        return _in_characters(sheet) if sheet.found else []
+        ranges = _in_characters(sheet) if sheet.found else []
+        if len(words.text) == len(original):
+            return ranges
+        visible = [position for position, char in enumerate(original) if char not in _INVISIBLE]
+        return [(visible[start], visible[end - 1] + 1, kind) for start, end, kind in ranges]
 
 
 def _run_steps(sheet: Sheet) -> None:

@@ -9,6 +9,7 @@ from spacy_clinnlp.text.identifiers.marks import (
     CONTINUES,
     DIGITS,
     EPONYM,
+    EPONYM_HEAD,
     GIVEN,
     LETTER,
     LIKELY,
@@ -94,6 +95,8 @@ def _is_inverted_surname(sheet: Sheet, i: int, given: int) -> bool:
     """Whether word `i` opens a line or a sentence as the "Stone" of "Stone, Ada"."""
     marks = sheet.marks[i]
     if sheet.lower[i + 1] != "," or not sheet.is_free_word(i) or not marks & sheet.marks[given] & ALPHA:
+        return False
+    if marks & (COMMON | EPONYM_HEAD) and not marks & POPULAR:
         return False
     is_first = sheet.words.begins_line(i) or not sheet.marks[i - 1] & ALPHA or marks & CAPITAL
     return bool(

@@ -33,7 +33,7 @@ from spacy_clinnlp.text.identifiers.marks import (
 )
 from spacy_clinnlp.text.identifiers.sheet import Sheet
 
-JOINERS = "-‐‑–'’^_"
+JOINERS = "-'^_"
 _LEADS = TITLE | WEAK_TITLE | NAME_FIELD | PERSON
 NO_NAME = _LEADS | CREDENTIAL | ID_LABEL
 _LETTERED = frozenset({"vitamin", "hepatitis", "group", "influenza"})
@@ -74,10 +74,12 @@ def name_end(sheet: Sheet, first: int, *, trusted: bool = False) -> int:
         if not sheet.is_free_word(i):
             break
         is_apart = not sheet.is_near(i)
-        if is_apart and not _is_wrapped(sheet, i):
+        if is_apart and max(map(sheet.words.gap(i).count, "\r\n")) > 1:
             break
         if marks[i] & LETTER:
-            if is_apart or not is_initial(sheet, i) or (marks[i] & LOWER and not shape & LOWER):
+            goes_on = lower[i + 1] == "." and (lower[i + 2] == "," or marks[i + 2] & LOWER)
+            is_list_item = is_apart and not (goes_on or sheet.flows_on(i))
+            if is_list_item or not is_initial(sheet, i) or (marks[i] & LOWER and not shape & LOWER):
                 break
         elif _continues(
             sheet, i, shape, count, trusted, is_apart or bool(after_initial and (count or marks[i] & COMMON))
@@ -90,17 +92,12 @@ def name_end(sheet: Sheet, first: int, *, trusted: bool = False) -> int:
     return end
 
 
-def _is_wrapped(sheet: Sheet, i: int) -> bool:
-    gap = sheet.words.gap(i)
-    return sheet.words.begins_line(i) and gap.count("\n") <= 1 and gap.count("\r") <= 1
-
-
 def _joins(sheet: Sheet, i: int, other: int) -> bool:
     """Whether word `i`, tied to the name's word `other` by a hyphen or the like, is part of the name."""
     marks = sheet.marks[i]
     if not sheet.is_free_word(i) or marks & (ID_LABEL | CREDENTIAL):
         return False
-    if sheet.lower[(i + other) // 2] in "^'’" or (marks & CAPITAL and not marks & _LEADS):
+    if sheet.lower[(i + other) // 2] in "^'" or (marks & CAPITAL and not marks & _LEADS):
         return sheet.lower[i] not in ("m", "ll", "d", "ve", "re") or i < other or not marks & LOWER
     if len(sheet.lower[i]) <= 4 and sheet.marks[other] & PROPER and sheet.marks[i + 1] & LIKELY:
         return True  # the second syllable of a Korean or Chinese given name
@@ -133,10 +130,13 @@ def _continues(sheet: Sheet, i: int, shape: int, count: int, trusted: bool, is_d
     if marks & CAPITAL:
         if marks & STOP:
             is_last = not sheet.marks[i + 1] & ALPHA or sheet.lower[i + 1] == "and"
-            return (count < 2 or is_last) and bool(marks & NAMED or len(sheet.lower[i]) == 2)
+            is_title_case = sheet.marks[i + 1] & (CAPITAL | DIGITS) and not sheet.marks[i + 1] & NAMED
+            is_placed = is_last or (count < 2 and not is_title_case)
+            return is_placed and bool(marks & NAMED or len(sheet.lower[i]) == 2)
         if count < 2:
             is_surname = marks & POPULAR or (marks & NAMED and sheet.marks[i - 1] & (PROPER | LETTER))
-            return bool(is_surname or not marks & EPONYM_HEAD)
+            is_verb = marks & PERSON_VERB or (marks & COMMON and sheet.lower[i].endswith("ed"))
+            return bool(is_surname or not (marks & EPONYM_HEAD or is_verb))
         return bool(marks & (POPULAR | STRANGE) or (marks & NAMED and (trusted or not marks & COMMON)))
     if marks & STOP or (marks & LOWER and not shape & LOWER):
         return False

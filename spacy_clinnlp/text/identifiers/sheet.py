@@ -15,6 +15,7 @@ from spacy_clinnlp.text.identifiers.marks import (
 )
 from spacy_clinnlp.text.words import Words
 
+_SHORTEST_WRAP = 30  # characters: a shorter line was ended on purpose
 _NO_WORDS = [""] * PADDING
 
 
@@ -56,7 +57,17 @@ class Sheet:
 
     def is_near(self, i: int) -> bool:
         """Whether word `i` is on the line of the one before it, and not in another column."""
-        return 0 < i < self.size and self.words.gap(i) in ("", " ", "  ", "\xa0")
+        return 0 < i < self.size and self.words.gap(i) in ("", " ", "  ")
+
+    def flows_on(self, i: int) -> bool:
+        """Whether word `i` is near the one before it, or only a wrapped line of prose parts them."""
+        if self.is_near(i):
+            return True
+        if not 0 < i < self.size or self.words.gap(i).count("\n") != 1 or ":" in self.lower[i + 1 : i + 4]:
+            return False
+        end = self.words.ends[i - 1]
+        is_long = end >= _SHORTEST_WRAP and "\n" not in self.text[end - _SHORTEST_WRAP : end]
+        return is_long and any(marks & (STOP | LOWER) for marks in self.marks[max(i - 6, 0) : i])
 
     def is_inside_sentence(self, i: int) -> bool:
         """Whether a capital on word `i` is a choice, as it is after a lower-case word."""
@@ -67,7 +78,7 @@ class Sheet:
         is_inside = self.marks[before] & LOWER or (
             follows_opener and self.marks[i + 1] & LOWER and self.marks[i + 1] & STOP
         )
-        return bool(is_inside) and not self.words.begins_line(i)
+        return bool(is_inside) and (not self.words.begins_line(i) or bool(self.marks[i - 1] & STOP))
 
     def is_caseless(self, i: int) -> bool:
         """Whether word `i` stands in a stretch of one case, where its own case tells nothing."""

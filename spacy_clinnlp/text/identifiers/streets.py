@@ -60,7 +60,7 @@ def house_number_before(sheet: Sheet, start: int) -> int:
     """Where the house number before word `start` begins, or `start` if there is none."""
     i = start - 1 - (sheet.lower[start - 1] == ",")
     i -= bool(sheet.marks[i] & LETTER) and sheet.is_glued(i)
-    if not is_plain_number(sheet, i) or sheet.kinds[i] not in ("", "id") or not sheet.is_near(start):
+    if not is_plain_number(sheet, i) or sheet.kinds[i] not in ("", "id") or not sheet.flows_on(start):
         return start
     i -= 2 * (sheet.is_joint(i - 1, "-/") and sheet.lower[i - 2].isdecimal())
     # Before a comma, a number more often ends a clause: "pulse 88, Dr. Hale aware".
@@ -74,7 +74,7 @@ def _name_before(sheet: Sheet, suffix: int) -> int:
     """The first of the words before a suffix that could be the street's name."""
     marks, lower = sheet.marks, sheet.lower
     start = suffix
-    while suffix - start < _MOST_WORDS and sheet.is_near(start):
+    while suffix - start < _MOST_WORDS and sheet.flows_on(start):
         i = start - 1
         i -= lower[i] == "'s" or sheet.is_joint(i, "-") or (lower[i] == "." and len(lower[i - 1]) <= 2)
         if lower[i] in _ORDINAL_ENDINGS and sheet.is_glued(i):
@@ -121,11 +121,11 @@ def find_by_prefix(sheet: Sheet, prefix: int) -> None:
     """12 rue de la Paix, or Via Roma 5."""
     marks = sheet.marks
     first = end = sheet.skip(prefix + 1, ".")
-    while end - first < _MOST_WORDS + 2 and sheet.is_near(end):
+    while end - first < _MOST_WORDS + 2 and sheet.flows_on(end):
         is_rare_name = marks[end] & NAMED and not marks[end] & COMMON
         is_word = sheet.is_free_word(end) and (marks[end] & (CAPITAL | STRANGE | PARTICLE) or is_rare_name)
-        is_elided = marks[end] & LETTER and sheet.is_joint(end + 1, "'’")
-        if not (is_word or is_elided or sheet.is_joint(end, "-'’")):
+        is_elided = marks[end] & LETTER and sheet.is_joint(end + 1, "'")
+        if not (is_word or is_elided or sheet.is_joint(end, "-'")):
             break
         end += 1
     while end > first and (marks[end - 1] & PARTICLE or not marks[end - 1] & ALPHA):
@@ -161,4 +161,4 @@ def dwelling_end(sheet: Sheet, i: int) -> int:
     marks = sheet.marks[number]
     is_letter = marks & LETTER and marks & UPPER and not marks & STOP
     is_number = marks & DIGITS and (sheet.is_glued(number + 1) or not sheet.marks[number + 1] & UNIT)
-    return number_end(sheet, number) if (is_number or is_letter) and sheet.is_near(number) else 0
+    return number_end(sheet, number) if (is_number or is_letter) and sheet.flows_on(number) else 0

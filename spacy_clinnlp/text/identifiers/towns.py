@@ -131,7 +131,7 @@ def find_after_residence(sheet: Sheet, i: int) -> None:
 def find_district(sheet: Sheet, i: int) -> None:
     """Boone County, Kettle Falls."""
     word = sheet.marks[i - 1]
-    if not sheet.is_near(i) or word & (STOP | MEDICAL) or sheet.kinds[i - 1] not in ("", "place"):
+    if not sheet.flows_on(i) or word & (STOP | MEDICAL) or sheet.kinds[i - 1] not in ("", "place"):
         return
     is_capital = word & sheet.marks[i] & CAPITAL and (sheet.is_inside_sentence(i - 1) or not word & COMMON)
     is_sure = sheet.lower[i] in ("county", "parish", "township", "city")
