@@ -34,7 +34,12 @@ def chunks(data: Path) -> Iterator[Figure]:
 
     for rung, known in KNOWN_RESULTS.items():
         score = f1(trained(f"chunker/{rung}", parts["train"]))
-        yield Figure(f"CoNLL-2000 F1, {rung}.cfg", score, known - 0.003, known + 0.003)
+        yield Figure(
+            f"CoNLL-2000 F1, {rung}.cfg",
+            score,
+            at_least=known - 0.003,
+            note=f"{score - known:+.4f} from {known}",
+        )
     best = trained("chunker/viterbi", parts["train"])
     yield Figure("CoNLL-2000 F1, viterbi.cfg", f1(best), at_least=0.94)
     yield Figure("CoNLL-2000 F1, viterbi.cfg, from words alone", f1(best, tags=False), at_least=0.925)

@@ -3,8 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import spacy
+from spacy.attrs import SENT_START
 from spacy.language import Language
 from spacy.tokens import Doc
 
@@ -53,7 +56,6 @@ def doc_with_roles(nlp: Language, sentences: Sequence[tuple[str, str]]) -> Doc:
     for role, text in sentences:
         ranges.append((start, start + len(text.rstrip()), role))
         start += len(text)
-    firsts = {span.start for span in attrs.write_spans(doc, "roles", ranges)}
-    for token in doc:
-        token.is_sent_start = token.i in firsts
-    return doc
+    marks: Any = np.full(len(doc), -1, np.int64)
+    marks[[span.start for span in attrs.write_spans(doc, "roles", ranges)]] = 1
+    return doc.from_array([SENT_START], marks.view(np.uint64))

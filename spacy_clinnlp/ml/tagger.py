@@ -85,15 +85,9 @@ class Linear(NamedTuple):
         sums = np.add.reduce(self.weights.take(rows, axis=0), axis=0, dtype=exact)
         return np.multiply(sums, self.scale, dtype=np.float32)
 
-    @staticmethod
-    def log_probabilities(scores: np.ndarray) -> np.ndarray:
-        """Each label was trained against the rest, so their sigmoids are scaled to add up to 1."""
-        logs = -np.logaddexp(0, -scores)
-        return logs - np.logaddexp.reduce(logs, axis=1, keepdims=True)
-
 
 class Tree(NamedTuple):
-    """A decision tree. Each node asks whether an item has one feature; a leaf has no children."""
+    """A decision tree. Each node asks whether an item has one feature; a leaf holds log probabilities."""
 
     asks: np.ndarray
     children: np.ndarray
@@ -106,10 +100,6 @@ class Tree(NamedTuple):
             has = (rows[:, walking] == self.asks[nodes[walking]]).any(axis=0)
             nodes[walking] = self.children[nodes[walking], has.view(np.int8)]
         return self.leaves[nodes]
-
-    @staticmethod
-    def log_probabilities(scores: np.ndarray) -> np.ndarray:
-        return scores
 
 
 def history_slots(earlier: np.ndarray) -> np.ndarray:
@@ -178,7 +168,8 @@ class Tagger:
         self, rows: np.ndarray, bags: np.ndarray, items: np.ndarray, earlier: np.ndarray
     ) -> np.ndarray:
         rows = np.concatenate([rows[:, items], self._index.take(history_slots(earlier))])
-        return self.model.log_probabilities(self.model.scores(rows) + bags[items])
+        scores = self.model.scores(rows) + bags[items]
+        return scores - np.logaddexp.reduce(scores, axis=1, keepdims=True)
 
     def get_state(self) -> dict[str, Any]:
         """Plain values and arrays, for msgpack."""

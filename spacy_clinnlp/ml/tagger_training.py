@@ -88,9 +88,7 @@ def _fit_items(matrix: Any, gold: np.ndarray, settings: TaggerSettings) -> np.nd
 
     shared = {"fit_intercept": False, "random_state": settings.seed}
     estimator = {
-        "logistic_regression": LogisticRegression(
-            solver="liblinear", dual=True, max_iter=1000, tol=0.1, **shared
-        ),
+        "logistic_regression": LogisticRegression(solver="sag", tol=0.01, max_iter=1000, **shared),
         "linear_svm": LinearSVC(C=0.1, tol=0.1, **shared),
         "perceptron": SGDClassifier(
             "perceptron",
@@ -103,8 +101,9 @@ def _fit_items(matrix: Any, gold: np.ndarray, settings: TaggerSettings) -> np.nd
             **shared,
         ),
     }[settings.learner]
-    matrix = matrix.astype(np.float64)
-    return np.array([estimator.fit(matrix, gold == label).coef_[0] for label in range(gold.max() + 1)]).T
+    weights = estimator.fit(matrix, gold).coef_.T
+    # With two labels, scikit-learn gives only the second one's lead over the first.
+    return weights if gold.max() > 1 else weights * [-0.5, 0.5]
 
 
 def _fit_tree(matrix: Any, gold: np.ndarray, settings: TaggerSettings) -> Tree:

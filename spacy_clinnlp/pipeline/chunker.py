@@ -37,7 +37,8 @@ class Chunker(TrainedComponent[ChunkModel]):
     >>> import spacy
     >>> nlp = spacy.blank("en")
     >>> _ = nlp.add_pipe("clinnlp_chunker")
-    >>> [(span.label_, span.text) for span in nlp("No ground-glass opacity is seen.").spans["chunks"]]
+    >>> doc = nlp("No ground-glass opacity is seen.")
+    >>> [(span.label_, span.text) for span in doc.spans["chunks"]]
     [('NP', 'No ground-glass opacity'), ('VP', 'is seen')]
     """
 

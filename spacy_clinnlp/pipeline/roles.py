@@ -19,6 +19,7 @@ from spacy_clinnlp.ml.tagger import Tagger
 from spacy_clinnlp.pipeline.base import Scorer
 from spacy_clinnlp.pipeline.trained import TrainedComponent
 from spacy_clinnlp.pipeline.view import sentences_of, words_of
+from spacy_clinnlp.text.headings import OTHER
 
 ROLES, ROLE_SCORES = "roles", "role_scores"
 
@@ -27,8 +28,8 @@ class Roles(TrainedComponent[Tagger]):
     """Writes `doc.spans["roles"]`, a labelled span for each sentence, once it has been trained.
 
     It reads the text and its sentences, and passes over identifiers. With `restore_sections`, a Doc that has
-    no section gets one for each run of a role. It leans on the order of the sentences, so it does badly on
-    a single sentence or on text whose parts come in another order than in training.
+    no known section gets one for each run of a role. It leans on the order of the sentences, so it does badly
+    on a single sentence or on text whose parts come in another order than in training.
 
     >>> import spacy
     >>> from spacy.training import Example
@@ -36,7 +37,8 @@ class Roles(TrainedComponent[Tagger]):
     >>> _ = nlp.add_pipe("clinnlp_roles")
     >>> gold = {"spans": {"roles": [(0, 6, "indication"), (7, 19, "findings")]}}
     >>> _ = nlp.initialize(lambda: [Example.from_dict(nlp.make_doc("Cough. Lungs clear."), gold)] * 3)
-    >>> [span.label_ for span in nlp("Fever. Lungs clear.").spans["roles"]]
+    >>> doc = nlp("Fever. Lungs clear.")
+    >>> [span.label_ for span in doc.spans["roles"]]
     ['indication', 'findings']
     """
 
@@ -91,7 +93,8 @@ class Roles(TrainedComponent[Tagger]):
             # Three digits are all that the 8-bit weights bear out.
             scores = [{k: round(p, 3) for k, p in zip(labels, row, strict=True)} for _, row in own]
             attrs.results(doc)[ROLE_SCORES] = scores
-            if self.restore_sections and not attrs.result(doc, "sections"):
+            # A line in capitals, such as "COPD", passes for an unknown heading.
+            if self.restore_sections and all(kind == OTHER for *_, kind in attrs.result(doc, "sections", ())):
                 _write_sections(doc, roles)
 
 

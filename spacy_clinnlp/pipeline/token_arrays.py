@@ -8,6 +8,7 @@ from spacy.tokens import Doc
 
 from spacy_clinnlp.ml.chunking import Sentences
 from spacy_clinnlp.ml.spelling import Spelling, code_points, is_alphanumeric
+from spacy_clinnlp.pipeline.view import sentences_of, words_of
 
 _ATTRIBUTES = [ORTH, TAG, LENGTH, IDX, SPACY, IS_SPACE, SENT_START]
 
@@ -23,7 +24,7 @@ _JOINS, _STOPS, _APOSTROPHES = _among("-‐‑–/&_"), _among(".?!"), _among("'
 
 
 class TokenArrays:
-    """White space is left out, and "ground-glass", "T2/FLAIR" or "5mm" is one word however it was cut.
+    """White space is left out, and "ground-glass", "T2/FLAIR", "5mm" or "Dr." is one word however it was cut.
 
     Tokens are numbered through the whole batch: Doc `d` has those from `offsets[d]`, and word `w` runs from
     token `firsts[w]` to token `lasts[w]`. Each Doc must have a token.
@@ -44,15 +45,13 @@ class TokenArrays:
 
         codes, ends = code_points(text), sizes.cumsum()
         starts = ends - sizes
-        is_joined = _joined(codes[starts], codes[ends - 1], sizes, (spaced[:-1] == 0) & (marks[1:] != 1))
-        is_word = is_space == 0
-        self.firsts: np.ndarray = (is_word & ~is_joined[:-1]).nonzero()[0]
-        self.lasts: np.ndarray = (is_word & ~is_joined[1:]).nonzero()[0]
-
-        # Where nothing has said whether a token starts a sentence, it does after a full stop.
-        opens = marks == 1
-        opens[1:] |= (marks[1:] == 0) & ~is_joined[1:-1] & (sizes[:-1] == 1) & _is(_STOPS, codes[starts[:-1]])
-        lengths = np.bincount(opens.cumsum()[self.firsts])
+        heads, tails = codes[starts], codes[ends - 1]
+        may_end = (is_space == 1) | ((sizes == 1) & _is(_STOPS, heads))
+        self._find_sentences(docs, marks, (marks[1:] == 0) & may_end[:-1])
+        is_joined = _joined(heads, tails, sizes, spaced[:-1] == 0, marks[1:] != 1)
+        self.firsts: np.ndarray = ((is_space == 0) & ~is_joined[:-1]).nonzero()[0]
+        self.lasts: np.ndarray = ((is_space == 0) & ~is_joined[1:]).nonzero()[0]
+        lengths = np.bincount((marks == 1).cumsum()[self.firsts])
 
         starts, ends = starts[self.firsts], ends[self.lasts]
         # A treebank knows "doesn't" as "does" and "n't", and the first decides the chunk.
@@ -63,19 +62,37 @@ class TokenArrays:
         tags = np.where(self.firsts == self.lasts, self.token_tags[self.lasts], 0)
         self.sentences = Sentences(lengths[lengths > 0], Spelling(text, starts, ends), tags)
 
+    def _find_sentences(self, docs: Sequence[Doc], marks: np.ndarray, is_open: np.ndarray) -> None:
+        """Fill in `marks` for each Doc in which nothing has said whether a sentence goes on after a stop."""
+        for number in set(self.offsets.searchsorted(is_open.nonzero()[0], side="right").tolist()):
+            doc, own = docs[number - 1], slice(*self.offsets[number - 1 : number + 1])
+            starts = words_of(doc).starts
+            firsts = self.start_chars[own].searchsorted([starts[i] for i in sentences_of(doc)], side="right")
+            marks[own][firsts - 1] = 1
+
 
 def _is(table: np.ndarray, codes: np.ndarray) -> np.ndarray:
     return table.take(codes, mode="clip")
 
 
-def _joined(heads: np.ndarray, tails: np.ndarray, sizes: np.ndarray, touch: np.ndarray) -> np.ndarray:
-    """For each gap between tokens, and both ends, whether it lies inside a word."""
+def _joined(
+    heads: np.ndarray, tails: np.ndarray, sizes: np.ndarray, touch: np.ndarray, goes_on: np.ndarray
+) -> np.ndarray:
+    """For each gap between tokens, and both ends, whether it lies inside a word.
+
+    `heads` and `tails` are the tokens' first and last characters. `touch` and `goes_on` say of each gap that
+    it has no space, and that no sentence starts there.
+    """
     joined = np.zeros(len(sizes) + 1, bool)
-    opens, closes, is_single = is_alphanumeric(heads), is_alphanumeric(tails), sizes == 1
-    is_initial_dot = (heads[1:-1] == ord(".")) & is_single[:-2] & is_single[2:]
-    links = (_is(_JOINS, heads[1:-1]) | is_initial_dot) & is_single[1:-1]
-    links &= closes[:-2] & touch[:-1] & touch[1:] & opens[2:]
-    joined[1:-1] = touch & closes[:-1] & opens[1:]
-    joined[1:-2] |= links
-    joined[2:-1] |= links
+    opens, is_single = is_alphanumeric(heads), sizes == 1
+    attaches = is_alphanumeric(tails)[:-1] & touch & goes_on
+    joined[1:-1] = attaches & opens[1:]
+    # The rest concerns marks that have a word attached before them and another after them in the sentence.
+    is_between = attaches[:-1] & is_single[1:-1] & goes_on[1:] & opens[2:]
+    is_dot = is_between & (heads[1:-1] == ord("."))
+    is_link = (is_between & _is(_JOINS, heads[1:-1])) | (is_dot & is_single[:-2] & is_single[2:])
+    is_link &= touch[1:]
+    is_abbreviation = is_dot & ~touch[1:] & (tails[:-2] > ord("9"))
+    joined[1:-2] |= is_link | is_abbreviation
+    joined[2:-1] |= is_link
     return joined

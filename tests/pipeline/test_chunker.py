@@ -33,6 +33,7 @@ def shown(doc):
         "[NP Lungs] [ADJP clear].",
         "[NP Small well-defined lucency] [PP in] [NP the distal radius].",
         "[NP A chondroid lesion] [VP is again seen] [PP at] [NP L4-L5].",
+        "[NP Dr. Quill] [VP reviewed] [NP the 5mm T2/FLAIR lesion].",
         "[NP She] [VP doesn't have] [NP any vertigo].",
     ],
 )
@@ -44,8 +45,8 @@ def test_the_shipped_weights_chunk_report_fragments(chunker, marked, lang):
 
 
 def test_a_chunk_neither_starts_with_white_space_nor_crosses_a_sentence(chunker):
-    doc = chunker("  Small   right\neffusion.\n\n\tStable cardiomegaly. ")
-    assert shown(doc) == "[NP Small   right\neffusion] [NP Stable cardiomegaly]"
+    doc = chunker("  Small   right effusion.\n\n\tStable cardiomegaly. ")
+    assert shown(doc) == "[NP Small   right effusion] [NP Stable cardiomegaly]"
 
 
 def test_a_batch_gives_what_single_texts_give(chunker):

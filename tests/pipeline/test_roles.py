@@ -60,6 +60,11 @@ def test_a_reports_own_headings_stand(restorer):
     assert [span.label_ for span in doc.spans["sections"]] == ["technique"]
 
 
+def test_a_line_in_capitals_does_not_stop_the_restoring(restorer):
+    doc = restorer("COPD\nThe lungs are clear. The heart is normal.\nNo acute disease.")
+    assert [span.label_ for span in doc.spans["sections"]] == ["indication", "findings", "impression"]
+
+
 def test_a_batch_gives_what_single_texts_give(restorer):
     texts = ["", "Chest pain. No mass.", " \n", "x", "Cough. The lungs are clear. No acute disease."]
     together = [[span.label_ for span in doc.spans["roles"]] for doc in restorer.pipe(texts)]
