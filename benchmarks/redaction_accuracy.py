@@ -1,6 +1,7 @@
-"""What redaction leaks and what it masks needlessly, on texts that no rule was written from."""
+"""What redaction leaks and what it masks needlessly. No rule was written from a held-out text."""
 
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 
 import spacy
@@ -29,18 +30,17 @@ def run(data: Path) -> Iterator[Figure]:
             yield Figure(f"{name}: precision", score.precision, 0.93 if is_plain else 0.88)
             yield Figure(f"{name}: texts with no leak", score.without_leak, 0.95 if is_plain else None)
 
-    held_out = {
-        "Written reports and notes": redaction_sets.written("held_out"),
-        "Templates, US census names": redaction_sets.generated(data, "held_out", american=True),
-        "Templates, 15 other locales": redaction_sets.generated(data, "held_out", american=False),
-    }
-    for name, texts in held_out.items():
-        for case, change in _CASES.items():
+    for part, cases in ("held_out", _CASES), ("dev", {"as written": str}):
+        own = {
+            "Written notes": redaction_sets.written(part),
+            "Templates, US census names": redaction_sets.generated(data, part, american=True),
+            "Templates, other locales": redaction_sets.generated(data, part, american=False),
+        }
+        for (name, texts), (case, change) in product(own.items(), cases.items()):
             score = redaction_sets.score(texts, find, change)
             bar = 0.88 if case == "as written" else None
-            yield Figure(
-                f"{name}, {case}: recall", score.recall, bar, note=f"precision {score.precision:.3f}"
-            )
+            note = f"precision {score.precision:.3f}, no leak in {score.without_leak:.3f}"
+            yield Figure(f"{name}, {part}, {case}: recall", score.recall, bar, note=note)
 
     clean = [report.text for report in openi.reports(data) if report.is_test]
     for name, reports, most in (

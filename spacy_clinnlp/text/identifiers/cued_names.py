@@ -138,7 +138,7 @@ def find_after_cue(sheet: Sheet, i: int) -> None:
 def _fills_name_field(sheet: Sheet, first: int, whole: list[int]) -> bool:
     if any(marks & (NAMED | STRANGE) and not marks & STOP for marks in whole):
         return True
-    if whole[0] & STOP:
+    if whole[0] & (STOP | DEPARTMENT):
         return bool(whole[0] & NAMED and not whole[0] & LOWER)
     return sheet.is_near(first) and bool(whole[0] & CAPITAL or not whole[0] & COMMON)
 

@@ -136,7 +136,8 @@ def _continues(sheet: Sheet, i: int, shape: int, count: int, trusted: bool, is_d
         if count < 2:
             is_surname = marks & POPULAR or (marks & NAMED and sheet.marks[i - 1] & (PROPER | LETTER))
             is_verb = marks & PERSON_VERB or (marks & COMMON and sheet.lower[i].endswith("ed"))
-            return bool(is_surname or not (marks & EPONYM_HEAD or is_verb))
+            is_clinical = marks & EPONYM_HEAD or (marks & COMMON and marks & EPONYM and not marks & NAMED)
+            return bool(is_surname or not (is_clinical or is_verb))
         return bool(marks & (POPULAR | STRANGE) or (marks & NAMED and (trusted or not marks & COMMON)))
     if marks & STOP or (marks & LOWER and not shape & LOWER):
         return False
