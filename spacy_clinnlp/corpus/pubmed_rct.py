@@ -15,7 +15,9 @@ from spacy_clinnlp import attrs
 from spacy_clinnlp.corpus.lines import numbered_lines
 from spacy_clinnlp.errors import InputError
 
-_SENTENCE = re.compile(r"([^\W\d][\w -]*)\t\s*(.+)")
+_SENTENCE = re.compile(r"([^\W\d][\w -]*)\t *([^\t]+)")
+# How a spreadsheet saves a sentence that holds a quotation mark.
+_QUOTED = re.compile(r'"(\s*+(?:[^"]|"")++)"')
 
 
 def read_abstracts(path: Path) -> list[Doc]:
@@ -40,7 +42,8 @@ def _abstracts(path: Path) -> Iterator[list[tuple[str, str]]]:
     is_empty = True
     for place, line in numbered_lines(path):
         if match := _SENTENCE.fullmatch(line):
-            rows.append((match[1].strip().lower(), match[2].replace("-LSB-", "[").replace("-RSB-", "]")))
+            text = quoted[1].replace('""', '"') if (quoted := _QUOTED.fullmatch(match[2])) else match[2]
+            rows.append((match[1].strip().lower(), text.strip().replace("-LSB-", "[").replace("-RSB-", "]")))
         elif line and not line.startswith("###"):
             raise InputError(f"{place}: should be ###id, or a role, a tab and a sentence.")
         elif rows:

@@ -29,7 +29,8 @@ _ELSEWHERE = 0.85
 _LEAST_LIKENESS = 0.45
 # The most that a guess scores: bare initials, or a name that says more than the text.
 _GUESS = 0.79
-_EMPTY_WORDS = frozenset(["disease", "syndrome", "type"])
+# A word that is less present than this is one that the text does not say.
+_SAID = 0.7
 _ACRONYM = re.compile(r"\b[A-Z]{2,5}\b")
 
 
@@ -131,9 +132,9 @@ class ConceptIndex:
             covered, covering = self._mean(words, in_name), self._mean(name, in_text)
             wording = covered * covering / (_TEXT_COVERED * covering + (1 - _TEXT_COVERED) * covered + 1e-9)
             score = min((1 - _WORDING) * spelling + _WORDING * wording, 0.99)
-            # "Edema" is not "pulmonary edema", however alike they look.
+            # "Edema" is not "pulmonary edema", nor "lungs" "lung disease", however alike they look.
             says_more = any(
-                w not in _EMPTY_WORDS and found < 0.5 for w, found in zip(name, in_text, strict=True)
+                found < _SAID and word != "type" for word, found in zip(name, in_text, strict=True)
             )
             is_guess = says_more or is_doubtful({**implied, **stated}, marks)
             best = max(best, score * (_GUESS if is_guess else 1))

@@ -10,6 +10,8 @@ import numpy as np
 
 # From this many sequences on, numpy is faster with the sequences innermost than with the labels.
 _WIDE = 24
+# Each sequence takes a table of labels by labels, so only this many take their step together.
+_WIDEST = 256
 
 
 class Steps:
@@ -50,8 +52,11 @@ def viterbi(scores: np.ndarray, transitions: np.ndarray, steps: Steps) -> np.nda
         previous = best[before : before + end - start]
         if end - start < _WIDE:
             best[start:end] += np.maximum.reduce(previous[:, :, None] + moves, axis=1)
-        else:
-            best[start:end] += _best_arrivals(np.ascontiguousarray(previous.T), moves).T
+            continue
+        for first in range(0, end - start, _WIDEST):
+            block = np.ascontiguousarray(previous[first : first + _WIDEST].T)
+            reached = np.maximum.reduce(block[:, None, :] + moves[:, :, None], axis=0).T
+            best[start + first : start + first + len(reached)] += reached
     # Finding each step's choice again on the way back costs less than storing it for every label.
     labels = np.empty(len(best), np.intp)
     arrivals, following = np.ascontiguousarray(moves.T), labels[:0]
@@ -59,10 +64,6 @@ def viterbi(scores: np.ndarray, transitions: np.ndarray, steps: Steps) -> np.nda
         best[start : start + len(following)] += arrivals.take(following, axis=0)
         following = labels[start:end] = best[start:end].argmax(axis=1)
     return steps.restore(labels)
-
-
-def _best_arrivals(previous: np.ndarray, moves: np.ndarray) -> np.ndarray:
-    return np.maximum.reduce(previous[:, None, :] + moves[:, :, None], axis=0)
 
 
 def marginals(scores: np.ndarray, transitions: np.ndarray, steps: Steps) -> tuple[np.ndarray, np.ndarray]:

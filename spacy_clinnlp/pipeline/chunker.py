@@ -24,7 +24,7 @@ _PROPER = np.array([get_string_id("NNP"), get_string_id("NNPS")], np.uint64)
 _FUNCTION_WORDS = frozenset(
     """a an the this that these those no not any some neither nor either or and but both each another such
     , ; : 's ’s i me my we us our you your he him his she her it its they them their there who whom whose
-    which what none possible probable likely suspected questionable""".split()  # noqa: SIM905
+    which what none possible probable likely suspected questionable known""".split()  # noqa: SIM905
 )
 
 

@@ -72,6 +72,11 @@ def test_abstracts_keep_their_own_sentences(saved):
     assert read_sentences(path)[1].cats == {"methods": 0, "results": 1}
 
 
+def test_abstracts_saved_by_a_spreadsheet(saved):
+    [doc] = read_abstracts(saved("a.txt", '###1\t\r\nRESULTS\t"It ""helped"" ."\r\n\t\r\n'))
+    assert doc.text == 'It "helped" .'
+
+
 def test_chunks_from_penn_brackets(saved):
     tree = """( (S (NP-SBJ-1 (NP (DT The) (NML (JJ ground) (HYPH -) (NN glass)) (NN opacity))
       (PP (IN in) (NP (DT the) (NN lung)))) (VP (VBZ does) (RB not) (VP (VB seem) (S (NP-SBJ (-NONE- *-1))

@@ -4,7 +4,7 @@ import pickle
 import numpy as np
 import pytest
 import srsly
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from spacy_clinnlp.errors import InputError
@@ -37,7 +37,8 @@ def every_path(scores, transitions, lengths):
 
 
 @quick
-@given(st.one_of(some_lengths, st.just([3] * 30 + [4] * 2)))
+@given(some_lengths)
+@example([2] * 300 + [3] * 30 + [4] * 2)
 def test_viterbi_finds_the_best_of_all_paths(lengths):
     scores, transitions, steps = random_problem(lengths)
     best = [

@@ -22,6 +22,7 @@ C11,hyperthyroidism,
 C12,non-Hodgkin lymphoma,
 C13,left bundle branch block,
 C14,Wilson disease,Wilson
+C15,lung disease,
 """
 
 
@@ -68,6 +69,7 @@ def link(nlp, text, kb_id=""):
         ("pleural effusion", ""),
         ("diabetes mellitus", ""),
         ("edema", ""),
+        ("lungs", ""),
         ("Hodgkin lymphoma", ""),
         ("sprained ankle", ""),
         ("???", ""),
