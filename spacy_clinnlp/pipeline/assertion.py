@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
+from itertools import takewhile
 from typing import Any
 
 from spacy.tokens import Doc
@@ -61,7 +62,7 @@ class Assertion(RuleComponent[CueRule]):
                 values.update(values.get("preset", ()))
             values.update(answer)
         if "sections" in results:
-            self._add_section_flags(results, mentions)
+            self._add_section_flags(doc, mentions)
         return doc
 
     def _mentions(self, doc: Doc) -> list[Mention]:
@@ -72,16 +73,25 @@ class Assertion(RuleComponent[CueRule]):
                 labels.setdefault((span.start_char, span.end_char), span.label_)
         return [(start, end, labels[start, end]) for start, end in sorted(labels)]
 
-    def _add_section_flags(self, results: dict[str, Any], mentions: list[Mention]) -> None:
-        flags_by_section = self._reader.lexicon.section_flags
+    def _add_section_flags(self, doc: Doc, mentions: list[Mention]) -> None:
+        results = attrs.results(doc)
         for (opening, stop, category), body in zip(
             results["sections"], results["section_bodies"], strict=True
         ):
-            for flag in flags_by_section.get(category, ()):
+            for rule in self._reader.lexicon.section_rules.get(category, ()):
                 for start, end, _ in mentions[
                     bisect_left(mentions, (body,)) : bisect_left(mentions, (stop,))
                 ]:
+                    if rule.unless and not _words_before(doc, start).isdisjoint(rule.unless):
+                        continue
                     values = results["spans"][f"{start}:{end}"]
                     # The category stands for the heading, whose own words might name a person.
-                    cue = (flag, category, opening - start, body - start)
-                    values.update({flag: True, "cues": (*values.get("cues", ()), cue)})
+                    cues = [(flag, category, opening - start, body - start) for flag in rule.flags]
+                    values.update(dict.fromkeys(rule.flags, True), cues=(*values.get("cues", ()), *cues))
+
+
+def _words_before(doc: Doc, offset: int) -> set[str]:
+    """The last few words of the sentence in front of a character."""
+    words = words_of(doc)
+    end = bisect_left(words.starts, offset)
+    return set(takewhile(lambda word: word != ".", reversed(words.lower[max(end - 12, 0) : end])))

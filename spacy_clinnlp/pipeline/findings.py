@@ -1,6 +1,6 @@
 """The `clinnlp_findings` component."""
 
-from bisect import bisect_right
+from bisect import bisect_right, insort
 from collections.abc import Mapping
 from itertools import compress
 from operator import itemgetter
@@ -59,9 +59,8 @@ class Findings(RuleComponent[FindingRule]):
             _forget(doc, stored)
         starts, ends, labels = words.starts, words.ends, self._lexicon.labels
         ranges = [(starts[first + one[0]], ends[first + one[1] - 1], labels[one[2]]) for first, one in found]
-        if identifiers := attrs.identifiers(doc):
-            # Dr. Mass is not a mass, and a label must not hint at a name.
-            kept = [not _is_inside(start, end, identifiers) for start, end, _ in ranges]
+        if ranges and (hidden := _hidden(doc)):
+            kept = [not _is_inside(start, end, hidden) for start, end, _ in ranges]
             found, ranges = list(compress(found, kept)), list(compress(ranges, kept))
         spans = attrs.write_spans(doc, "findings", ranges)
         for span, (_, finding) in zip(spans, found, strict=True):
@@ -116,9 +115,21 @@ class Findings(RuleComponent[FindingRule]):
             )
 
 
-def _is_inside(start: int, end: int, identifiers: list[list[Any]]) -> bool:
-    first, last, kind, _ = identifiers[max(bisect_right(identifiers, start, key=itemgetter(0)) - 1, 0)]
-    return first <= start and end <= last and kind != "term"
+def _hidden(doc: Doc) -> list[tuple[int, int]]:
+    """Where a finding's word is something else: "Dr. Mass", and the heading "PE:" of a physical exam."""
+    results = attrs.results(doc)
+    hidden = [(start, end) for start, end, kind, _ in results.get("identifiers", ()) if kind != "term"]
+    for (start, _, category), body in zip(
+        results.get("sections", ()), results.get("section_bodies", ()), strict=True
+    ):
+        if category == "physical_exam":
+            insort(hidden, (start, body))
+    return hidden
+
+
+def _is_inside(start: int, end: int, ranges: list[tuple[int, int]]) -> bool:
+    first, last = ranges[max(bisect_right(ranges, start, key=itemgetter(0)) - 1, 0)]
+    return first <= start and end <= last
 
 
 def _forget(doc: Doc, stored: dict[str, dict[str, Any]]) -> None:

@@ -28,6 +28,10 @@ class ClinicalTokenizer(Tokenizer):
         remember_text(doc, string)
         return doc
 
+    def find_infix(self, string: str) -> Any:
+        # spaCy's makes a list, and on one huge chunk the garbage collector then goes over it again and again.
+        return self.infix_finditer(string) if self.infix_finditer else ()
+
 
 @util.registry.tokenizers("clinnlp.Tokenizer.v1")
 def create_tokenizer() -> Any:

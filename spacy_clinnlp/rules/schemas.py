@@ -41,6 +41,7 @@ class SectionRule(MatchedRule):
     within_heading: bool = False
     opens_line: bool = False
     marks_note: bool = False
+    only_in_note: bool = False
     label_in_note: str | None = None
     parents: tuple[str, ...] = ()
     parent_required: bool = False
@@ -57,7 +58,8 @@ class CueRule(MatchedRule):
     type: Literal[
         "cue", "pseudo", "stop", "shield", "bridge",
         "separator", "alternative", "verb", "plural", "predicate", "sighting", "preposition", "locator",
-        "definite", "subject", "opener", "affirmer", "qualifier", "filler", "trailer", "condition", "neutral", "adverb",
+        "definite", "subject", "opener", "affirmer", "qualifier", "filler", "trailer", "condition", "neutral",
+        "vital", "adverb",
     ] = "cue"  # fmt: skip
     flags: tuple[Flag, ...] = ()
     direction: Literal["forward", "backward", "both", "either", "marker", "label"] = "forward"

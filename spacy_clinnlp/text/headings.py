@@ -131,7 +131,11 @@ class HeadingFinder:
         parts = self._sections.scan(label) if len(label) > 1 and _STATEMENT.isdisjoint(label) else []
         if parts:
             covered = sum(end - start for start, end, _ in parts) + sum(word in _JOINERS for word in label)
-            named = [named for _, _, named in parts if covered >= len(label) or named[1].within_heading]
+            named = [
+                named
+                for _, _, named in parts
+                if named[1].within_heading or (covered >= len(label) and not named[1].only_in_note)
+            ]
             if named:
                 return min(named, key=lambda pair: _PRIORITY.get(pair[0], len(_PRIORITY)))
         return (
@@ -183,7 +187,9 @@ class HeadingFinder:
         for label, named in labels:
             if headings and label.opening < headings[-1].body:
                 continue
-            if named and not label.has_colon and not self._is_bare_heading(words, label):
+            if named and not self._is_heading(words, label, named[1], in_note=in_note):
+                if label.has_colon and words.lower[label.body - 1] != ":":
+                    continue
                 named = None
             if named:
                 category, rule = named
@@ -214,9 +220,13 @@ class HeadingFinder:
                 section_rule = _UNKNOWN if category == rule.label_in_note else rule
         return headings
 
-    def _is_bare_heading(self, words: Words, label: _Label) -> bool:
-        """Whether a line with no colon is a heading, and not a statement such as "Normal findings"."""
+    def _is_heading(self, words: Words, label: _Label, rule: SectionRule, *, in_note: bool) -> bool:
+        """Whether a rule's words are a heading here, and not a list's letter or "Normal findings"."""
         lower = words.lower[label.start : label.end]
+        if rule.only_in_note or len(lower[0]) == len(lower) == 1:
+            return (in_note or not rule.only_in_note) and words.lower[label.body - 1] == ":"
+        if label.has_colon:
+            return True
         if len(lower) == 1 or " ".join(lower) in self._known or self._misspelt(" ".join(lower)):
             return True
         return _is_upper(words, label) and lower[0] not in ("normal", "abnormal", "stable", "negative")
@@ -224,7 +234,7 @@ class HeadingFinder:
     def _unknown_level(self, words: Words, label: _Label, section: Heading | None, nests: bool) -> str | None:
         """Whether a label that no rule names opens a "section", is a "subheading", or is neither."""
         lower, cased = words.lower[label.start : label.end], words.cased[label.start : label.end]
-        if not _STATEMENT.isdisjoint(lower):
+        if not _STATEMENT.isdisjoint(lower) or "xxxx" in lower:
             return None
         kinds = {kind for _, _, kind in self._minor.scan(lower)}
         is_upper = _is_upper(words, label)
@@ -232,7 +242,8 @@ class HeadingFinder:
         if not label.has_colon:
             is_title = all(word[0].isupper() or word in _SMALL_WORDS for word in cased)
             has_text = label.body < len(words.lower) and not "".join(words.cased[label.body :][:8]).isupper()
-            is_set_off = label.opening == 0 or words.gap(label.opening).count("\n") > 1 or is_upper
+            is_set_off = label.opening == 0 or words.gap(label.opening).count("\n") > 1
+            is_set_off |= is_upper and (words.lower[label.opening - 1] == "." or len(lower) > 1)
             if not (
                 is_title and has_text and is_set_off and len(lower) <= 6 and label.start == label.opening
             ):
@@ -245,9 +256,9 @@ class HeadingFinder:
             return None
         if kinds == {"field"} and not label.is_whole_line and (section is None or nests):
             return None
-        if section is None or not nests:
-            return "section"
         is_form_line = not label.is_whole_line and words.lower[label.body] in _ANSWERS
+        if section is None or not nests:
+            return None if is_form_line and section is None else "section"
         is_listed = label.start > label.opening and words.lower[label.opening][0] not in "*=#"
         if ("subheading" in kinds and section.category != OTHER) or is_listed or any(map(_has_digit, lower)):
             return "subheading"

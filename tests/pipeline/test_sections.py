@@ -50,7 +50,10 @@ def sections_of(doc):
             ["Impression=impression", "Addendum 1=addendum", "Electronically signed by=signature"],
         ),
         ("The findings are stable. Comparison is made with the prior film.", []),
-        ("Infection: none. Compression: mild.", ["Infection=other"]),
+        ("Infection: none. Compression: mild.", []),
+        ("HPI: Cough.\nPE: Wheeze.\nA. Rest.", ["HPI=history_of_present_illness", "PE=physical_exam"]),
+        ("FINDINGS:\nPE: None.", ["FINDINGS=findings"]),
+        ("PMH:\nHTN\nGERD\nStroke", ["PMH=past_medical_history"]),
     ],
 )
 def test_sections(nlp, text, expected):

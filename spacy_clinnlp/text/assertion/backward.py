@@ -82,7 +82,12 @@ class Backward(Shape):
                 if not heads or (verbs & PLURAL and word not in ("is", "are") and lower[end] != ","):
                     heads.append(self._head(i + 1, end))
                 return heads
-            if word == ":" or (word == "with" and not verbs) or (word == "(" and ")" not in lower[i:end]):
+            if (
+                word == ":"
+                or (word == "-" and i in self.triggers)
+                or (word == "with" and not verbs)
+                or (word == "(" and ")" not in lower[i:end])
+            ):
                 return [*heads, self._head(i + 1, end)]
             if role & LIST_MARK:
                 if i + 1 < end:

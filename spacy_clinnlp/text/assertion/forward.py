@@ -17,6 +17,7 @@ from spacy_clinnlp.text.assertion.lexicon import (
     SUBJECT,
     UNCERTAIN,
     VERB,
+    VITAL,
     Trigger,
 )
 from spacy_clinnlp.text.assertion.shape import Range, Shape
@@ -83,7 +84,7 @@ class Forward(Shape):
 
     def _items(self, start: int, end: int, cue: Trigger) -> list[_Item]:
         lower, roles, triggers = self.lower, self.roles, self.triggers
-        # In a report "no displacement of rib fracture" keeps the fracture. "Denies loss of balance" is one thing.
+        # "No displacement of rib fracture" keeps the fracture, but "denies pain in calf" is one thing.
         is_strict = cue.flags[0] == NEGATED and not cue.rule.lists_symptoms
         item = _Item(start, "")
         items = [item]
@@ -109,6 +110,8 @@ class Forward(Shape):
                     head_end, item.verb = i, item.verb or VERB
                 elif role & LOCATOR and i > item.start and other.type == "cue":
                     head_end, item.has_tail = i, True
+                elif _is_bridge(other) and cue.flags[0] == NEGATED and self._lacks_vital(item.start, i):
+                    break
                 elif head is None and not item.is_shielded and _is_bridge(other) and item.verb != VERB:
                     head = after
                 step = after - i
@@ -130,7 +133,12 @@ class Forward(Shape):
                     head_end, item.has_tail = i, True
             elif word == "(":
                 brackets += 1
-                if is_strict and item.start < i < end - 1 and lower[i + 1] not in _GIVES_EXAMPLES:
+                if (
+                    is_strict
+                    and item.start < i < end - 1
+                    and lower[i + 1] not in _GIVES_EXAMPLES
+                    and not roles[i - 1] & FILLER
+                ):
                     head_end, item.has_tail = i, True
             elif word == ")":
                 brackets -= 1
@@ -146,6 +154,14 @@ class Forward(Shape):
         if head is not None and head < item.end:
             item.heads.append((head, item.end))
         return items
+
+    def _lacks_vital(self, start: int, bridge: int) -> bool:
+        """ "No flow consistent with torsion" affirms it. "No abnormal flow to suggest a tumor" does not."""
+        words = self.lower[start:bridge][:_LONGEST_PHRASE]
+        is_plain = self.lower[bridge] != "to" and not {"abnormal", "suspicious", "increased"}.intersection(
+            words
+        )
+        return is_plain and any(role & VITAL for role in self.roles[start : start + len(words)])
 
     def _begins_holder(self, i: int, end: int) -> bool:
         return i + 1 < end and (

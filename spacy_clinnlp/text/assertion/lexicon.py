@@ -12,11 +12,11 @@ NEGATED, UNCERTAIN = "is_negated", "is_uncertain"
 # A word may play several parts in a sentence, so each is a bit.
 (
     SEPARATOR, ALTERNATIVE, SINGULAR, PLURAL, PREDICATE, SIGHTING, PREPOSITION, LOCATOR,
-    DEFINITE, SUBJECT, OPENER, AFFIRMER, QUALIFIER, FILLER, TRAILER, CONDITION, NEUTRAL,
-) = _BITS = [1 << position for position in range(17)]  # fmt: skip
+    DEFINITE, SUBJECT, OPENER, AFFIRMER, QUALIFIER, FILLER, TRAILER, CONDITION, NEUTRAL, VITAL,
+) = _BITS = [1 << position for position in range(18)]  # fmt: skip
 _TYPES = (
     "separator", "alternative", "verb", "plural", "predicate", "sighting", "preposition", "locator",
-    "definite", "subject", "opener", "affirmer", "qualifier", "filler", "trailer", "condition", "neutral",
+    "definite", "subject", "opener", "affirmer", "qualifier", "filler", "trailer", "condition", "neutral", "vital",
 )  # fmt: skip
 VERB = SINGULAR | PLURAL
 LIST_MARK = SEPARATOR | ALTERNATIVE
@@ -54,14 +54,14 @@ class Lexicon:
                         cues.append(phrase)
                     self.scanner.add(phrase, trigger)
         self.roles: dict[str, int] = {}
-        self.section_flags: dict[str, tuple[str, ...]] = {}
+        self.section_rules: dict[str, list[CueRule]] = {}
         bits = dict(zip(_TYPES, _BITS, strict=True))
         for rule in rules.values():
             for pattern in rule.phrases if rule.type in bits else ():
                 for word in expand(pattern):
                     self.roles[word] = self.roles.get(word, 0) | bits[rule.type]
             for category in rule.sections:
-                self.section_flags[category] = (*self.section_flags.get(category, ()), *rule.flags)
+                self.section_rules.setdefault(category, []).append(rule)
         self.keywords = keywords(cues, common=self.roles)
 
 

@@ -85,8 +85,10 @@ def _passages(words: Words, sentences: list[int]) -> Iterator[tuple[int, int, tu
     first = 0
     inner: list[int] = []
     for start, end in pairwise([*sentences, len(lower)]):
-        if lower[end - 1] in ANSWER_MARKS and end < len(lower) and not inner:
-            inner.append(end - first)
+        if lower[end - 1] in ANSWER_MARKS and end < len(lower):
+            if inner:
+                yield first, start, tuple(inner[:-1])
+            first, inner = start, [end - start]
         elif not inner:
             yield start, end, ()
             first = end

@@ -12,6 +12,7 @@ from spacy_clinnlp.text.assertion.lexicon import (
     LIST_MARK,
     NEGATED,
     PREPOSITION,
+    QUALIFIER,
     SIGHTING,
     TRAILER,
     UNCERTAIN,
@@ -27,6 +28,7 @@ ANSWER_MARKS = (":", "-", "–", "?", "=")
 _ENDS_CLAUSE = (",", ";", "(", "with", "and", "but", "as", "compared", "today", "current", "this")
 _DATE = re.compile(r"\d[-/.]\d\d?[-/.]\d|(?:19|20)\d\d")
 _DASH = Trigger("stop", (NEGATED,), "forward", "list", CueRule.model_construct())
+_LINKING = ("is", "are", "was", "were", "been", "remained", "remains")
 _OTHER_SIDE = {"left": "right", "right": "left"}
 _LONGEST_LABEL = 8
 _LONGEST_CLAUSE = 15
@@ -141,6 +143,8 @@ class ScopeFinder:
         lower = self.lower
         if end >= last or self.roles[end] & (LIST_MARK | TRAILER) or lower[end] in ".;)!":
             return "backward"
+        if lower[start] in ("negative", "neg") and start > first and lower[start - 1] in _LINKING:
+            return "backward"
         if lower[start] == "?":
             return (
                 "backward"
@@ -176,7 +180,10 @@ class ScopeFinder:
         if not 0 < colon - start <= _LONGEST_LABEL:
             return []
         denied = [i for first, last in covered for i in range(first, last) if self.lower[i].isalpha()]
-        if all(self.roles[i] & (FILLER | SIGHTING | PREPOSITION) for i in denied):
+        if all(
+            self.roles[i] & (FILLER | SIGHTING | PREPOSITION | QUALIFIER) and i not in self.triggers
+            for i in denied
+        ):
             return [(start, colon)]
         stems = {self.lower[i][:6] for i in denied}
         repeated = [i for i in range(start, colon) if self.lower[i][:6] in stems and len(self.lower[i]) > 3]

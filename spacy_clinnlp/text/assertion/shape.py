@@ -22,7 +22,7 @@ class Shape:
         """Whether what follows is taken for granted: "after the biopsy", "in the mass", "of a 2 cm mass"."""
         lower, roles = self.lower, self.roles
         if roles[i] & LOCATOR:
-            return lower[i - 1] not in ("such", "the") and lower[i + 1 : i + 2] != ["-"]
+            return lower[i - 1] not in ("such", "the") and lower[i + 1 : i + 2] not in (["-"], ["changes"])
         if not roles[i] & PREPOSITION or roles[i - 1] & FILLER or i + 2 >= len(roles):
             return False
         return bool(roles[i + 1] & DEFINITE) or (lower[i + 1] in ("a", "an") and lower[i + 2][0].isdigit())

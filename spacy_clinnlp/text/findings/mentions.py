@@ -14,6 +14,7 @@ Traits = dict[str, Any]
 
 _JOINTS = frozenset(["list", "alternative", "reading", "break"])
 _PLACE = ("organ", "likely_organ", "side", "location")
+_GRAVER = ("moderate", "large", "severe")
 _ANOTHER = frozenset(["another", "second", "third"])
 _END = Entry(link="break")
 
@@ -50,6 +51,10 @@ def merge(traits: Traits, more: Traits, *, is_list: bool = False) -> None:
             continue
         if name == "side" and is_list:
             traits[name] = "bilateral"
+        elif (
+            name == "severity" and is_list and value in _GRAVER and old not in _GRAVER[_GRAVER.index(value) :]
+        ):
+            traits[name] = value
         elif name == "location" and value not in old:
             traits[name] = f"{old}, {value}"
         elif name == "sizes":

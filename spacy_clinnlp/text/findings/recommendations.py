@@ -26,8 +26,33 @@ _CONDITION = re.compile(
     r"|should\s+(?:symptoms|the|there)|(?:in|for)\s+(?:an?\s+)?(?:high|low)[\s-]risk)\b",
     re.IGNORECASE,
 )
+_ORDERS = (
+    "suggest",
+    "correlate",
+    "obtain",
+    "rec",
+    "needs",
+    "continue",
+    "attention",
+    "repeat",
+    "recheck",
+    "follow",
+    "followup",
+    "return",
+)
 _DONE = frozenset(
-    ["compared", "comparison", "shows", "showed", "demonstrates", "demonstrated", "revealed", "was"]
+    [
+        "compared",
+        "comparison",
+        "shows",
+        "showed",
+        "demonstrates",
+        "demonstrated",
+        "revealed",
+        "was",
+        "is",
+        "again",
+    ]
 )
 # A modality after one of these is the study that raised the question, and not the one that is advised.
 _LOOKS_BACK = frozenset(["prior", "previous", "this", "current", "recent", "today", "'s"])
@@ -88,11 +113,9 @@ def _read(words: Words, start: int, end: int, advice: list[Match]) -> Recommenda
         return None
     # With no advising word it takes an order ("Follow-up CT in 6 months") or a heading.
     opening = [word for word in lower[start : start + 5] if word[0].isalpha()] or [""]
-    is_order = opening[0] in ("suggest", "correlate", "obtain", "rec", "needs", "continue") or opening[
-        :2
-    ] == ["attention", "on"]
+    is_order = opening[0] in _ORDERS and "of" not in lower[start : start + 4] and "no" not in lower[start:end]
     is_timed = interval is not None and (
-        any(not entry.modality for _, _, entry in advice) or lower[advice[0][1] :][:1] == ["in"]
+        any(not entry.modality for _, _, entry in advice) or lower[advice[0][1] :][:1] in (["in"], ["at"])
     )
     is_waived = opening[0] == "no" and "follow" in text.lower()
     is_advised |= (is_order or is_timed or is_waived) and _DONE.isdisjoint(lower[start:end])

@@ -22,7 +22,7 @@ _SIZE = re.compile(
 _PART = re.compile(rf"({_NUMBER})|({_UNIT})", re.IGNORECASE)
 _DISTANCE = re.compile(
     r"\s*(?:above|below|from|beyond|past|short\s+of|away|(?:superior|inferior|proximal|distal|cephalad|caudal|anterior"
-    r"|posterior|lateral|medial|deep)\s+to|slices?|sections?|collimation|hg|h2o|of\s+(?:\w+\s+)?(?:midline\s+shift|displacement))\b",
+    r"|posterior|lateral|medial|deep)\s+to|slices?|sections?|collimation|hg|h2o|of\s+(?:\w+\s+)?displacement)\b",
     re.IGNORECASE,
 )
 _FORMER = re.compile(

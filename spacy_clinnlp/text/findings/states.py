@@ -44,6 +44,9 @@ def _site_after(lower: list[str], matches: list[Match], position: int) -> list[M
         elif entry.link == "place" and lower[first] in ("of", "in", "within", "at"):
             if site or lower[last : last + 1] in (["size"], ["caliber"], ["appearance"]):
                 break
+        elif entry.link == "verb" and first == start + 1 and "in" in lower[last : last + 3]:
+            # "Air is present in the pleural space."
+            pass
         elif entry.link == "article":
             if lower[first - 1] not in ("of", "in", "within", "at"):
                 break

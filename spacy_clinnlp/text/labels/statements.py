@@ -39,6 +39,7 @@ from spacy_clinnlp.text.words import Words
 
 _CHANGES = ("change", "changes", "changed", "increase", "decrease", "improvement", "progression", "worsening")
 _DENIES_A_STATE = ("not", "longer", "isn't", "aren't", "wasn't", "weren't", "doesn't", "don't")
+_REASSURES = ("negative", "free", "none")
 _MOST_UNKNOWN = 2
 
 _settles = re.compile(f"[{NORMAL}{FAVOURABLE}{STEADY}{CUE}{SUPPOSED}{RULED_OUT}]").search
@@ -138,7 +139,7 @@ def mark_scopes(words: Words, letters: list[str], scopes: Iterable[Sequence[Any]
         covered = "".join(["".join(letters[start:end]) for start, end in ranges])
         if flag == "is_negated":
             denies_state = cue_start >= ranges[0][1] or words.lower[cue_end - 1] in _DENIES_A_STATE
-            is_alarming = words.lower[cue_start] != "negative" and _denies_health(covered, denies_state)
+            is_alarming = words.lower[cue_start] not in _REASSURES and _denies_health(covered, denies_state)
             marks.append((cue_start, cue_end, ALARM if is_alarming else CUE))
             # "No charge" and "not performed" deny something, but do not say that the patient is well.
             denies_disease = _names_disease(covered) or words.lower[ranges[-1][1] - 1].startswith("finding")
@@ -172,7 +173,7 @@ def _denies_health(covered: str, denies_state: bool) -> bool:
     if VITAL in covered or NORMAL in covered or FAVOURABLE in covered:
         return True
     if denies_state:
-        return UNKNOWN in covered or ANATOMY in covered
+        return UNKNOWN in covered or ANATOMY in covered or not covered.strip(FILLER)
     if UNKNOWN in covered:
         return False
     return ANATOMY in covered and PROCEDURE not in covered and STEADY not in covered
