@@ -9,6 +9,13 @@ from spacy_clinnlp.rules.loader import Pattern, Rule
 
 Flag = Literal["is_negated", "is_uncertain", "is_historical", "is_hypothetical", "is_family"]
 
+# The parts that single words play in a sentence. data/cues/structure.toml explains each.
+WordRole = Literal[
+    "separator", "alternative", "verb", "plural", "predicate", "sighting", "preposition", "locator",
+    "definite", "subject", "opener", "affirmer", "qualifier", "filler", "trailer", "condition",
+    "neutral", "vital",
+]  # fmt: skip
+
 
 def _compiles(pattern: str) -> str:
     try:
@@ -55,12 +62,7 @@ class SectionRule(MatchedRule):
 
 
 class CueRule(MatchedRule):
-    type: Literal[
-        "cue", "pseudo", "stop", "shield", "bridge",
-        "separator", "alternative", "verb", "plural", "predicate", "sighting", "preposition", "locator",
-        "definite", "subject", "opener", "affirmer", "qualifier", "filler", "trailer", "condition", "neutral",
-        "vital", "adverb",
-    ] = "cue"  # fmt: skip
+    type: Literal["cue", "pseudo", "stop", "shield", "bridge", "adverb", WordRole] = "cue"
     flags: tuple[Flag, ...] = ()
     direction: Literal["forward", "backward", "both", "either", "marker", "label"] = "forward"
     reach: Literal["phrase", "list", "clause", "sentence"] = "list"

@@ -246,7 +246,7 @@ class Forward(Shape):
         )
 
     def _is_described(self, item: _Item, position: int, count: int) -> bool:
-        """Whether an item has the detail of something that was seen: "multifocal pneumonia", "heart enlarged".
+        """Whether an item has the detail of something seen: "multifocal pneumonia", "heart enlarged".
 
         What is denied is named bare, and such a list nearly always ends in "or".
         """

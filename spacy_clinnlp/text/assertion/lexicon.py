@@ -1,23 +1,21 @@
 """The cue rules in the form that the scope walk reads."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from spacy_clinnlp.rules.phrases import expand
-from spacy_clinnlp.rules.schemas import CueRule
+from spacy_clinnlp.rules.schemas import CueRule, WordRole
 from spacy_clinnlp.text.scanner import Scanner, keywords, spellings
 
 NEGATED, UNCERTAIN = "is_negated", "is_uncertain"
 
 # A word may play several parts in a sentence, so each is a bit.
+_TYPES = get_args(WordRole)
 (
     SEPARATOR, ALTERNATIVE, SINGULAR, PLURAL, PREDICATE, SIGHTING, PREPOSITION, LOCATOR,
-    DEFINITE, SUBJECT, OPENER, AFFIRMER, QUALIFIER, FILLER, TRAILER, CONDITION, NEUTRAL, VITAL,
-) = _BITS = [1 << position for position in range(18)]  # fmt: skip
-_TYPES = (
-    "separator", "alternative", "verb", "plural", "predicate", "sighting", "preposition", "locator",
-    "definite", "subject", "opener", "affirmer", "qualifier", "filler", "trailer", "condition", "neutral", "vital",
-)  # fmt: skip
+    DEFINITE, SUBJECT, OPENER, AFFIRMER, QUALIFIER, FILLER, TRAILER, CONDITION,
+    NEUTRAL, VITAL,
+) = _BITS = [1 << position for position in range(len(_TYPES))]  # fmt: skip
 VERB = SINGULAR | PLURAL
 LIST_MARK = SEPARATOR | ALTERNATIVE
 
