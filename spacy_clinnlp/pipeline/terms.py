@@ -2,8 +2,8 @@
 
 import weakref
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import lru_cache
-from operator import itemgetter
+from functools import partial
+from itertools import compress
 from typing import Any
 
 from spacy.lang.en.stop_words import STOP_WORDS
@@ -14,11 +14,11 @@ from spacy_clinnlp import attrs
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.pipeline.base import BatchedComponent
 from spacy_clinnlp.pipeline.view import words_of
+from spacy_clinnlp.text.memo import WordTable
 from spacy_clinnlp.text.scanner import Scanner
 from spacy_clinnlp.text.words import Words
 
 _FORMS = ("word", "stem", "lemma")
-_PLAIN, _NEGATED, _LEFT_OUT = 0, 1, 2
 _PLACEHOLDER = attrs.PLACEHOLDER.lower()
 
 
@@ -52,10 +52,16 @@ class NegationPrefix(BatchedComponent):
         self._pipeline: Callable[[], Language | None] | None = weakref.ref(nlp)
         self._had_negex = False
         normalize = _stem if form == "stem" else str
-        mapped = [(phrase, [*map(normalize, terms.lower().split())]) for phrase, terms in vocabulary.items()]
+        mapped = [
+            (phrase, " ".join(map(normalize, terms.lower().split()))) for phrase, terms in vocabulary.items()
+        ]
         self._vocabulary = Scanner(mapped) if mapped else None
         self._has_default_stop_words = stop_words is None
-        self.stop_words = frozenset(map(str.lower, STOP_WORDS if stop_words is None else stop_words))
+        self._use_stop_words(STOP_WORDS if stop_words is None else stop_words)
+
+    def _use_stop_words(self, stop_words: Iterable[str]) -> None:
+        self.stop_words = frozenset(map(str.lower, stop_words))
+        self._term_of = WordTable(partial(_term, self.stop_words, self.form))
 
     def _has_negex(self) -> bool:
         nlp = self._pipeline() if self._pipeline else None
@@ -72,35 +78,29 @@ class NegationPrefix(BatchedComponent):
     def set_state(self, state: dict[str, Any]) -> None:
         # The other settings are in the config. spaCy's stop list is saved because spaCy may change it.
         if self._has_default_stop_words:
-            self.stop_words = frozenset(state["stop_words"])
+            self._use_stop_words(state["stop_words"])
 
     def __call__(self, doc: Doc) -> Doc:
         words = words_of(doc)
-        lower, stop_words = words.lower, self.stop_words
-        states = _states(words, self._negations(doc, words), attrs.identifiers(doc))
-        kept = [
-            i
-            for i, word in enumerate(lower)
-            if word not in stop_words
-            and states[i] != _LEFT_OUT
-            and word[-1].isalnum()
-            and _PLACEHOLDER not in word
-        ]
-        if self.form == "word":
-            forms = [(i, lower[i]) for i in kept]
-        else:
-            forms = [(i, self._form(doc, words, i)) for i in kept]
-        mapped = self._vocabulary.scan(lower) if self._vocabulary else ()
-        if mapped:
-            replaced = {i for start, end, _ in mapped for i in range(start, end)}
-            forms = [pair for pair in forms if pair[0] not in replaced]
-            for start, end, terms in mapped:
-                forms += [(start, term) for term in terms if _LEFT_OUT not in states[start:end]]
-            forms.sort(key=itemgetter(0))
-        attrs.results(doc).update(
-            terms=[self.prefix + form if states[i] else form for i, form in forms],
-            term_starts=[words.starts[i] for i, _ in forms],
-        )
+        terms = list(map(self._term_of.__getitem__, words.lower))
+        if self.form == "lemma":
+            terms = [term and _lemma(doc, words, i, self.name) for i, term in enumerate(terms)]
+        for start, end, mapped in self._vocabulary.scan(words.lower) if self._vocabulary else ():
+            terms[start:end] = [mapped] + [""] * (end - start - 1)
+        negations = self._negations(doc, words)
+        for i in {i for scope in negations for i in range(scope[0], scope[1]) if terms[i]}:
+            terms[i] = self.prefix + terms[i].replace(" ", f" {self.prefix}")
+        for start, end in (
+            *(scope[2:4] for scope in negations),
+            *(words.covering(one[0], one[1]) for one in attrs.identifiers(doc)),
+        ):
+            terms[start:end] = [""] * (end - start)
+        kept, starts = list(filter(None, terms)), list(compress(words.starts, terms))
+        if self._vocabulary:
+            # One phrase may map to several terms.
+            starts = [start for start, term in zip(starts, kept, strict=True) for _ in term.split()]
+            kept = " ".join(kept).split()
+        attrs.results(doc).update(terms=kept, term_starts=starts)
         return doc
 
     def _negations(self, doc: Doc, words: Words) -> list[Sequence[Any]]:
@@ -111,27 +111,22 @@ class NegationPrefix(BatchedComponent):
             raise InputError(f"{self.name} needs clinnlp_assertion, or negspaCy's negex, before it.")
         return [(*words.covering(span.start_char, span.end_char), 0, 0) for span in doc.ents if span._.negex]
 
-    def _form(self, doc: Doc, words: Words, i: int) -> str:
-        if self.form == "stem":
-            return _stem(words.lower[i])
-        if not doc.has_annotation("LEMMA"):
-            raise InputError(f"{self.name} has form = 'lemma', so a lemmatizer must come before it.")
-        tokens = doc.char_span(words.starts[i], words.ends[i])
-        return (tokens[0].lemma_.lower() if tokens is not None and len(tokens) == 1 else "") or words.lower[i]
+
+def _term(stop_words: frozenset[str], form: str, word: str) -> str:
+    """The term of a word, or "" if it has none."""
+    if word in stop_words or not word[-1].isalnum() or _PLACEHOLDER in word:
+        return ""
+    return _stem(word) if form == "stem" else word
 
 
-def _states(words: Words, negations: list[Sequence[Any]], identifiers: list[list[Any]]) -> list[int]:
-    states = [_PLAIN] * len(words.lower)
-    ranges = [(scope[0], scope[1], _NEGATED) for scope in negations]
-    ranges += [(scope[2], scope[3], _LEFT_OUT) for scope in negations]
-    ranges += [(*words.covering(found[0], found[1]), _LEFT_OUT) for found in identifiers]
-    for start, end, state in ranges:
-        states[start:end] = [state] * (end - start)
-    return states
-
-
-@lru_cache(maxsize=20_000)
 def _stem(word: str) -> str:
     import snowballstemmer
 
     return snowballstemmer.stemmer("english").stemWord(word)
+
+
+def _lemma(doc: Doc, words: Words, i: int, name: str) -> str:
+    if not doc.has_annotation("LEMMA"):
+        raise InputError(f"{name} has form = 'lemma', so a lemmatizer must come before it.")
+    tokens = doc.char_span(words.starts[i], words.ends[i])
+    return (tokens[0].lemma_.lower() if tokens is not None and len(tokens) == 1 else "") or words.lower[i]

@@ -1,5 +1,6 @@
 """Remembers what was worked out for a sentence. Most sentences of a batch of reports are stock wording."""
 
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 Key = TypeVar("Key")
@@ -22,3 +23,16 @@ class Memo(dict[Key, Value]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Memo, ()
+
+
+class WordTable(Memo[str, Value]):
+    """A function of one word as a dictionary, so that `map(table.__getitem__, words)` runs at C speed."""
+
+    def __init__(self, function: Callable[[str], Value]) -> None:
+        self.function = function
+
+    def __missing__(self, word: str) -> Value:
+        return self.keep(word, self.function(word), len(word))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return WordTable, (self.function,)

@@ -79,6 +79,8 @@ class SentenceSplitter:
         """Whether the mark at `i` closes a sentence. A list number that it follows is added to `starts`."""
         before, after = words.lower[i - 1], words.cased[i + 1]
         glued = words.ends[i] == words.starts[i + 1] and after not in _CLOSERS
+        if len(before) > 2 and not glued and words.lower[i] == "." and before not in self._short_forms:
+            return True
         if words.lower[i] not in (".", ".."):
             # A question mark in front of a word, or inside a sentence, is a hedge.
             attached = words.ends[i - 1] == words.starts[i] and before not in "(:,"

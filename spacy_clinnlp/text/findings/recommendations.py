@@ -1,6 +1,7 @@
 """Recommendations: what is advised, when, on what condition, and for which finding."""
 
 import re
+from bisect import bisect_left
 from typing import NamedTuple
 
 from spacy_clinnlp.text.findings.lexicon import Match
@@ -71,25 +72,22 @@ class Recommendation(NamedTuple):
     needs_heading: bool
 
 
-def read_recommendations(words: Words, matches: list[Match]) -> list[Recommendation]:
+def read_recommendations(text: str, lower: list[str], matches: list[Match]) -> list[Recommendation]:
     """The recommendations of one sentence: one for each part between semicolons that advises something."""
-    # "CT in 3 months and ultrasound in a year" is two as well.
-    timed = {words.covering(*interval.span())[1] for interval in _INTERVAL.finditer(words.text)}
-    last_modality = max((first for first, _, entry in matches if entry.modality), default=0)
-    cuts = [
-        first
-        for first, _, _ in matches
-        if words.lower[first] == ";"
-        or (words.lower[first] == "and" and first in timed and first < last_modality and len(timed) > 1)
-    ]
+    advice = [match for match in matches if match[2].advice]
+    if all(entry.advice == "hint" for _, _, entry in advice):
+        return []
+    words = Words(text)
+    cuts = [i for i, word in enumerate(lower) if word == ";"]
+    modalities = [first for first, _, entry in advice if entry.modality]
+    if len(modalities) > 1 and "and" in lower:
+        # "CT in 3 months and ultrasound in a year" is two as well.
+        timed = [words.covering(*interval.span())[1] for interval in _INTERVAL.finditer(text)][:-1]
+        cuts = sorted([*cuts, *(i for i in timed if lower[i] == "and" and i < modalities[-1])])
     found: list[Recommendation] = []
-    position = 0
-    for first, last in zip([0, *(cut + 1 for cut in cuts)], [*cuts, len(words.lower)], strict=True):
-        advice = []
-        while position < len(matches) and matches[position][0] < last:
-            advice += [matches[position]] if matches[position][2].advice else []
-            position += 1
-        if advice and (recommendation := _read(words, first, last, advice)):
+    for first, last in zip([0, *(cut + 1 for cut in cuts)], [*cuts, len(lower)], strict=True):
+        own = advice[bisect_left(advice, (first,)) : bisect_left(advice, (last,))]
+        if own and (recommendation := _read(words, first, last, own)):
             follows_advice = bool(found) and not found[-1].needs_heading and recommendation.interval
             found.append(recommendation._replace(needs_heading=False) if follows_advice else recommendation)
     return found

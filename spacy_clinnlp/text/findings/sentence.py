@@ -61,7 +61,7 @@ def read_sentence(
     kinds = 0
     for match in matches:
         kinds |= match[2].kind
-    advice = read_recommendations(Words(text), matches) if kinds & ADVICE else ()
+    advice = read_recommendations(text, lower, matches) if kinds & ADVICE else ()
     if kinds & STATE and kinds & SITE:
         matches = bind_states(lexicon, lower, matches)
     elif not kinds & (FINDING | UNIT):

@@ -1,10 +1,10 @@
 """Each word of a report as one letter for its part, so that a sentence can be judged as a short string."""
 
 from collections.abc import Mapping
-from typing import Any
+from functools import partial
 
 from spacy_clinnlp.rules.schemas import VerdictRule
-from spacy_clinnlp.text.memo import Memo
+from spacy_clinnlp.text.memo import WordTable
 from spacy_clinnlp.text.scanner import Scanner, spellings
 
 # From the vocabulary.
@@ -21,22 +21,13 @@ _BY_ROLE = {
 _LIST_MARKS = (",", "and", "or", "&", "/")
 
 
-class _Letters(Memo[str, str]):
-    """The letter of each word that has been met. One that no rule lists is classed by its shape."""
-
-    def __init__(self, listed: dict[str, str], endings: tuple[str, ...]) -> None:
-        self.listed, self.endings = listed, endings
-
-    def __missing__(self, word: str) -> str:
-        return self.keep(word, self.listed.get(word) or self._by_shape(word), len(word))
-
-    def _by_shape(self, word: str) -> str:
-        if not word[0].isalpha() or (len(word) == 1 and word.isascii()):
-            return FILLER
-        return MASKED if "xxxx" in word else ALARM if word.endswith(self.endings) else UNKNOWN
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _Letters, (self.listed, self.endings)
+def _letter(listed: dict[str, str], endings: tuple[str, ...], word: str) -> str:
+    """A word that no rule lists is classed by its shape."""
+    if word in listed:
+        return listed[word]
+    if not word[0].isalpha() or (len(word) == 1 and word.isascii()):
+        return FILLER
+    return MASKED if "xxxx" in word else ALARM if word.endswith(endings) else UNKNOWN
 
 
 class Vocabulary:
@@ -49,19 +40,21 @@ class Vocabulary:
     """
 
     def __init__(self, rules: Mapping[str, VerdictRule]) -> None:
-        self._words = _Letters(dict.fromkeys(_LIST_MARKS, LIST_MARK) | {":": COLON}, ())
+        listed = dict.fromkeys(_LIST_MARKS, LIST_MARK) | {":": COLON}
+        self._endings: tuple[str, ...] = ()
         self._phrases: Scanner[tuple[str, tuple[str, ...]]] = Scanner()
         for rule in rules.values():
             for phrase in (phrase for pattern in rule.phrases for phrase in spellings(pattern)):
                 if rule.role == "ending":
-                    self._words.endings += (phrase[0],)
+                    self._endings += (phrase[0],)
                 elif len(phrase) == 1 and not rule.rules_out:
-                    self._words.listed[phrase[0]] = _BY_ROLE[rule.role]
+                    listed[phrase[0]] = _BY_ROLE[rule.role]
                 else:
                     self._phrases.add(phrase, (_BY_ROLE[rule.role], rule.rules_out))
+        self._words = WordTable(partial(_letter, listed, self._endings))
 
     def has_disease_ending(self, word: str) -> bool:
-        return word.endswith(self._words.endings)
+        return word.endswith(self._endings)
 
     def letters(self, lower: list[str]) -> tuple[list[str], list[tuple[int, int, tuple[str, ...]]]]:
         """A letter for each word, and the phrases that rule findings out, with their labels."""
