@@ -78,6 +78,9 @@ def _covers_ending(scope: Scope, start: int, end: int, roles: list[int]) -> bool
         return True
     if end <= scope.start:
         return False
+    if scope.cue_end <= start:
+        # "No loops of bowel to indicate obstruction": the scope takes up again inside the mention.
+        return True
     if scope.cue.reach == "phrase":
         return scope.cue.flags[0] == NEGATED and end - scope.start <= 3
     return scope.cue.flags[0] == UNCERTAIN and any(role & VERB for role in roles[start : scope.cue_end])
