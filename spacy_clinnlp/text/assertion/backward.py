@@ -19,6 +19,7 @@ from spacy_clinnlp.text.assertion.shape import Range, Shape
 
 # This keeps the work linear where cues follow each other with no punctuation.
 _LONGEST_LOOK_BACK = 60
+_NOUNS = ("sign", "signs", "changes", "symptoms", "findings", "features", "area", "focus", "pattern", "loss")
 _RELATIVES = ("which", "that")
 
 
@@ -35,6 +36,9 @@ class Backward(Shape):
         while end > start and (roles[end - 1] & (VERB | FILLER) or lower[end - 1] in ":-–=(?"):
             end -= 1
             verbs |= roles[end] & VERB
+        # A filler in front of the verb is the subject's own noun: "Murphy sign is absent".
+        while end > start and lower[end] in _NOUNS and end + 1 < cue_end:
+            end += 1
         if end > start and lower[end - 1] in _RELATIVES:
             if cue.rule.unless:
                 # "There is a nodule that is not seen on the film" has already affirmed it.
