@@ -1,5 +1,6 @@
 """The chunker beside python-crfsuite with the same features, on the CoNLL-2000 test sentences."""
 
+import gc
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -53,12 +54,15 @@ def run(data: Path) -> Iterator[Figure]:
         trainer.train(str(Path(folder, "crfsuite")))
         peer = pycrfsuite.Tagger()
         with peer.open(str(Path(folder, "crfsuite"))):
+            gc.collect()
             theirs = tokens / cpu_seconds(lambda: [peer.tag(crfsuite_features(*each)) for each in sentences])
         yield Figure("python-crfsuite, tokens a second", theirs)
         for name, tags in ("with POS tags", True), ("from words alone", False):
             nlp = spacy.load(folder)
             nlp("The weights are unpacked at the first call.")
             docs = [without_answers(doc, tags=tags) for doc in test]
+            # Otherwise the collector's pass over the training data can fall inside a timing of 0.1 s.
+            gc.collect()
             ours = tokens / cpu_seconds(lambda nlp=nlp, docs=docs: _read_all(nlp.pipe(docs)))
             yield Figure(f"Chunker {name}, tokens a second", ours)
             yield Figure(f"Chunker {name}, over python-crfsuite", ours / theirs, at_least=4 if tags else None)

@@ -89,7 +89,7 @@ def _fit_items(matrix: Any, gold: np.ndarray, settings: TaggerSettings) -> np.nd
     shared = {"fit_intercept": False, "random_state": settings.seed}
     estimator = {
         "logistic_regression": LogisticRegression(solver="sag", tol=0.01, max_iter=1000, **shared),
-        "linear_svm": LinearSVC(C=0.1, tol=0.1, **shared),
+        "linear_svm": LinearSVC(C=0.1, dual=True, tol=0.1, **shared),
         "perceptron": SGDClassifier(
             "perceptron",
             penalty=None,

@@ -3,7 +3,7 @@
 import re
 import tomllib
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
 
@@ -81,7 +81,7 @@ def reworded(words: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(found)
 
 
-def marks_of(words: Iterable[str]) -> Marks:
+def marks_of(words: Sequence[str]) -> Marks:
     """What a name says of side, number and other things that have opposites."""
     marks: dict[str, set[str]] = {}
     for word in words:
@@ -90,6 +90,9 @@ def marks_of(words: Iterable[str]) -> Marks:
             marks.setdefault(f"degree of {word.removeprefix(prefix)[:3]}", set()).add(prefix)
         elif kind := "number" if word[0].isdigit() else "letter" if len(word) == 1 else _KIND_OF.get(word):
             marks.setdefault(kind, set()).add(word)
+    if len(marks.get("side", ())) > 1:
+        # A left-to-right shunt is not a right-to-left one.
+        marks["side"] = {" ".join(word for word in words if _KIND_OF.get(word) == "side")}
     return {kind: frozenset(values) for kind, values in marks.items()}
 
 

@@ -86,7 +86,7 @@ def test_noun_phrases_go_through_assertion():
 def test_enabling_it_in_the_default_pipeline_changes_no_finding(nlp):
     enabled = spacy.load("spacy_clinnlp")
     enabled.enable_pipe("clinnlp_chunker")
-    text = "There is a focal area of scarring or mild atelectasis. Shoulder subluxation/dislocation. No os trigonum."
+    text = "A focal area of scarring or mild atelectasis. Shoulder subluxation/dislocation. No os trigonum."
     doc, plain = enabled(text), nlp(text)
     assert "chunks" not in plain.spans and doc.spans["noun_phrases"][-1]._.is_negated
     assert doc._.labels == plain._.labels

@@ -23,6 +23,7 @@ C12,non-Hodgkin lymphoma,
 C13,left bundle branch block,
 C14,Wilson disease,Wilson
 C15,lung disease,
+C16,left-to-right shunt,
 """
 
 
@@ -89,6 +90,7 @@ def test_a_span_gets_an_id_only_when_one_concept_fits(linker, text, wanted):
         ("type one diabetes mellitus", "C5"),
         ("chronic lymphoblastic leukemia", "C9"),
         ("hypothyroidism", "C11"),
+        ("right-to-left shunt", "C16"),
     ],
 )
 def test_opposites_are_never_even_candidates(vocabulary, text, opposite):
