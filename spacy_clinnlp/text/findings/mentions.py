@@ -15,6 +15,7 @@ Traits = dict[str, Any]
 _JOINTS = frozenset(["list", "alternative", "reading", "break"])
 _PLACE = ("organ", "likely_organ", "side", "location")
 _GRAVER = ("moderate", "large", "severe")
+_OF_THEM = frozenset(["largest", "larger", "biggest", "smallest", "smaller", "other", "dominant", "most"])
 _ANOTHER = frozenset(["another", "second", "third"])
 _END = Entry(link="break")
 
@@ -188,6 +189,10 @@ def _lend_loose_terms(lower: list[str], phrases: list[_Phrase]) -> None:
 def _is_afterthought(lower: list[str], phrase: _Phrase) -> bool:
     """Whether a phrase goes on about the last finding. In "or increased echoes" its term has its own noun."""
     if phrase.joint == "break" and "organ" in phrase.loose:
+        return False
+    opening = lower[phrase.start : phrase.start + 3]
+    if opening[:1] == ["the"] and phrase.has_link and _OF_THEM.isdisjoint(opening):
+        # "And the right lobe is 5 cm long" has a subject of its own.
         return False
     is_place = "location" in phrase.loose or "sizes" in phrase.loose
     return phrase.has_link or is_place or phrase.term_end >= phrase.end - (lower[phrase.end - 1] in ".)")

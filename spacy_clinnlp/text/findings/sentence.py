@@ -23,9 +23,10 @@ from spacy_clinnlp.text.findings.states import bind_states
 from spacy_clinnlp.text.scanner import longest_first
 from spacy_clinnlp.text.words import Words
 
-# A sentence that begins so goes on about the last finding.
-_REFERS_BACK = frozenset(
-    ["it", "this", "these", "they", "largest", "larger", "measures", "measuring", "size", "now"]
+# A sentence with one of these goes on about the last finding, whatever site it names.
+_REFERS_BACK = frozenset(["it", "its", "they", "largest", "larger", "biggest"])
+_SPEAKS_OF_SIZE = frozenset(
+    ["this", "these", "measures", "measuring", "size", "now", "diameter", "dimensions", "dimension"]
 )
 _LOOK_BACK = 12
 
@@ -99,8 +100,18 @@ def read_sentence(
             findings += _at_other_sites(lexicon, lower, mention, name, values)
         values.update(lexicon.fixed_values[name])
         findings.append((mention.start, mention.end, name, noun, values))
-    is_sequel = sizes and not mentions and not _REFERS_BACK.isdisjoint(lower[:3])
+    is_sequel = sizes and _is_sequel(lower, matches, mentions, sizes[0])
     return Reading(findings, context, advice, _size_values(sizes) if is_sequel else None)
+
+
+def _is_sequel(lower: list[str], matches: list[Match], mentions: list[Mention], size: Size) -> bool:
+    """Whether a size has no subject of its own: "Its diameter is 7 mm", "The lesion measures 2 cm"."""
+    if mentions:
+        return len(mentions) == 1 and lower[0] in ("the", "this") and lower[1] in ("lesion", "opacity")
+    if not _REFERS_BACK.isdisjoint(lower[: size.start]):
+        return True
+    has_subject = any(entry.is_site for start, _, entry in matches if start < size.start)
+    return not has_subject and not _SPEAKS_OF_SIZE.isdisjoint(lower[: min(size.start, 3)])
 
 
 def _at_other_sites(

@@ -26,12 +26,14 @@ _DISTANCE = re.compile(
     re.IGNORECASE,
 )
 _FORMER = re.compile(
-    r"\b(?:previous(?:ly)?|prior|formerly|from|was|compared\s+(?:to|with)|versus|vs\.?|originally|(?:increased|decreased|grown)\s+by)"
+    r"\b(?:previous(?:ly)?|prior|formerly|from|was|compared\s+(?:to|with)|versus|vs\.?|originally"
+    r"|(?:increased|decreased|grown|displaced|advanced|retracted|withdrawn|pulled\s+back)(?:\s+by)?)"
     r"(?:\s+(?:measur\w+|approximately|about|size|of|at|up\s+to))*[\s:]*$",
     re.IGNORECASE,
 )
 _THEN = re.compile(
-    r"\s*(?:previously|on\s+(?:the\s+)?(?:prior|previous)|last\s+year)\b(?!\s+(?:measur|was|\d))",
+    r"\s*(?:previously|before|on\s+(?:the\s+)?(?:prior|previous|\d)|last\s+\w+|at\s+baseline|in\s+(?:19|20)\d\d"
+    r"|\w+\s+(?:years?|months?|weeks?)\s+ago)\b(?!\s+(?:measur|was|\d))",
     re.IGNORECASE,
 )
 _GREW = re.compile(r"\bto\s+", re.IGNORECASE)
@@ -54,7 +56,8 @@ def find_sizes(words: Words) -> list[Size]:
     """
     text = words.text
     sizes: list[Size] = []
-    for match in _SIZE.finditer(text):
+    matches = list(_SIZE.finditer(text))
+    for match in matches:
         first, last = match.span()
         former = _FORMER.search(text, max(0, first - 50), first)
         if former and (grew := _GREW.search(text, first, last)) and not match[0].lower().startswith("up"):
@@ -68,7 +71,7 @@ def find_sizes(words: Words) -> list[Size]:
             and "now" not in text[last : last + 60].lower()
         ):
             former = None
-        if not (former or _DISTANCE.match(text, last) or _THEN.match(text, last)):
+        if not (former or _DISTANCE.match(text, last) or (len(matches) > 1 and _THEN.match(text, last))):
             sizes.append(Size(*words.covering(first, last), text[first:last], _largest(text[first:last])))
     return sizes
 
