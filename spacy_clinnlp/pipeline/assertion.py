@@ -49,29 +49,35 @@ class Assertion(RuleComponent[CueRule]):
         self._reader = AssertionReader(lexicon)
 
     def __call__(self, doc: Doc) -> Doc:
-        words, mentions = words_of(doc), self._mentions(doc)
+        words, sentences, results = words_of(doc), sentences_of(doc), attrs.results(doc)
         matched = longest_first(self._patterns(doc, words)) if self._patterns else ()
-        results = attrs.results(doc)
-        results["scopes"], answers = self._reader.read(words, sentences_of(doc), mentions, matched)
         stored = results.setdefault("spans", {})
-        for (start, end, _), answer in zip(mentions, answers, strict=True):
-            values = stored.setdefault(f"{start}:{end}", {})
-            if not _WRITTEN.isdisjoint(values):
-                for name in _WRITTEN:
-                    values.pop(name, None)
-                values.update(values.get("preset", ()))
-            values.update(answer)
-        if "sections" in results:
-            self._add_section_flags(doc, mentions)
+        for mentions in self._mention_sets(doc):
+            results["scopes"], answers = self._reader.read(words, sentences, mentions, matched)
+            for (start, end, _), answer in zip(mentions, answers, strict=True):
+                values = stored.setdefault(f"{start}:{end}", {})
+                if not _WRITTEN.isdisjoint(values):
+                    for name in _WRITTEN:
+                        values.pop(name, None)
+                    values.update(values.get("preset", ()))
+                values.update(answer)
+            if "sections" in results:
+                self._add_section_flags(doc, mentions)
         return doc
 
-    def _mentions(self, doc: Doc) -> list[Mention]:
-        """The distinct spans, in order."""
-        labels = {(span.start_char, span.end_char): span.label_ for span in doc.ents}
+    def _mention_sets(self, doc: Doc) -> list[list[Mention]]:
+        """The entities with the findings, and then each other group, so that adding a group changes no flag."""
+        seen = {(span.start_char, span.end_char): span.label_ for span in doc.ents}
+        if "findings" in self.span_groups:
+            for span in attrs.read_spans(doc, "findings"):
+                seen.setdefault((span.start_char, span.end_char), span.label_)
+        sets = [sorted(seen)]
         for key in self.span_groups:
-            for span in attrs.read_spans(doc, key):
-                labels.setdefault((span.start_char, span.end_char), span.label_)
-        return [(start, end, labels[start, end]) for start, end in sorted(labels)]
+            if key != "findings" and key in doc.spans.data:
+                group = {(span.start_char, span.end_char): span.label_ for span in attrs.read_spans(doc, key)}
+                sets.append(sorted(group.keys() - seen.keys()))
+                seen = group | seen
+        return [[(start, end, seen[start, end]) for start, end in ranges] for ranges in sets]
 
     def _add_section_flags(self, doc: Doc, mentions: list[Mention]) -> None:
         results = attrs.results(doc)

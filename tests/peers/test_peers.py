@@ -25,7 +25,7 @@ def test_medspacys_own_context_and_section_rules_load_and_survive_saving(tmp_pat
         add_rule_file(nlp, medspacy_file(name))
     nlp.to_disk(tmp_path)
     doc = spacy.load(tmp_path)(
-        "Reason for Exam: cough.\nFINDINGS: No pneumothorax. Patient was free from edema."
+        "Reason for this examination: cough.\nFINDINGS: No pneumothorax. Patient was free from edema."
     )
     assert doc.spans["sections"][0].label_ == "reason_for_examination"
     assert [span._.is_negated for span in doc.ents] == [True, True]

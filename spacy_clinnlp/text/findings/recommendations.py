@@ -13,6 +13,7 @@ _DAYS = {"h": 1 / 24, "d": 1, "w": 7, "m": 30, "y": 365}
 _COUNT = rf"(?:\d{{1,3}}|{'|'.join(_COUNTS)})"
 _INTERVAL = re.compile(
     rf"\b(?:{_COUNT}\s?(?:-|–|to|or)\s?)?({_COUNT})[\s-]?(hour|hr|day|week|wk|month|mo|year|yr)s?\b"
+    r"(?<![3-9]\d years)(?<!1\d\d years)"  # an age, which may be an identifier
     r"(?![\s-]+(?:ago|old|earlier|prior|history|of\s+stability))|\b(?:annual(?:ly)?|yearly)\b",
     re.IGNORECASE,
 )
