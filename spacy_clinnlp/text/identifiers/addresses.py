@@ -2,6 +2,7 @@
 
 from spacy_clinnlp.text.identifiers.marks import (
     ALPHA,
+    BUILDING,
     CAPITAL,
     CITY,
     COMMON,
@@ -57,12 +58,12 @@ def complete_addresses(sheet: Sheet) -> None:
             is_street = number < start or any(word & _STREET for word in sheet.marks[start:end])
             if sheet.marks[start] & DWELLING:
                 number = _street_before(sheet, start)
-        elif number < start or _has_number_after(sheet, start, end):
+        elif number < start or _has_number_after(sheet, start, end) or _is_after_house(sheet, start, end):
             sheet.found.append((start, end, "place"))
             is_street = True
         else:
             continue
-        sheet.take(number, start, "place")
+        sheet.take(_parts_before(sheet, number) if is_street else number, start, "place")
         _take_rest(sheet, end, is_street=is_street)
 
 
@@ -89,6 +90,34 @@ def _number_before(sheet: Sheet, start: int, kind: str) -> int:
     return number if is_led and not is_labelled and (len(word) > 1 or before & LOCATIVE) else start
 
 
+def _is_after_house(sheet: Sheet, start: int, end: int) -> bool:
+    """Whether what was taken for a person is a street with no number: "Yew Cottage, Mill Lane"."""
+    return bool(sheet.marks[end - 1] & STREET_SUFFIX) and _parts_before(sheet, start) < start
+
+
+def _parts_before(sheet: Sheet, start: int) -> int:
+    """The start of the dwellings and house names that lead up to a street: "Plot 4, Yew Cottage, "."""
+    marks = sheet.marks
+    for _ in range(3):
+        end = start - (sheet.lower[start - 1] == ",")
+        if end == start and sheet.is_near(start):
+            break
+        if marks[end - 1] & BUILDING:
+            first = end - 1
+            while end - first < 4 and sheet.is_near(first) and marks[first - 1] & marks[end - 1] & ALPHA:
+                if marks[first - 1] & _NO_PLACE:
+                    break
+                first -= 1
+            first = end if first == end - 1 else first
+        else:
+            dwellings = (i for i in range(max(end - 6, 0), end) if marks[i] & DWELLING)
+            first = next((i for i in dwellings if dwelling_end(sheet, i) == end), end)
+        if first == end:
+            break
+        start = first
+    return start
+
+
 def _street_before(sheet: Sheet, dwelling: int) -> int:
     """The start of "193 Rice Ports" before "Apt. 5", though nothing else shows that it is a street."""
     for i in range(dwelling - 1, dwelling - 6, -1):
@@ -106,7 +135,7 @@ def _has_number_after(sheet: Sheet, start: int, end: int) -> bool:
         return False
     after = sheet.skip(number_end(sheet, i), ",")
     if (
-        sheet.lower[after] in ("m", "f", "y")
+        not {"m", "f", "y"}.isdisjoint(sheet.lower[i + 1 : after + 1])
         or sheet.marks[start - 1 - (sheet.lower[start - 1] == ".")] & _NO_PLACE & ~STOP
     ):
         return False

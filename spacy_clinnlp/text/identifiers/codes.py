@@ -11,14 +11,15 @@ from spacy_clinnlp.text.identifiers.marks import (
     COUNTED,
     DIGITS,
     ID_LABEL,
+    LETTER,
     LOWER,
     MEASURE,
     MEDICAL,
     PHONE_LABEL,
     REGION,
     STATE_CODE,
+    STOP,
     UNIT,
-    UPPER,
     WEAK_ID_LABEL,
 )
 from spacy_clinnlp.text.identifiers.sheet import Sheet
@@ -40,10 +41,12 @@ _LOCAL_PHONE = re.compile(
 )
 _ROUND_OR_YEAR = re.compile(r"00\b|\b(?:19|20)\d\d\b|^(?:\d[05]\b-?)+$")
 _LONE_EXTENSION = re.compile(r"x\d{4,5}(?<!000)")
-_GROUPED = re.compile(r"\d{3,6}(?: \d{2,7}){2,5}(?![\d/:%-]|[.,]\d)")
+_GROUPED = re.compile(r"\d{3,6}(?: \d{2,7}|\r?\n\d{4,7}){2,5}(?![\d/:%-]|[.,]\d)")
 _IBAN = re.compile(r"[A-Z]{2}\d\d(?: [A-Z\d]{4})(?: \d{4}){2,6}(?: \d{1,3}\b)?", re.IGNORECASE)
 _POSTCODE = re.compile(
-    r"(?:[A-Z]{1,2}\d[A-Z\d]? ?\d(?!ST|ND|RD|TH)[ABD-HJLNP-UW-Z]{2}|(?!T\dN)[A-Z]\d[A-Z] ?\d[A-Z]\d)\b"
+    r"(?:[A-Z]{1,2}\d[A-Z\d]? ?\d(?!ST|ND|RD|TH|(?-i:yr|hr|iu|fr|lb|gy|ug|ng))[ABD-HJLNP-UW-Z]{2}"
+    r"|(?!T\dN)[A-Z]\d[A-Z] ?\d[A-Z]\d)\b",
+    re.IGNORECASE,
 )
 _MEDICAL_CODE = re.compile(
     r"""[a-z]\d\d\.\w{1,4}                            # ICD-10
@@ -57,9 +60,10 @@ _MEDICAL_CODE = re.compile(
 )
 _RANGE_OR_RATIO = re.compile(r"[\d.,]{1,7}(?:[-/][\d.,]{1,7})*+")
 _DECIMAL = re.compile(r"\d*\.\d+|\d{1,3}(?:,\d{3})+(?:\.\d+)?(?:,\d)?|\d{1,4}(?:[.,]\d{1,3})+")
+_DOTTED = re.compile(r"\d{1,3}(?:\.\d{3}){2}(?:/\d{4})?-\w\w?")  # national numbers of South America
 _NOT_DIGITS = re.compile(r"\D+")
 _NUMBER_WORDS = frozenset({"#", "no", "nr", "num", "number"})
-_FILLERS = _NUMBER_WORDS.union(':.-=(,"', ("'s", "is", "was", "at", "me", "on", "code"))
+_FILLERS = _NUMBER_WORDS.union(':.-=(,"', ("'s", "is", "was", "at", "me", "on", "code", "ending", "ends"))
 _MOST_PARTS = 40
 
 
@@ -174,19 +178,22 @@ def _find_code(sheet: Sheet, start: int, end: int) -> None:
     first = sheet.words.starts[start]
     code = sheet.text[first : sheet.words.ends[end - 1]].lower()
     is_gene_variant = sheet.is_joint(start - 1, ".") and lower[start - 2] in ("c", "g", "p")
-    if len(code) < 2 or is_gene_variant or _find_by_format(sheet, start, end, code):
+    if is_gene_variant or _find_by_format(sheet, start, end, code):
         return
     digits = len(_NOT_DIGITS.sub("", code))
     label = _label_before(sheet, start)
     # Letters may stand apart from their digits: "Licence ABC 1234".
-    if marks[start - 1] & UPPER and not marks[start - 1] & (COMMON | ID_LABEL) and len(lower[start - 1]) <= 3:
+    if marks[start - 1] & ALPHA and not marks[start - 1] & (COMMON | ID_LABEL) and len(lower[start - 1]) <= 3:
         earlier = _label_before(sheet, start - 1)
         if earlier & ID_LABEL or lower[start - 2] == "plate":
             start, label = start - 1, earlier
     if _is_quantity(sheet, start, end, digits, label):
         return
+    last = _with_further_groups(sheet, end) if label & (ID_LABEL | PHONE_LABEL | WEAK_ID_LABEL) else end
+    if label & (ID_LABEL | PHONE_LABEL) and last > end:
+        digits += sum(map(len, lower[end:last]))
     if kind := _labelled_kind(label, code, digits):
-        sheet.take(start, _with_further_groups(sheet, end), kind)
+        sheet.take(start, last, kind)
     elif digits < 3 or (label & MEASURE and _could_be_result(code)) or lower[start - 1] in ("$", "£", "€"):
         return
     elif (match := _GROUPED.match(sheet.text, first)) and len(match[0]) > 10:
@@ -222,18 +229,40 @@ def _labelled_kind(label: int, code: str, digits: int) -> str:
 
 
 def _with_further_groups(sheet: Sheet, end: int) -> int:
-    """A labelled number may be written in groups: 943 476 5919."""
-    while sheet.lower[end].isdecimal() and len(sheet.lower[end]) > 1 and sheet.words.gap(end) == " ":
-        if sheet.marks[end + 1] & UNIT or sheet.is_joint(end + 1, "-/:") or sheet.kinds[end]:
-            break
+    """A labelled number may be written in groups, and end with a check letter: 12 34 56 C."""
+    marks, first = sheet.marks, end
+    while end - first < _MOST_PARTS and _is_further_group(sheet, end):
         end += 1
-    return end
+    is_letter = end > first and marks[end] & LETTER and not marks[end] & (UNIT | STOP)
+    return end + bool(is_letter and sheet.is_near(end) and not sheet.is_joint(end + 1, "./-"))
+
+
+def _is_further_group(sheet: Sheet, i: int) -> bool:
+    word = sheet.lower[i]
+    is_group = sheet.marks[i] & DIGITS and word.isalnum() and len(word) > 1 and not sheet.kinds[i]
+    is_beside = sheet.words.gap(i) == " " or (sheet.flows_on(i) and word.isdecimal() and len(word) > 2)
+    return bool(is_group and is_beside) and not (sheet.marks[i + 1] & UNIT or sheet.is_joint(i + 1, "-/:"))
+
+
+def complete_codes(sheet: Sheet) -> None:
+    """Digits that touch a code are part of it, whatever mark joins them: AB1.0009821."""
+    marks, kinds = sheet.marks, sheet.kinds
+    for first, last in [(start, end) for start, end, kind in sheet.found if kind == "id"]:
+        start, end = first, last
+        while sheet.is_joint(start - 1, ".:-/") and marks[start - 2] & DIGITS and not kinds[start - 2]:
+            start -= 2
+        while sheet.is_joint(end, ".:-/") and marks[end + 1] & DIGITS and not kinds[end + 1]:
+            end += 2
+        if (start, end) != (first, last):
+            sheet.take(start, end, "id")
 
 
 def _looks_like_code(code: str, digits: int) -> bool:
     """Whether a code with no label is too long to be a measurement or a term."""
     if code.isdecimal():
         return digits >= 5 and not (digits <= 6 and code.endswith("000"))
+    if _DOTTED.fullmatch(code):
+        return True
     if code.count(".") >= 3 and "," not in code and "-" not in code and "/" not in code and "x" not in code:
         return digits >= 8
     if _RANGE_OR_RATIO.fullmatch(code):

@@ -52,6 +52,9 @@ def find_email(sheet: Sheet, i: int) -> None:
 def find_url(sheet: Sheet, i: int) -> None:
     """Word `i` may start an address, as "https" does, or end a host's name, as "org" does."""
     text, start = sheet.text, sheet.words.starts[i]
+    if sheet.lower[i - 1] == "dot":
+        _find_spelt_address(sheet, i)
+        return
     if not _URL_START.match(text, start):
         if not sheet.is_joint(i - 1, ".") or sheet.marks[i] & CAPITAL:
             return
@@ -65,6 +68,15 @@ def find_url(sheet: Sheet, i: int) -> None:
     rest = _URL_REST.match(text, start)
     assert rest is not None
     sheet.take_characters(start, start + len(rest[0].rstrip(".,;:!?)]}'")), "url")
+
+
+def _find_spelt_address(sheet: Sheet, domain: int) -> None:
+    """An e-mail address in words: "ada dot brandt at example dot org"."""
+    start = domain
+    while domain - start < 12 and sheet.lower[start - 1] in ("dot", "at", "underscore") and start > 1:
+        start -= 2
+    if "at" in sheet.lower[start:domain]:
+        sheet.take(start, domain + 1, "email")
 
 
 def find_network_addresses(sheet: Sheet) -> None:

@@ -5,6 +5,7 @@ from spacy_clinnlp.text.identifiers.marks import (
     ALPHA,
     CAPITAL,
     COMMON,
+    CREDENTIAL,
     DEPARTMENT,
     DIGITS,
     EPONYM,
@@ -21,6 +22,8 @@ from spacy_clinnlp.text.identifiers.marks import (
     POPULAR,
     PROPER,
     REGION,
+    RELATIVE,
+    STAFF,
     STOP,
     STRANGE,
     TERM,
@@ -30,6 +33,7 @@ from spacy_clinnlp.text.identifiers.marks import (
 )
 from spacy_clinnlp.text.identifiers.name_extent import (
     NO_NAME,
+    is_all_name,
     is_initial,
     name_end,
     name_start,
@@ -101,10 +105,13 @@ def find_after_cue(sheet: Sheet, i: int) -> None:
     after += lower[after] == '"' and lower[after + 1] == ":"
     is_field = lower[after] in _FIELD_MARKS and not sheet.is_joint(after, "-")
     first = sheet.skip(after + is_field, ",", "(", '"', "is")
+    first += is_field and lower[first].startswith(("__", ".."))
     word = marks[first]
     if not word & ALPHA or sheet.kinds[first] or (word & NO_NAME and not word & POPULAR):
         return
     is_label = bool(marks[i] & NAME_FIELD) and lower[i - 1] not in _THINGS
+    if is_field and marks[i] & (STAFF | RELATIVE) and _take_whole_field(sheet, i, first):
+        return
     if word & COMMON and not word & (NAMED | CAPITAL | PARTICLE) and not (is_label and is_field):
         return
     if lower[first - 1] == "is" and not is_label and word & WORD and not word & CAPITAL:
@@ -130,9 +137,33 @@ def find_after_cue(sheet: Sheet, i: int) -> None:
     elif is_label and (is_field or lower[after - 1] == "is"):
         is_name = _fills_name_field(sheet, first, whole)
     else:
-        is_name = _follows_person(sheet, first, end, whole, trusted) and not is_medical_use(sheet, first, end)
+        is_name = _follows_person(sheet, first, end, whole, trusted) or _is_called(sheet, i, first, end)
+        is_name = is_name and not is_medical_use(sheet, first, end)
     if is_name:
         take_name(sheet, first, end, trusted=trusted)
+
+
+def _take_whole_field(sheet: Sheet, label: int, first: int) -> bool:
+    """A few words that are all of a person's field are a name, even ordinary ones: "Attending: Strong"."""
+    end = first + 1
+    while end - first < 6 and sheet.is_near(end) and sheet.lower[end] not in ("|", ";", "(", "."):
+        end += 1
+    expected = bool(sheet.marks[label] & STAFF) and not sheet.marks[label - 1] & STOP
+    is_name = end - first < 6 and sheet.is_near(first) and is_all_name(sheet, first, end, expected=expected)
+    if is_name:
+        sheet.take(first, end, "name")
+    return is_name
+
+
+def _is_called(sheet: Sheet, cue: int, first: int, end: int) -> bool:
+    """Whether a name that is also a word follows its cue in a text of one case: "son mark called"."""
+    word, after = sheet.marks[first], sheet.marks[end]
+    if word & (STOP | MEDICAL | DEPARTMENT) or not word & NAMED or not sheet.is_caseless(first):
+        return False
+    is_fitting = sheet.marks[cue] & (RELATIVE | STAFF) if word & GIVEN else sheet.marks[cue] & STAFF
+    is_ended = after & (PERSON_VERB | STOP | CREDENTIAL) or not after & (ALPHA | DIGITS)
+    is_ended = is_ended or sheet.lower[end].endswith(("ed", "ing"))
+    return bool(is_ended and (not word & COMMON or (is_fitting and word & POPULAR)))
 
 
 def _fills_name_field(sheet: Sheet, first: int, whole: list[int]) -> bool:
@@ -198,4 +229,7 @@ def find_before_credential(sheet: Sheet, i: int) -> None:
         start -= 1
     is_name = word & (LIKELY | POPULAR) or (start < last and word & (NAMED | STRANGE | CAPITAL))
     if is_name or (has_comma and word & CAPITAL and not word & (COMMON | MEDICAL)):
+        is_inverted = start == last and word & GIVEN and sheet.lower[last - 1] == ","
+        if is_inverted and marks[last - 2] & NAMED and marks[last - 2] & word & ALPHA:
+            start -= 2
         sheet.take(start, last + 1, "name")

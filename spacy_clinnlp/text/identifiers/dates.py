@@ -54,6 +54,7 @@ _MONTH_AND_YEAR = re.compile(
     rf"(?:{_MONTH}[-/]{_YEAR}|0[1-9]\.{_YEAR}|{_YEAR}[-/](?:0[1-9]|1[0-2]))(?![-/.]?\d)"
 )
 _SHORT = re.compile(r"(\d\d?)[/-](\d\d?)(?:-\d\d?/\d\d?)?(?![/.,:-]?\d|[^\W_]|\+)")
+_LONE_DAY = re.compile(rf"{_DAY}(?:st|nd|rd|th)\b", _FLAGS)
 _JOINED = re.compile(rf"{MONTH_NAME}\d{{2,8}}", _FLAGS)
 _BEFORE_MONTH = re.compile(
     rf"""(?<![\w.,/:]) (?: {_YEAR} [-/\s] | (?: {_NTH} \s? (?:[-&]|to|and) \s? )?
@@ -122,6 +123,8 @@ def find_numeric_date(sheet: Sheet, i: int) -> bool:
         )
     elif match := _MONTH_AND_YEAR.match(text, start) or _JOINED.fullmatch(text, start, sheet.words.ends[i]):
         is_date = not _is_quantity(sheet, match.end()) and not sheet.marks[i - 1] & MEASURE
+    elif sheet.lower[i - 1] == "the" and (match := _LONE_DAY.match(text, start)):
+        is_date = _is_lone_day(sheet, i)
     elif match := _SHORT.match(text, start):
         is_date = _is_short_date(sheet, i, match)
     else:
@@ -134,6 +137,14 @@ def find_numeric_date(sheet: Sheet, i: int) -> bool:
         end = match.end()
     sheet.take_characters(start, end, "date")
     return True
+
+
+def _is_lone_day(sheet: Sheet, i: int) -> bool:
+    """ "On the 14th" and "Monday the 2nd", but not "on the 5th rib" or "from the 4th to the 6th"."""
+    lead, after = sheet.lower[i - 2], i + 2
+    is_led = lead in ("on", "since", "until", "till", "by", "before", "after") or lead.endswith("day")
+    is_ended = sheet.lower[after] in ("", ".", ")", ";", "?", "!", "at", "for", "with", "when", "but")
+    return is_led and (is_ended or (sheet.lower[after] == "," and not sheet.marks[after + 1] & DIGITS))
 
 
 def _is_levels(sheet: Sheet, i: int, written: str) -> bool:
@@ -164,6 +175,7 @@ def _is_short_date(sheet: Sheet, i: int, match: re.Match[str]) -> bool:
         return True
     if has_lead:
         is_firm = sheet.lower[before] in ("on", "since", "dated", "date", "until", "admitted", "discharged")
+        is_firm = is_firm or sheet.lower[i - 1] == ":"
         return not is_fraction or (is_firm and (first, second) != (1, 2))
     if is_fraction or any(sheet.marks[j] & MEASURE for j in range(i - 4, i)):
         return False
@@ -174,7 +186,7 @@ def _is_short_date(sheet: Sheet, i: int, match: re.Match[str]) -> bool:
 def find_written_date(sheet: Sheet, i: int) -> None:
     """Word `i` is a month or a holiday."""
     word, marks = sheet.lower[i], sheet.marks
-    start, end = sheet.words.starts[i], sheet.words.ends[i]
+    start, end = sheet.words.starts[i], sheet.words.ends[sheet.phrase_end(i) - 1]
     may_follow_day = (marks[i - 1] | marks[i - 2]) & DIGITS or sheet.lower[i - 1].endswith(_DAY_ENDINGS)
     before = _behind(_BEFORE_MONTH, sheet, i) if may_follow_day else None
     after = _AFTER_MONTH.match(sheet.text, end)
@@ -188,6 +200,7 @@ def find_written_date(sheet: Sheet, i: int) -> None:
         has_lead = marks[lead] & DATE_LEAD or sheet.lower[lead] in ("this", "of", "past", "for", "to")
         is_name = marks[i] & NAMED and marks[i + 1] & PROPER and sheet.is_near(i + 1)
         is_sure = word not in _ALSO_WORDS and word not in _HOLIDAYS and len(word) > 4 and not marks[i] & NAMED
+        is_sure = is_sure or sheet.phrase_end(i) > i + 1
         if is_name or not (has_lead or is_sure) or sheet.lower[i + 1] in ("disease", "tree", "factor"):
             return
         if (

@@ -5,6 +5,7 @@ from spacy_clinnlp.text.identifiers.marks import (
     ALPHA,
     CAPITAL,
     CITY,
+    CREDENTIAL,
     DIGITS,
     DISEASE_LEAD,
     DWELLING,
@@ -23,6 +24,7 @@ from spacy_clinnlp.text.identifiers.marks import (
     PERSON_VERB,
     POPULAR,
     PROPER,
+    SCALE,
     STOP,
     STREET_SUFFIX,
     SURROUNDINGS,
@@ -47,6 +49,8 @@ def is_medical_use(sheet: Sheet, start: int, end: int) -> bool:
         return False
     first = marks[whole[0]]
     if marks[end] & DIGITS and lower[end + 1] in _DOSE_UNITS and not first & NAMED:
+        return True
+    if _is_score(sheet, start):
         return True
     is_pair = len(whole) > 1 and _is_listed(sheet, whole[0], whole[1])
     is_hyphenated = len(whole) > 1 and all(lower[i - 1] in "-" for i in whole[1:])
@@ -91,6 +95,16 @@ def is_medical_use(sheet: Sheet, start: int, end: int) -> bool:
     return not is_place and (is_known or head == end or not first & GIVEN)
 
 
+def _is_score(sheet: Sheet, i: int) -> bool:
+    """ "Braden 16", but not "Braden 16 yo" or "Fisher 3/14"."""
+    if not sheet.marks[i] & SCALE:
+        return False
+    number = sheet.skip(i + 1, ":", "of")
+    is_small = sheet.marks[number] & DIGITS and len(sheet.lower[number].partition(".")[0]) <= 2
+    goes_on = sheet.marks[number + 1] & (UNIT | LETTER | DIGITS) or sheet.lower[number + 1] == "/"
+    return bool(is_small and not goes_on and sheet.is_near(number) and not sheet.kinds[number])
+
+
 def _is_listed(sheet: Sheet, name: int, after: int) -> bool:
     return bool(sheet.lexicon.traits(fold(f"{sheet.lower[name]} {sheet.lower[after]}")) & EPONYM)
 
@@ -116,14 +130,24 @@ def _is_noun(sheet: Sheet, i: int) -> bool:
     )
 
 
+def _is_in_medical_list(sheet: Sheet, i: int) -> bool:
+    """Whether word `i` is an item between two drugs or signs, or after two: "Lasix, Zyrtec, Allegra."."""
+    lower = sheet.lower
+    if lower[i - 1] != "," or lower[i + 1] not in (",", ".", ""):
+        return False
+    is_between = lower[i + 1] == "," and sheet.marks[i + 2] & MEDICAL
+    is_last = lower[i - 3] == "," and sheet.marks[i - 4] & MEDICAL and not sheet.marks[i - 2] & CREDENTIAL
+    return bool(sheet.marks[i - 2] & MEDICAL and (is_between or is_last)) and not sheet.kinds[i - 2]
+
+
 def names_a_thing(sheet: Sheet, start: int, end: int) -> bool:
     """Whether grammar shows an unknown eponym or brand. People take no article: "with a Yankauer suction"."""
     marks, lower = sheet.marks, sheet.lower
     first = marks[start]
     if (first & GIVEN and end - start > 1 and lower[start + 1] != "-") or first & (CITY | LETTER):
         return False
-    if lower[start - 1] == "," and lower[end] == "," and marks[start - 2] & marks[end + 1] & MEDICAL:
-        return not first & POPULAR and end - start == 1
+    if end - start == 1 and _is_in_medical_list(sheet, start):
+        return not first & POPULAR or bool(first & EPONYM and not first & GIVEN)
     if marks[end] & (PERSON | SURROUNDINGS | STREET_SUFFIX | DWELLING) or not sheet.is_near(start):
         return False
     has_size = marks[start - 1] & (DIGITS | UNIT) and (

@@ -13,6 +13,7 @@ from spacy_clinnlp.text.identifiers import (
     cued_names,
     dates,
     facilities,
+    grids,
     lone_names,
     marks,
     streets,
@@ -82,7 +83,10 @@ class Finder:
     ) -> list[Found]:
         """(start, end, kind) in characters, in order and never overlapping."""
         original = words.text
-        if not original.isascii() and (plain := original.translate(_PLAIN)) != original:
+        plain = original if original.isascii() else original.translate(_PLAIN)
+        if "\t" in plain:
+            plain = grids.with_spaces_for_stray_tabs(plain)
+        if plain != original:
             words = Words(plain)
         sheet = Sheet(words, self._marker.marks_of(words), self._marker)
         for pattern, kind in self._patterns:
@@ -91,6 +95,7 @@ class Finder:
         if contacts.may_hold_network_address(words.text):
             contacts.find_network_addresses(sheet)
         _run_steps(sheet)
+        grids.find_in_grids(sheet)
         if sheet.found:
             _add_what_follows(sheet)
             spared = (
@@ -129,8 +134,10 @@ def _run_steps(sheet: Sheet) -> None:
 
 
 def _add_what_follows(sheet: Sheet) -> None:
-    """What the identifiers found so far give away: the rest of an address, and a name that comes again."""
+    """What the identifiers found so far give away: the rest of each, and a name that comes again."""
     addresses.complete_addresses(sheet)
+    codes.complete_codes(sheet)
+    lone_names.complete_lists(sheet)
     spelt = {
         sheet.lower[i]
         for start, end, kind in sheet.found
@@ -169,7 +176,8 @@ def _in_characters(sheet: Sheet) -> list[Found]:
         end -= sheet.lower[end - 1] == "," and end - start > 1
         if sheet.lower[start] == ",":
             continue
-        if start == previous and kind in _WORDED_KINDS and kind == found[-1][2] and sheet.is_near(start):
+        is_joined = sheet.is_near(start) if kind in _WORDED_KINDS else kind == "id" and sheet.is_glued(start)
+        if start == previous and kind == found[-1][2] and is_joined:
             found[-1] = found[-1][0], ends[end - 1], kind
         else:
             found.append((starts[start], ends[end - 1], kind))

@@ -112,6 +112,14 @@ def _stands_alone(sheet: Sheet, i: int, start: int, end: int) -> bool:
     has_company = sum(bool(marks & (LIKELY | NAMED)) for marks in whole) > 1 or (
         end - start > len(whole) and bool(word & GIVEN) and "-" not in sheet.lower[start:end]
     )
+    if (
+        word & PROPER
+        and length > 3
+        and len(whole) == 2
+        and whole[1] & NAMED
+        and not whole[1] & (COMMON | TERM)
+    ):
+        return True
     if not word & PROPER:
         # Its spelling is technical, so only its use can show a name.
         return has_company or bool(sheet.marks[start] & LETTER) or _acts_as_person(sheet, end)
@@ -125,7 +133,8 @@ def _stands_alone(sheet: Sheet, i: int, start: int, end: int) -> bool:
     if not sheet.is_caseless(i):
         is_known = word & (POPULAR | CITY) or (word & NAMED and not word & EPONYM)
         return bool(is_known and length > 3) or bool(word & UPPER and word & LIKELY and length > 6)
-    if word & POPULAR:
+    is_called = word & GIVEN and (sheet.marks[start - 1] & STOP or _acts_as_person(sheet, end))
+    if word & POPULAR or (is_called and sheet.lower[start - 1] not in ("the", "a", "an", "no")):
         return length > 3 or (length == 3 and not sheet.marks[end] & DIGITS)
     return length > 3 if is_listed else bool(word & LIKELY) and length > 4
 
@@ -194,6 +203,17 @@ def _is_used_as_person(sheet: Sheet, i: int, start: int, end: int) -> bool:
     return bool(
         word & POPULAR and ((is_inside and is_object) or (is_subject and (is_inside or not word & COMMON)))
     )
+
+
+def complete_lists(sheet: Sheet) -> None:
+    """A listed name that "and" joins to a name is one too, though it is short or also a rare word."""
+    marks, lower = sheet.marks, sheet.lower
+    for start, end in [(start, end) for start, end, kind in sheet.found if kind == "name"]:
+        for link, i in (end, end + 1), (start - 1, start - 2):
+            is_name = marks[i] & NAMED and not marks[i] & (COMMON | MEDICAL | NO_NAME | REGION)
+            is_alike = marks[i] & marks[start] & ALPHA and sheet.flows_on(max(link, i))
+            if lower[link] in ("and", "&") and is_name and is_alike and not is_medical_use(sheet, i, i + 1):
+                sheet.take(i, i + 1, "name")
 
 
 def find_repeats(sheet: Sheet, names: set[str]) -> None:

@@ -1,7 +1,7 @@
 """Every fact about a word that the finders test, as the bits of one integer."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import count
 from typing import get_args
 
@@ -48,20 +48,21 @@ NAMED = GIVEN | SURNAME
 ROLES: dict[str, int] = {role: next(_bits) for role in get_args(Role)}
 TITLE, WEAK_TITLE = ROLES["title"], ROLES["weak_title"]
 NAME_FIELD, PERSON, PERSON_VERB = ROLES["name_field"], ROLES["person"], ROLES["person_verb"]
+STAFF, RELATIVE = ROLES["staff"], ROLES["relative"]
 CREDENTIAL, PARTICLE = ROLES["credential"], ROLES["particle"]
 FACILITY, FACILITY_WORD, DEPARTMENT = ROLES["facility"], ROLES["facility_word"], ROLES["department"]
 FACILITY_HEAD, WEAK_FACILITY_HEAD = ROLES["facility_head"], ROLES["weak_facility_head"]
 SAINT, VISIT = ROLES["saint"], ROLES["visit"]
 STREET_SUFFIX, STREET_PREFIX, DWELLING = ROLES["street_suffix"], ROLES["street_prefix"], ROLES["dwelling"]
 RESIDENCE, LOCATIVE = ROLES["residence"], ROLES["locative"]
-STATE_CODE, DISTRICT = ROLES["state_code"], ROLES["district"]
+STATE_CODE, DISTRICT, BUILDING = ROLES["state_code"], ROLES["district"], ROLES["building"]
 ID_LABEL, WEAK_ID_LABEL, PHONE_LABEL = ROLES["id_label"], ROLES["weak_id_label"], ROLES["phone_label"]
 MONTH, DATE_LEAD, MEASURE, UNIT = ROLES["month"], ROLES["date_lead"], ROLES["measure"], ROLES["unit"]
 SURROUNDINGS, COUNTED = ROLES["surroundings"], ROLES["counted"]
 CITY_LETTERS, SPELT_AGE = ROLES["city_letters"], ROLES["spelt_age"]
 STOP, ORDINARY, TERM = ROLES["stop"], ROLES["ordinary"], ROLES["medical"]
 EPONYM_HEAD, EPONYM_LEAD, DOMAIN = ROLES["eponym_head"], ROLES["eponym_lead"], ROLES["domain"]
-DISEASE_LEAD = ROLES["disease_lead"]
+DISEASE_LEAD, SCALE = ROLES["disease_lead"], ROLES["scale"]
 
 _ANY_ROLE = sum(ROLES.values())
 # A word of a phrase loses its own roles, except these: the "in" of "lives in" is still a preposition.
@@ -69,6 +70,7 @@ _OWN = ~_ANY_ROLE | STOP | LOCATIVE | DATE_LEAD | DEPARTMENT | FACILITY_WORD
 _NAME_LIKE = STRANGE | PROPER | LIKELY | NAME_SEED | TOWN_SEED
 # Roles that say nothing against a word being a name: Ben, Rush, Lane.
 _NEUTRAL = PARTICLE | FACILITY | FACILITY_WORD | STREET_SUFFIX | DISTRICT
+_ALSO_NAMES = BUILDING | SCALE
 _PROPER_ODDS, _LIKELY_ODDS = -2.0, 0.5
 NUMERAL = re.compile(r"X{0,3}(?:IX|IV|V?I{1,3}|V|X)[ABCabc]?|x?v?iii?")
 _PREFIX = re.compile(
@@ -89,6 +91,7 @@ class Marker(dict[str, int]):
         phrases: dict[tuple[str, ...], int] = {}
         for rule in rules:
             role = ROLES.get(rule.role or "", 0)
+            role |= PERSON if role & (STAFF | RELATIVE) else 0
             for pattern in rule.phrases:
                 for phrase in [[pattern]] if pattern.isalpha() else spellings(pattern):
                     if len(phrase) == 1:
@@ -129,13 +132,15 @@ class Marker(dict[str, int]):
         if len(folded) == 1 and word.lower() != word.upper():
             return marks | LETTER | (INITIAL if marks & UPPER else 0)
         marks |= self.lexicon.traits(folded)
-        if marks & CAPITAL and marks & GIVEN and len(word) <= 4:
+        if marks & CAPITAL and marks & NAMED and len(word) <= (4 if marks & GIVEN else 3):
             marks &= ~MEDICAL  # TIA is an abbreviation, and Tia is not
         if marks & TERM or word.startswith("XXX") or (NUMERAL.fullmatch(word) and not marks & POPULAR):
             marks |= MEDICAL
         elif marks & (STOP | ORDINARY):
             marks |= WORD | COMMON
-        elif marks & _ANY_ROLE & ~_NEUTRAL or (marks & _NEUTRAL & ~FACILITY and not marks & POPULAR):
+        elif marks & _ANY_ROLE & ~(_NEUTRAL | _ALSO_NAMES) or (
+            marks & _NEUTRAL & ~FACILITY and not marks & POPULAR
+        ):
             marks |= WORD
         if not marks & (WORD | MEDICAL):
             marks |= STRANGE | self._name_likeness(word, folded, marks)
@@ -161,7 +166,21 @@ class Marker(dict[str, int]):
         if not folded.isascii():
             return 0 if folded[0] in "μαβγδκ" and len(folded) < 5 else PROPER | LIKELY
         odds = self.lexicon.name_odds(folded) - (1.5 if marks & EPONYM else 0)
-        return PROPER | LIKELY if odds > _LIKELY_ODDS else PROPER if odds > _PROPER_ODDS else 0
+        if odds <= _PROPER_ODDS or any(map(self._is_plain_word, _corrections(folded))):
+            return 0
+        return PROPER | LIKELY if odds > _LIKELY_ODDS else PROPER
+
+    def _is_plain_word(self, folded: str) -> bool:
+        return self.lexicon.traits(folded) & (COMMON | NAMED | TOWN) == COMMON
+
+
+def _corrections(word: str) -> Iterator[str]:
+    """What a long word would be without one slip inside it. Names differ from words at their ends."""
+    if 6 <= len(word) <= 20:
+        for i in range(1, len(word) - 2):
+            yield word[:i] + word[i + 1] + word[i] + word[i + 2 :]
+            if len(word) >= 9:
+                yield word[:i] + word[i + 1 :]
 
 
 def _shape(word: str) -> int:

@@ -1,10 +1,13 @@
 """Where a name starts and ends, given one word of it."""
 
+from spacy_clinnlp.text.identifiers.eponyms import is_medical_use
+from spacy_clinnlp.text.identifiers.lexicon import fold
 from spacy_clinnlp.text.identifiers.marks import (
     ALPHA,
     CAPITAL,
     COMMON,
     CREDENTIAL,
+    DEPARTMENT,
     DIGITS,
     EPONYM,
     EPONYM_HEAD,
@@ -26,6 +29,7 @@ from spacy_clinnlp.text.identifiers.marks import (
     REGION,
     STOP,
     STRANGE,
+    TERM,
     TITLE,
     UPPER,
     WEAK_TITLE,
@@ -37,6 +41,7 @@ JOINERS = "-'^_"
 _LEADS = TITLE | WEAK_TITLE | NAME_FIELD | PERSON
 NO_NAME = _LEADS | CREDENTIAL | ID_LABEL
 _LETTERED = frozenset({"vitamin", "hepatitis", "group", "influenza"})
+_NOBODY = frozenset({"staff", "self", "same", "nil", "unknown", "pending"})
 _MOST_WORDS = 14
 
 
@@ -51,6 +56,28 @@ def is_initial(sheet: Sheet, i: int) -> bool:
         return False
     is_word = sheet.lower[i] in ("a", "i", "w", "x")
     return not is_word or not marks[i + 1] & (ALPHA | DIGITS) or bool(marks[i + 1] & LIKELY)
+
+
+def could_be_name(sheet: Sheet, i: int, *, expected: bool) -> bool:
+    """Whether word `i` can be a name. Where only a name is `expected`, a word such as Castle can too."""
+    marks = sheet.marks[i]
+    if marks & (PROPER | POPULAR | GIVEN):
+        return not marks & (TERM | ORDINARY)
+    if marks & (STOP | MEDICAL | ORDINARY | DEPARTMENT | EPONYM_HEAD | NO_NAME) or sheet.lower[i] in _NOBODY:
+        return False
+    if marks & NAMED and not marks & COMMON:
+        return True
+    return expected and sheet.lexicon.name_odds(fold(sheet.lower[i])) > 0
+
+
+def is_all_name(sheet: Sheet, start: int, end: int, *, expected: bool = False) -> bool:
+    """Whether the whole of a field or a cell can be a name."""
+    marks = sheet.marks
+    whole = [i for i in range(start, end) if marks[i] & ALPHA and not marks[i] & (LETTER | PARTICLE)]
+    if not 0 < len(whole) < 5 or any(marks[i] & DIGITS for i in range(start, end)):
+        return False
+    is_name = all(could_be_name(sheet, i, expected=expected) for i in whole)
+    return is_name and not is_medical_use(sheet, whole[0], whole[-1] + 1)
 
 
 def name_end(sheet: Sheet, first: int, *, trusted: bool = False) -> int:
@@ -74,7 +101,7 @@ def name_end(sheet: Sheet, first: int, *, trusted: bool = False) -> int:
         if not sheet.is_free_word(i):
             break
         is_apart = not sheet.is_near(i)
-        if is_apart and max(map(sheet.words.gap(i).count, "\r\n")) > 1:
+        if is_apart and (max(map(sheet.words.gap(i).count, "\r\n")) > 1 or _opens_row(sheet, i)):
             break
         if marks[i] & LETTER:
             goes_on = lower[i + 1] == "." and (lower[i + 2] == "," or marks[i + 2] & LOWER)
@@ -90,6 +117,12 @@ def name_end(sheet: Sheet, first: int, *, trusted: bool = False) -> int:
             break
         end = i + 1
     return end
+
+
+def _opens_row(sheet: Sheet, i: int) -> bool:
+    """Whether word `i` is the first cell of a table's row, and so no part of the last cell above."""
+    is_cell = sheet.lower[i + 1] == "|" or not (sheet.is_near(i + 1) or sheet.words.begins_line(i + 1))
+    return sheet.words.begins_line(i) and is_cell
 
 
 def _joins(sheet: Sheet, i: int, other: int) -> bool:
@@ -108,7 +141,9 @@ def _joins(sheet: Sheet, i: int, other: int) -> bool:
 def _continues(sheet: Sheet, i: int, shape: int, count: int, trusted: bool, is_doubtful: bool) -> bool:
     """Whether word `i` goes on a name of `count` whole words. It `is_doubtful` after a stop or line end."""
     marks = sheet.marks[i]
-    is_label = sheet.lower[i + 1] == ":" or (sheet.lower[i + 2] == ":" and sheet.marks[i + 1] & COMMON)
+    is_label = sheet.lower[i + 1] == ":" or (
+        sheet.lower[i + 2] == ":" and sheet.marks[i + 1] & (COMMON | PERSON_VERB) == COMMON
+    )
     if (is_label and not marks & (LIKELY | POPULAR)) or count > 4:
         return False
     if marks & (CREDENTIAL | ID_LABEL | _LEADS | ORDINARY) and not (
@@ -151,11 +186,11 @@ def _continues(sheet: Sheet, i: int, shape: int, count: int, trusted: bool, is_d
         )
     if marks & STRANGE:
         return count < 2
-    is_last = not sheet.marks[i + 1] & ALPHA and len(sheet.lower[i]) > 4
-    follows_given = (
-        sheet.marks[i - 1] & GIVEN and sheet.marks[i - 1] & POPULAR and not sheet.marks[i - 1] & COMMON
-    )
-    return count < 2 and not marks & COMMON and (trusted or bool(is_last and follows_given))
+    is_last = not sheet.marks[i + 1] & ALPHA or bool(sheet.marks[i + 1] & PERSON_VERB)
+    follows_given = is_last and sheet.marks[i - 1] & (GIVEN | COMMON) == GIVEN
+    is_long = sheet.marks[i - 1] & POPULAR and len(sheet.lower[i]) > 4
+    is_surname = follows_given and (is_long or could_be_name(sheet, i, expected=True))
+    return count < 2 and not marks & COMMON and bool(trusted or is_surname)
 
 
 def name_start(sheet: Sheet, first: int) -> int:

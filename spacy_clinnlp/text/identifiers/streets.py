@@ -24,6 +24,7 @@ from spacy_clinnlp.text.identifiers.marks import (
     TITLE,
     UNIT,
     UPPER,
+    WORD,
 )
 from spacy_clinnlp.text.identifiers.sheet import Sheet
 
@@ -62,7 +63,8 @@ def house_number_before(sheet: Sheet, start: int) -> int:
     i -= bool(sheet.marks[i] & LETTER) and sheet.is_glued(i)
     if not is_plain_number(sheet, i) or sheet.kinds[i] not in ("", "id") or not sheet.flows_on(start):
         return start
-    i -= 2 * (sheet.is_joint(i - 1, "-/") and sheet.lower[i - 2].isdecimal())
+    for _ in range(3):
+        i -= 2 * (sheet.is_joint(i - 1, "-/") and sheet.lower[i - 2].isdecimal())
     # Before a comma, a number more often ends a clause: "pulse 88, Dr. Hale aware".
     ends_clause = (
         sheet.lower[start - 1] == "," and sheet.marks[i - 1] & ALPHA and not sheet.marks[i - 1] & STOP
@@ -80,6 +82,7 @@ def _name_before(sheet: Sheet, suffix: int) -> int:
         if lower[i] in _ORDINAL_ENDINGS and sheet.is_glued(i):
             return i - 1 - (lower[i - 2] in _COMPASS)
         is_word = lower[i] in _COMPASS or not marks[i] & (STOP | UNIT | TITLE | LETTER)
+        is_word = is_word or bool(marks[i] & UPPER and marks[suffix] & CAPITAL and i + 1 == suffix)
         if not is_word or not sheet.is_free_word(i) or marks[i] & ~marks[suffix] & LOWER:
             break
         start = i
@@ -107,6 +110,8 @@ def find_by_suffix(sheet: Sheet, suffix: int) -> None:
         is_foreign = not marks[suffix] & (COMMON | MEDICAL | TITLE) and (
             is_capital or marks[suffix - 1] & STRANGE
         )
+        is_led = marks[number - 1] & (LOCATIVE | RESIDENCE) or lower[number - 1] in ("on", "off", ",")
+        is_typical = is_typical or bool(is_led and (lower[suffix] != "road" or not marks[number] & WORD))
         is_street = (
             (is_sure and (is_typical or is_capital))
             or (is_chosen and len(lower[suffix]) > 2 and not marks[number] & GIVEN)
@@ -157,7 +162,7 @@ def find_dwelling(sheet: Sheet, i: int) -> None:
 
 def dwelling_end(sheet: Sheet, i: int) -> int:
     """The end of "Apt. 3B" or "#12" at word `i`, or 0."""
-    number = sheet.skip(sheet.phrase_end(i), ".", "#") if sheet.lower[i] != "#" else i + 1
+    number = sheet.skip(sheet.phrase_end(i), ".", "no", ".", "#") if sheet.lower[i] != "#" else i + 1
     marks = sheet.marks[number]
     is_letter = marks & LETTER and marks & UPPER and not marks & STOP
     is_number = marks & DIGITS and (sheet.is_glued(number + 1) or not sheet.marks[number + 1] & UNIT)
