@@ -66,7 +66,7 @@ class Assertion(RuleComponent[CueRule]):
         return doc
 
     def _mention_sets(self, doc: Doc) -> list[list[Mention]]:
-        """The entities with the findings, and then each other group, so that adding a group changes no flag."""
+        """The entities with the findings, then each other group, so that adding a group changes no flag."""
         seen = {(span.start_char, span.end_char): span.label_ for span in doc.ents}
         if "findings" in self.span_groups:
             for span in attrs.read_spans(doc, "findings"):

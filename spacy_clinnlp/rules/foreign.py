@@ -103,6 +103,9 @@ def _context(entry: dict[str, Any]) -> dict[str, Any]:
         raise ValueError(f"field 'category': '{category}' is not supported; use one of {', '.join(_FLAGS)}")
     flags = [_FLAGS[category]] if category in _FLAGS else []
     reach = "list" if category in ("NEGATED_EXISTENCE", "POSSIBLE_EXISTENCE") else "sentence"
+    if direction == "BACKWARD" and entry["literal"].startswith(":"):
+        # ": no" is an answer only where nothing follows it. medspaCy reads "FINDINGS: No edema" as one too.
+        return {"flags": flags, "direction": "either"}
     return {"flags": flags, "reach": reach, **_DIRECTIONS[direction]}
 
 
