@@ -119,6 +119,26 @@ def test_a_perfect_score_on_few_cases_has_a_wide_interval_and_an_undefined_one_i
     assert rates["specificity"]["value"] is None and rates["auc"]["value"] is None
 
 
+def test_no_interval_collapses_when_nothing_is_wrong():
+    truth = np.array([np.arange(40) < 2, np.arange(40) < 20]).T
+    rare, common, means = Judge(truth * 1.0, truth * 1.0, truth, False).with_intervals()
+    for name in "sensitivity", "f1", "auc":
+        assert rare[name]["low"] < means[name]["low"] < common[name]["low"] < 0.95
+
+
+@pytest.mark.parametrize("name", ["f1", "auc"])
+def test_an_interval_holds_the_true_value_about_95_times_in_100(name):
+    rng = np.random.default_rng(0)
+
+    def judge(size):
+        truth = rng.random((size, 1)) < 0.3
+        scores = rng.normal(2.5 * truth)
+        return Judge(truth * 1.0, scores, scores > 1.25, False).with_intervals()[0][name]
+
+    true = judge(100_000)["value"]
+    assert 0.9 <= np.mean([rate["low"] <= true <= rate["high"] for rate in map(judge, [60] * 100)]) < 1
+
+
 @settings(derandomize=True, max_examples=30, deadline=None)
 @given(st.lists(st.tuples(st.integers(0, 2), st.integers(0, 30)), min_size=1), st.integers(0, 9))
 def test_a_split_never_divides_a_group(rows, seed):

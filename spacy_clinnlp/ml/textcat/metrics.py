@@ -59,32 +59,62 @@ class Judge:
         return positives @ (negatives.cumsum() - negatives / 2) / (positives.sum() * negatives.sum())
 
     def with_intervals(self) -> list[dict[str, dict[str, float | None]]]:
-        """`rates` as value, low and high. Proportions get Wilson's interval, and the rest a bootstrap."""
-        rng = np.random.default_rng(0)
-        draws = [
-            np.bincount(rng.integers(self.size, size=self.size), minlength=self.size)
-            for _ in range(_RESAMPLES)
+        """`rates` as value, low and high."""
+        values = self.rates(np.ones(self.size))
+        ends = np.array([_ends(counts, row[-1]) for counts, row in zip(self.counts(), values, strict=False)])
+        overall = ends[0] if len(ends) == 1 else self._ends_of_means(values, ends)
+        return [
+            {
+                name: dict(zip(("value", "low", "high"), map(_number, [value, *pair]), strict=True))
+                for name, value, pair in zip(RATES, row, pairs, strict=True)
+            }
+            for row, pairs in zip(values, [*ends, overall], strict=True)
         ]
-        resampled = np.array([self.rates(draw.astype(float)) for draw in draws])
-        proportions = [_fractions(*counts) for counts in self.counts()]
-        proportions.append(
-            {"accuracy": (self._right.sum(), self.size)} if len(proportions) > 1 else proportions[0]
-        )
-        rows = []
-        for row, values in enumerate(self.rates(np.ones(self.size))):
-            entries = {}
-            for column, name in enumerate(RATES):
-                if np.isnan(values[column]):
-                    ends: Any = [np.nan, np.nan]
-                elif name != "f1" and name in proportions[row]:
-                    ends = binomtest(*map(int, proportions[row][name])).proportion_ci(method="wilson")
-                else:
-                    ends = np.nanpercentile(resampled[:, row, column], [2.5, 97.5])
-                entries[name] = dict(
-                    zip(("value", "low", "high"), map(_number, [values[column], *ends]), strict=True)
-                )
-            rows.append(entries)
-        return rows
+
+    def _ends_of_means(self, values: np.ndarray, ends: np.ndarray) -> np.ndarray:
+        """The wider of two intervals for each mean over labels.
+
+        A bootstrap knows that labels err together, but gives a label with no errors no doubt at all. The
+        labels' own intervals, added in quadrature, do the reverse.
+        """
+        rng = np.random.default_rng(0)
+        draws = (rng.integers(self.size, size=self.size) for _ in range(_RESAMPLES))
+        means = np.array([self.rates(np.bincount(draw, minlength=self.size) * 1.0)[-1] for draw in draws])
+        result = np.full((len(RATES), 2), np.nan)
+        for rate in np.flatnonzero(np.isfinite(values[-1])):
+            gaps = ends[:, rate] - values[:-1, rate, None]
+            below, above = np.sqrt(np.nansum(gaps**2, axis=0)) / np.isfinite(gaps).sum(axis=0)
+            low, high = np.nanpercentile(means[:, rate], [2.5, 97.5])
+            result[rate] = min(low, values[-1, rate] - below), max(high, values[-1, rate] + above)
+        result[0] = _wilson(self._right.sum(), self.size)
+        return result
+
+
+def _ends(counts: np.ndarray, auc: float) -> list[np.ndarray]:
+    """The interval of each of one label's `RATES`."""
+    tn, fp, fn, tp = counts
+    ends = {name: _wilson(*fraction) for name, fraction in _fractions(*counts).items()}
+    # F1 is no proportion, but it rises with one: the hits among the hits, misses and false alarms.
+    overlap = _wilson(tp, tp + fp + fn)
+    ends.update(f1=2 * overlap / (1 + overlap), auc=_newcombe(auc, int(tp + fn), int(tn + fp)))
+    return [ends[name] for name in RATES]
+
+
+def _wilson(part: int, whole: int) -> np.ndarray:
+    if not whole:
+        return np.full(2, np.nan)
+    return np.array(binomtest(int(part), int(whole)).proportion_ci(method="wilson"))
+
+
+def _newcombe(auc: float, positives: int, negatives: int) -> np.ndarray:
+    """The true AUCs that could give this one, by the variance of Hanley and McNeil with both sizes pooled."""
+    if np.isnan(auc):
+        return np.full(2, np.nan)
+    true = np.append(np.linspace(0, 1, 100_001), auc)
+    pooled = ((positives + negatives) / 2 - 1) * ((1 - true) / (2 - true) + true / (1 + true))
+    variance = true * (1 - true) * (1 + pooled) / (positives * negatives)
+    likely = true[(true - auc) ** 2 <= 1.96**2 * variance]
+    return np.array([likely.min(), likely.max()])
 
 
 def _number(value: float) -> float | None:
