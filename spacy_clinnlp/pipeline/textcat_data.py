@@ -18,12 +18,16 @@ from spacy_clinnlp.pipeline.passages import PassageReader
 from spacy_clinnlp.pipeline.view import text_of, words_of
 from spacy_clinnlp.rules.loader import shipped_rules
 from spacy_clinnlp.rules.schemas import CueRule
+from spacy_clinnlp.text.identifiers import lexicon
 from spacy_clinnlp.text.scanner import spellings
 
 # The result in which a corpus numbers the reports that must stay on one side of a split.
 GROUP = "group"
 # A name that redaction misses now and then is still a name. An ordinary word is masked far more seldom.
 _MASKED_SHARE = 0.1
+# Compounds that the word list lacks, such as "midlung", lie just above even odds of being a name.
+_NAME_ODDS = 0.5
+_FEWEST_DIGITS_OF_AN_ID = 4
 
 
 def redacts(nlp: Language) -> bool:
@@ -78,7 +82,9 @@ def read_dataset(gold: Sequence[Doc], docs: Iterable[Doc], settings: Settings, r
         samples=samples,
         truth=np.nan_to_num(truth) if exclusive else truth,
         groups=np.array(link_rows(keys)),
-        barred=frozenset(word for word, count in masked.items() if count >= _MASKED_SHARE * seen[word]),
+        barred=frozenset(
+            word for word in seen if masked[word] >= _MASKED_SHARE * seen[word] or _may_identify(word)
+        ),
         cues=negation_cue_words() if settings.balance.deletion_copies else frozenset(),
     )
 
@@ -87,6 +93,25 @@ def _identifier_words(doc: Doc) -> Iterator[str]:
     words = words_of(doc)
     for start, end, *_ in attrs.identifiers(doc):
         yield from words.lower[slice(*words.covering(start, end))]
+
+
+def _may_identify(word: str) -> bool:
+    """Whether a word could be a name or an id, though redaction never took it for one.
+
+    A model loses little by a word wrongly barred, so this asks for less than redaction does.
+
+    >>> [word for word in "paged nguyen x4471 crohn t12 cavitary".split() if _may_identify(word)]
+    ['nguyen', 'x4471']
+    """
+    if not word.isalpha():
+        return sum(map(str.isdigit, word)) >= _FEWEST_DIGITS_OF_AN_ID
+    known, folded = lexicon.shipped_lexicon(), lexicon.fold(word)
+    traits = known.traits(folded)
+    if traits & (lexicon.WORD | lexicon.MEDICAL):
+        return False
+    if traits & lexicon.EPONYM:
+        return bool(traits & lexicon.POPULAR)
+    return bool(traits & (lexicon.GIVEN | lexicon.SURNAME)) or known.name_odds(folded) > _NAME_ODDS
 
 
 def negation_cue_words() -> frozenset[str]:

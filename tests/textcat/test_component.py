@@ -69,6 +69,15 @@ def test_a_grave_sentence_that_training_lacks_flips_the_verdict_and_its_denial_d
     assert cxr(f"{NORMAL} {denial}")._.predicted == []
 
 
+def test_a_flagged_denial_counts_even_if_normal_reports_deny_the_same_words(train, labelled):
+    usual = "Lung markings are normal at the apex. No increased lung markings."
+    nlp = train(
+        [(text.replace("FINDINGS:", f"FINDINGS: {usual}"), cats) for text, cats in labelled("binary")]
+    )
+    assert nlp(f"{NORMAL} {usual}")._.predicted == []
+    assert nlp(f"{NORMAL} Lung markings are absent at the apex.")._.predicted == ["abnormal"]
+
+
 @pytest.mark.parametrize("task", ["inverted", "classes"])
 def test_a_grave_sentence_takes_the_label_normal_away(train, labelled, task):
     nlp = train(labelled(task))
@@ -150,6 +159,15 @@ def test_no_identifier_enters_the_model(train, labelled, tmp_path, source):
     nlp.to_disk(tmp_path)
     assert "discussed" in saved_state(nlp)["phrases"]
     assert not [path for path in tmp_path.rglob("*") if path.is_file() and b"orbl" in path.read_bytes()]
+
+
+def test_a_name_or_number_that_redaction_never_finds_stays_out_too(train, labelled):
+    added = ["Film for gwozdz, tray 4471.", "Known crohn disease.", "", ""] * 30
+    data = [(f"{text} {more}", cats) for (text, cats), more in zip(labelled("binary"), added, strict=True)]
+    nlp = train(data)
+    assert added[0] in nlp(data[0][0])._.redacted
+    words = set(" ".join(saved_state(nlp)["phrases"]).split())
+    assert {"tray", "crohn"} <= words and words.isdisjoint({"gwozdz", "4471"})
 
 
 def test_copies_of_a_report_count_once_towards_the_minimum(train, labelled):

@@ -65,16 +65,13 @@ def _is_unfamiliar(sentence: Passage, known: Container[str], usual: frozenset[st
     if not all(fact in usual or fact.startswith(ABNORMAL) for fact in facts):
         return True
     affirmed = [word for word in words if not word.startswith(NEGATED)]
-    if UNRECOGNIZED in facts and any(_denies_the_usual(word, usual) for word in words):
+    denied = [word.removeprefix(NEGATED) for word in words if word.startswith(NEGATED)]
+    # The model has learned that denials mean health, so it cannot judge "no lung markings" or "not clear".
+    if UNRECOGNIZED in facts and any(word in known for word in denied):
         return True
     # Beside a finding or a denial, other words mostly say where. On their own, they are the statement.
-    familiar = usual if UNRECOGNIZED in facts and len(affirmed) == len(words) else known
+    familiar = usual if UNRECOGNIZED in facts and not denied else known
     return any(word not in familiar and word[0].isalpha() and len(word) > 2 for word in affirmed)
-
-
-def _denies_the_usual(word: str, usual: frozenset[str]) -> bool:
-    """As in "the lung is not clear"."""
-    return word not in usual and word.removeprefix(NEGATED) in usual
 
 
 def _have_fact(data: Dataset, start: str) -> np.ndarray:
