@@ -109,6 +109,7 @@ def _divide(items: Sequence[_Item], shares: list[float], seed: int) -> Corpus:
     parts = assign_parts(rarest_labels(truth) if labels else [0] * len(pool), groups, shares, seed)
     for item, group, part in zip(pool, groups, parts, strict=True):
         attrs.results(item.doc)[GROUP] = group
+        attrs.results(item.doc)[REPEATS_TRAINING] = PARTS[part] == "train"
         corpus[PARTS[part]].append(item.doc)
     # Only a test set that was given can overlap the rest.
     seen = {key for item in items if item.part != "test" for key in item.keys}

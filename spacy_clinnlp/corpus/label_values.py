@@ -12,6 +12,7 @@ Cats = dict[str, float]
 MAX_CLASSES = 500
 _LONGEST_NAME = 80
 _FEWEST_IN_A_CLASS = 5
+_FEW_CLASSES = 20
 _YES = frozenset(["1", "yes", "y", "true", "t", "positive", "pos", "present", "+"])
 _NO = frozenset(["0", "no", "n", "false", "f", "negative", "neg", "absent", "-"])
 _BLANK = frozenset(["", "na", "n/a", "#n/a", "<na>", "nan", "null", "\\n"])
@@ -104,9 +105,11 @@ def _read_lists(name: str, cells: list[str], separator: str, blank_is_negative: 
 
 
 def _check_names(name: str, labels: Iterable[str], rows: int) -> None:
-    """Refuses a column of ids or text, before its values could be shown as labels."""
+    """Refuses a column of ids, names or text, before its values could be shown as labels."""
     lengths = list(map(len, labels))
-    if len(lengths) > min(MAX_CLASSES, max(5, rows // 2)) or max(lengths, default=0) > _LONGEST_NAME:
+    # Patients' names repeat too, but too seldom to learn from.
+    most = min(MAX_CLASSES, max(5, rows // 2), max(_FEW_CLASSES, rows // _FEWEST_IN_A_CLASS))
+    if len(lengths) > most or max(lengths, default=0) > _LONGEST_NAME:
         raise InputError(
             f"The column '{name}' does not look like labels: {len(lengths):,} different values in "
             f"{rows:,} rows, the longest of {max(lengths):,} characters."

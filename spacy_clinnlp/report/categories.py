@@ -150,9 +150,14 @@ def measure(scored: Scored, *, quote_errors: bool = True) -> dict[str, Any]:
         fresh = ~np.array(scored.repeats)
         rest = Judge(scored.truth[fresh], scored.scores[fresh], scored.predicted[fresh], scored.exclusive)
         result["without_repeats"] = {"texts": rest.size, **rest.with_intervals()[-1]}
+    warnings = scarce_labels(scored.labels, scored.truth)
+    if scored.repeats and all(scored.repeats):
+        warnings.insert(
+            0, "Every text is from a training part, or repeats one. That flatters a model trained on it."
+        )
     return {
         **result,
-        "warnings": scarce_labels(scored.labels, scored.truth),
+        "warnings": warnings,
         "worst_errors": _worst_errors(scored) if quote_errors else [],
     }
 

@@ -61,6 +61,7 @@ def test_kinds_of_label_column(cells, options, first):
     ("cells", "message"),
     [
         ([f"Patient {number}" for number in range(10)], "does not look like labels"),
+        ([f"Patient {number % 30}" for number in range(90)], "does not look like labels"),
         (["a;b", "a", "a", "a"], "--label-separator"),
         (["yes", "no"] * 10 + ["#DIV/0!"], "neither yes nor no in record 21"),
         (["", ""], "blank in every row"),
@@ -84,6 +85,13 @@ def test_the_split_is_stratified_seeded_and_printed(convert, table, rows):
         for seed in (0, 1)
     ]
     assert [doc.text for doc in parts["test"]] == tests[0] != tests[1]
+
+
+def test_a_score_on_the_training_part_says_so(convert, clinnlp, table, rows, cxr_path, tmp_path):
+    convert(table([["id", "report", "abnormal"], *rows]), "--label-column", "abnormal")
+    for part in "train", "dev":
+        printed = clinnlp("evaluate", cxr_path, tmp_path / f"corpus/{part}.spacy", "-o", tmp_path / "s.json")
+        assert "Wrote" in printed and ("from a training part" in printed) == (part == "train")
 
 
 def test_duplicates_and_patients_stay_on_one_side(convert, table, rows):
