@@ -139,7 +139,11 @@ def _label_before(sheet: Sheet, start: int) -> int:
     """The marks of the label before a code, past words such as "no." and "is"."""
     i = start - 1
     is_numbered = False
-    while start - i < 5 and sheet.lower[i] in _FILLERS and not sheet.marks[i] & ID_LABEL:
+    while (
+        start - i < 5
+        and (sheet.lower[i] in _FILLERS or "**" in sheet.lower[i])
+        and not sheet.marks[i] & ID_LABEL
+    ):
         is_numbered |= sheet.lower[i] in _NUMBER_WORDS
         i -= 1
     marks = sheet.marks[i]

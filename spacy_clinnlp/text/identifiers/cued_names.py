@@ -10,6 +10,7 @@ from spacy_clinnlp.text.identifiers.marks import (
     DIGITS,
     EPONYM,
     GIVEN,
+    INITIAL,
     LETTER,
     LIKELY,
     LOWER,
@@ -33,6 +34,7 @@ from spacy_clinnlp.text.identifiers.marks import (
 )
 from spacy_clinnlp.text.identifiers.name_extent import (
     NO_NAME,
+    could_be_name,
     is_all_name,
     is_initial,
     name_end,
@@ -52,7 +54,8 @@ def find_after_title(sheet: Sheet, i: int) -> None:
     marks, lower = sheet.marks, sheet.lower
     first = sheet.skip(i + 1, ".")
     word = marks[first]
-    if not sheet.is_free_word(first) or (word & NO_NAME and not word & NAMED) or word & TITLE:
+    is_surname = word & NAMED or (word & CAPITAL and marks[i] & TITLE and sheet.is_inside_sentence(i))
+    if not sheet.is_free_word(first) or (word & NO_NAME and not is_surname) or word & TITLE:
         return
     if (
         lower[first].startswith("xxx")
@@ -102,6 +105,7 @@ def find_after_cue(sheet: Sheet, i: int) -> None:
     """Word `i` starts a field's label, such as "Signed by", or a word for a person, such as "daughter"."""
     marks, lower = sheet.marks, sheet.lower
     after = sheet.phrase_end(i)
+    after -= lower[after - 1] == ":"
     after += lower[after] == '"' and lower[after + 1] == ":"
     is_field = lower[after] in _FIELD_MARKS and not sheet.is_joint(after, "-")
     first = sheet.skip(after + is_field, ",", "(", '"', "is")
@@ -110,15 +114,13 @@ def find_after_cue(sheet: Sheet, i: int) -> None:
     if not word & ALPHA or sheet.kinds[first] or (word & NO_NAME and not word & POPULAR):
         return
     is_label = bool(marks[i] & NAME_FIELD) and lower[i - 1] not in _THINGS
-    if is_field and marks[i] & (STAFF | RELATIVE) and _take_whole_field(sheet, i, first):
+    if is_field and _take_whole_field(sheet, i, first):
         return
     if word & COMMON and not word & (NAMED | CAPITAL | PARTICLE) and not (is_label and is_field):
         return
     if lower[first - 1] == "is" and not is_label and word & WORD and not word & CAPITAL:
         return
-    is_signature = (
-        lower[first - 1] == "," and word & CAPITAL and word & GIVEN and sheet.words.begins_line(first + 1)
-    )
+    is_signature = word & CAPITAL and word & GIVEN and sheet.words.begins_line(first + 1)
     if (
         word & ORDINARY
         or lower[first].startswith("xxx")
@@ -145,14 +147,41 @@ def find_after_cue(sheet: Sheet, i: int) -> None:
 
 def _take_whole_field(sheet: Sheet, label: int, first: int) -> bool:
     """A few words that are all of a person's field are a name, even ordinary ones: "Attending: Strong"."""
+    marks, lower = sheet.marks, sheet.lower
+    is_patient = lower[label] in ("patient", "pt", "client")
+    if not (is_patient or marks[label] & (STAFF | RELATIVE)) or not sheet.is_near(first):
+        return False
     end = first + 1
-    while end - first < 6 and sheet.is_near(end) and sheet.lower[end] not in ("|", ";", "(", "."):
+    while sheet.words.gap(end) in ("", " ") and lower[end] not in ("", "|", ";", "(", "."):
         end += 1
-    expected = bool(sheet.marks[label] & STAFF) and not sheet.marks[label - 1] & STOP
-    is_name = end - first < 6 and sheet.is_near(first) and is_all_name(sheet, first, end, expected=expected)
+        if end - first > 5:
+            return False
+    is_form = not sheet.is_near(label) or not (marks[label] & STOP or marks[label - 1] & STOP)
+    is_full_name = end - first > 1 and any(word & GIVEN for word in marks[first:end])
+    is_header = is_patient and lower[end + 1] == ":" and not sheet.words.begins_line(end)
+    expected = is_form and bool(marks[label] & STAFF or is_full_name or is_header)
+    is_name = is_all_name(sheet, first, end, expected=expected)
     if is_name:
         sheet.take(first, end, "name")
     return is_name
+
+
+def find_before_age(sheet: Sheet, i: int) -> None:
+    """Any two capitalised words or initials are a name before "is a 50-year-old". Word `i` is the number."""
+    marks, lower = sheet.marks, sheet.lower
+    if lower[i - 1] not in ("a", "an") or lower[i - 2] not in (",", "is"):
+        return
+    start = end = i - 2
+    while end - start < 6 and (sheet.is_near(start) or start == end):
+        before = start - 1 - (lower[start - 1] == "." and bool(marks[start - 2] & LETTER))
+        if not marks[before] & (CAPITAL | INITIAL) or (
+            marks[before] & (STOP | NO_NAME) and before + 1 == start
+        ):
+            break
+        start = before
+    is_age = lower[sheet.skip(i + 1, "-")].startswith("y")
+    if is_age and sum(bool(word & ALPHA) for word in marks[start:end]) > 1:
+        sheet.take(start, end, "name")
 
 
 def _is_called(sheet: Sheet, cue: int, first: int, end: int) -> bool:
@@ -186,7 +215,8 @@ def _follows_person(sheet: Sheet, first: int, end: int, whole: list[int], truste
     ):
         return True
     if word & CAPITAL:
-        if word & STOP and not (word & GIVEN and (has_more or sheet.is_inside_sentence(first))):
+        is_addressed = has_more or sheet.lower[end] in (",", "!") or sheet.is_inside_sentence(first)
+        if word & STOP and not (word & GIVEN and is_addressed):
             return False
         if word & (PROPER | GIVEN | POPULAR) and (has_more or not word & TERM or trusted):
             return True
@@ -228,7 +258,8 @@ def find_before_credential(sheet: Sheet, i: int) -> None:
     ):
         start -= 1
     is_name = word & (LIKELY | POPULAR) or (start < last and word & (NAMED | STRANGE | CAPITAL))
-    if is_name or (has_comma and word & CAPITAL and not word & (COMMON | MEDICAL)):
+    is_surname = not word & (COMMON | MEDICAL) or could_be_name(sheet, last, expected=not marks[i] & STOP)
+    if is_name or (has_comma and word & CAPITAL and is_surname):
         is_inverted = start == last and word & GIVEN and sheet.lower[last - 1] == ","
         if is_inverted and marks[last - 2] & NAMED and marks[last - 2] & word & ALPHA:
             start -= 2

@@ -14,6 +14,7 @@ from spacy_clinnlp.text.identifiers.marks import (
     MEDICAL,
     NAMED,
     PROPER,
+    RELATIVE,
     STOP,
     UNIT,
     UPPER,
@@ -55,6 +56,7 @@ _MONTH_AND_YEAR = re.compile(
 )
 _SHORT = re.compile(r"(\d\d?)[/-](\d\d?)(?:-\d\d?/\d\d?)?(?![/.,:-]?\d|[^\W_]|\+)")
 _LONE_DAY = re.compile(rf"{_DAY}(?:st|nd|rd|th)\b", _FLAGS)
+_SPACED = re.compile(rf"{_DAY} {_DAY} \d\d\b")
 _JOINED = re.compile(rf"{MONTH_NAME}\d{{2,8}}", _FLAGS)
 _BEFORE_MONTH = re.compile(
     rf"""(?<![\w.,/:]) (?: {_YEAR} [-/\s] | (?: {_NTH} \s? (?:[-&]|to|and) \s? )?
@@ -84,14 +86,30 @@ _BEFORE_AGE = re.compile(
     r"""\b (?: aged? (?: \s(?:of|is|was) | \s?\(\w+\) | /sex )? \s{0,3} [:=]?
              | turn(?:s|ed|ing)? | in\s(?:his|her|their)(?:\s\w+)? | i\sam | lived\sto(?:\sbe)?
              | (?:he|she|patient|pt|who|mother|father) \s (?:is|was) (?:\snow)?
-             | (?:died|passed\saway|deceased) \sat ) \s{0,9} \Z""",
+             | s?he's | (?:died|passed\saway|deceased) \sat ) \s{0,9} \Z""",
     _FLAGS,
 )
 _BIRTH = re.compile(r"\b(?:born(?:\sin)?|dob|yob|birth(?:\syear)?)\W{1,3}\Z", re.IGNORECASE)
 _TEMPERATURE = frozenset({"t", "temp", "temperature", "tmax", "fever", "febrile", "afebrile", "to", "of"})
 _ALSO_WORDS = frozenset({"may", "march", "mar", "dec", "aug", "oct", "sep", "jan"})
 _HOLIDAYS = frozenset({"christmas", "thanksgiving", "easter", "halloween"})
-_STUDIES = frozenset({"exam", "study", "film", "radiograph", "scan", "ct", "mri", "cxr", "note", "prior"})
+_STUDIES = frozenset(
+    {
+        "exam",
+        "study",
+        "film",
+        "radiograph",
+        "scan",
+        "ct",
+        "mri",
+        "cxr",
+        "echo",
+        "cath",
+        "ekg",
+        "note",
+        "prior",
+    }
+)
 _DAY_ENDINGS = ("of", "st", "nd", "rd", "th")
 _SCALES = frozenset({2, 3, 4, 5, 6, 8, 10})
 
@@ -123,6 +141,8 @@ def find_numeric_date(sheet: Sheet, i: int) -> bool:
         )
     elif match := _MONTH_AND_YEAR.match(text, start) or _JOINED.fullmatch(text, start, sheet.words.ends[i]):
         is_date = not _is_quantity(sheet, match.end()) and not sheet.marks[i - 1] & MEASURE
+    elif match := _SPACED.match(text, start):
+        is_date = _behind(_BIRTH, sheet, i) is not None
     elif sheet.lower[i - 1] == "the" and (match := _LONE_DAY.match(text, start)):
         is_date = _is_lone_day(sheet, i)
     elif match := _SHORT.match(text, start):
@@ -171,7 +191,10 @@ def _is_short_date(sheet: Sheet, i: int, match: re.Match[str]) -> bool:
     is_fraction = second in _SCALES and first <= second
     if _is_quantity(sheet, match.end(), surely=False) and (is_fraction or not has_lead):
         return False
-    if sheet.lower[before] in ("of", "from") and sheet.lower[before - 1] in _STUDIES:
+    study = before - (sheet.lower[before] in ("of", "from"))
+    is_result = study == before and sheet.lower[study] in ("exam", "study")
+    opens_entry = sheet.words.begins_line(i) and sheet.lower[i + 3] in (":", "-")
+    if opens_entry or (sheet.lower[study] in _STUDIES and sheet.lower[i + 3] != "of" and not is_result):
         return True
     if has_lead:
         is_firm = sheet.lower[before] in ("on", "since", "dated", "date", "until", "admitted", "discharged")
@@ -252,7 +275,7 @@ def _reads_as_age(sheet: Sheet, i: int, end: int) -> bool:
     if not has_sex_or_years:
         # "Ada Brandt, 94, was seen"
         name = sheet.marks[i - 2]
-        is_name = name & PROPER or (name & NAMED and (name & CAPITAL or not name & COMMON))
+        is_name = name & (PROPER | RELATIVE) or (name & NAMED and (name & CAPITAL or not name & COMMON))
         is_aside = sheet.lower[i - 1] in (",", "(") and sheet.lower[i + 1] in (",", ")", ".", ";")
         return is_aside and bool(is_name) and not name & MEASURE
     is_temperature = "." in sheet.lower[i] or not _TEMPERATURE.isdisjoint(sheet.lower[max(i - 2, 0) : i])

@@ -38,6 +38,7 @@ _NAMED_AFTER_PEOPLE = frozenset({"disease", "syndrome", "sign", "palsy", "phenom
 _DOSE_UNITS = frozenset({"mg", "mcg", "g", "ml", "cc", "units", "iu", "meq", "%"})
 _OPERATIONS = ("ectomy", "otomy", "ostomy", "plasty", "pexy", "rrhaphy", "desis", "scope")
 _DISEASES = ("pathy", "osis", "itis", "plasia")
+_PLURAL_HEADS = frozenset({"fractures", "signs", "lesions", "syndromes", "diseases", "clamps", "retractors"})
 _ARTICLES = frozenset({"a", "an", "the", "using"})
 
 
@@ -78,6 +79,8 @@ def is_medical_use(sheet: Sheet, start: int, end: int) -> bool:
     if is_graded and len(whole) == 1 and not first & POPULAR:
         return True
     is_possessive = lower[end] in ("'s", "'")
+    if _shares_a_head(sheet, end):
+        return True
     head = _head_after(sheet, end + is_possessive, _OPERATIONS + _DISEASES if is_known else _OPERATIONS)
     if head is None:
         return False
@@ -103,6 +106,16 @@ def _is_score(sheet: Sheet, i: int) -> bool:
     is_small = sheet.marks[number] & DIGITS and len(sheet.lower[number].partition(".")[0]) <= 2
     goes_on = sheet.marks[number + 1] & (UNIT | LETTER | DIGITS) or sheet.lower[number + 1] == "/"
     return bool(is_small and not goes_on and sheet.is_near(number) and not sheet.kinds[number])
+
+
+def _shares_a_head(sheet: Sheet, i: int) -> bool:
+    """Whether a list of names goes on at `i`, and ends in one noun for all: "Smith and Jones fractures"."""
+    for link in range(i, i + 12, 2):
+        if sheet.lower[link] not in (",", "and", "or") or not sheet.marks[link + 1] & (CAPITAL | PROPER):
+            break
+        if sheet.lower[link] != ",":
+            return sheet.lower[link + 2] in _PLURAL_HEADS
+    return False
 
 
 def _is_listed(sheet: Sheet, name: int, after: int) -> bool:

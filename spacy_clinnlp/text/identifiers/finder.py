@@ -49,6 +49,7 @@ _STEPS: tuple[tuple[int, Callable[[Sheet, int], object]], ...] = (
     (marks.CITY_LETTERS, towns.find_city_letters),
     (marks.NAME_SEED, lone_names.find_unprompted),
     (marks.INITIAL, lone_names.find_after_initial),
+    (marks.DIGITS, cued_names.find_before_age),
 )
 _TRIGGERS = reduce(or_, (trigger for trigger, _ in _STEPS))
 # Word processors put in their own hyphens, spaces and quotes, and marks that cannot be seen.

@@ -210,7 +210,10 @@ def complete_lists(sheet: Sheet) -> None:
     marks, lower = sheet.marks, sheet.lower
     for start, end in [(start, end) for start, end, kind in sheet.found if kind == "name"]:
         for link, i in (end, end + 1), (start - 1, start - 2):
-            is_name = marks[i] & NAMED and not marks[i] & (COMMON | MEDICAL | NO_NAME | REGION)
+            is_word = marks[i] & COMMON and not (
+                marks[i] & CAPITAL and marks[i] & GIVEN and marks[i] & POPULAR
+            )
+            is_name = marks[i] & NAMED and not (is_word or marks[i] & (STOP | MEDICAL | NO_NAME | REGION))
             is_alike = marks[i] & marks[start] & ALPHA and sheet.flows_on(max(link, i))
             if lower[link] in ("and", "&") and is_name and is_alike and not is_medical_use(sheet, i, i + 1):
                 sheet.take(i, i + 1, "name")
