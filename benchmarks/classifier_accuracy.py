@@ -34,7 +34,7 @@ def run(data: Path) -> Iterator[Figure]:
 
 
 def _scores(nlp: Language, test: list[Doc]) -> dict[str, Any]:
-    return measure(score_categories(nlp, test), quote_errors=False)
+    return measure(score_categories(nlp, test))
 
 
 def _figure(name: str, rate: dict[str, float], bar: float | None = None) -> Figure:

@@ -1,7 +1,7 @@
 """The evaluation of any pipeline that writes `doc.cats`."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -98,11 +98,14 @@ def evaluate_scores(scored: Scored, title: str) -> Evaluation:
         ["", *RATE_NAMES.values()],
         *([name, *(shown(row[rate]) for rate in RATES)] for name, row in rows.items()),
     ]
+    # Only the page quotes reports. Scores get logged, committed and sent on without being read.
+    quotes = [scored.redacted_text(row) for row, _, _ in _worst_errors(scored)]
     page = render_page(
         "evaluation.html",
         title=title,
         styles=["evaluation.css"],
         scores=scores,
+        quotes=[text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]} ..." for text in quotes],
         rate_names=RATE_NAMES,
         plots=score_plots.curves(scored.labels, scored.truth, scored.scores, scored.predicted),
     )
@@ -120,7 +123,7 @@ def evaluate_scores(scored: Scored, title: str) -> Evaluation:
     return Evaluation(scores, page, summary, "".join(f"{json.dumps(line)}\n" for line in lines))
 
 
-def measure(scored: Scored, *, quote_errors: bool = True) -> dict[str, Any]:
+def measure(scored: Scored) -> dict[str, Any]:
     """The rates at the top are the one label's, or else the mean over labels and the share wholly right."""
     judge = Judge(scored.truth, scored.scores, scored.predicted, scored.exclusive)
     *by_label, overall = judge.with_intervals()
@@ -155,39 +158,30 @@ def measure(scored: Scored, *, quote_errors: bool = True) -> dict[str, Any]:
         warnings.insert(
             0, "Every text is from a training part, or repeats one. That flatters a model trained on it."
         )
-    return {
-        **result,
-        "warnings": warnings,
-        "worst_errors": _worst_errors(scored) if quote_errors else [],
-    }
+    errors = [
+        {
+            "record": scored.record(row),
+            "kind": kind,
+            "label": scored.labels[column],
+            "score": round(float(scored.scores[row, column]), 6),
+            "predicted": scored.names(scored.predicted[row]),
+        }
+        for row, column, kind in _worst_errors(scored)
+    ]
+    return {**result, "warnings": warnings, "worst_errors": errors}
 
 
-def _worst_errors(scored: Scored) -> list[dict[str, Any]]:
-    """The surest mistakes. Misses come first, and false alarms cannot crowd them out."""
+def _worst_errors(scored: Scored) -> Iterator[tuple[int, int, str]]:
+    """The row, column and kind of the surest mistakes. False alarms cannot crowd out the misses."""
     doubt = np.where(scored.truth == 1, scored.scores, 1 - scored.scores)
     kinds = {"missed": (scored.truth == 1) & ~scored.predicted}
     if not scored.exclusive:
         kinds["false alarm"] = (scored.truth == 0) & scored.predicted
-    errors = []
     for kind, wrong in kinds.items():
         ranked = np.where(wrong, doubt, np.inf)
-        for row in (
-            ranked.min(axis=1)
-            .argsort(kind="stable")[: min(_WORST_ERRORS // len(kinds), wrong.any(axis=1).sum())]
-            .tolist()
-        ):
-            column, text = ranked[row].argmin(), scored.redacted_text(row)
-            errors.append(
-                {
-                    "record": scored.record(row),
-                    "kind": kind,
-                    "label": scored.labels[column],
-                    "score": round(float(scored.scores[row, column]), 6),
-                    "predicted": scored.names(scored.predicted[row]),
-                    "text": text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]} ...",
-                }
-            )
-    return errors
+        count = min(_WORST_ERRORS // len(kinds), wrong.any(axis=1).sum())
+        for row in ranked.min(axis=1).argsort(kind="stable")[:count].tolist():
+            yield row, int(ranked[row].argmin()), kind
 
 
 def shown(rate: Mapping[str, Any]) -> str:

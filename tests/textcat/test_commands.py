@@ -50,6 +50,7 @@ def test_evaluate_counts_errors_and_quotes_them_redacted(evaluate, cxr_path, lab
         (19, "missed"),
         (20, "false alarm"),
     ]
+    assert "Small nodule" in page and "Small nodule" not in str(scores)
     assert page.count("<img") == 3 and "&lt;script&gt;" in page and "<script" not in page
     assert not [word for word in ("Quarrie", "4471902") if word in f"{printed}{page}{scores}"]
 

@@ -109,7 +109,7 @@ def test_duplicates_and_patients_stay_on_one_side(convert, table, rows):
 def test_labels_join_from_a_second_file(convert, table, rows):
     texts = table([["ID", "report"], *(row[:2] for row in rows)])
     labels = table(
-        [["id", "abnormal"], *([f"{key}.0", label] for key, _, label in rows[:19:-1]), ["Total", "50"]],
+        [["id", "abnormal"], *([f"{key}.0", label] for key, _, label in rows[:19:-1]), ["Ticks", "50"]],
         "labels.csv",
     )
     printed, parts = convert(texts, "--labels", labels, "--id-column", "id", "--label-column", "abnormal")
