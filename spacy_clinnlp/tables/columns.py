@@ -28,6 +28,10 @@ _TEXT_NAME = re.compile(
     r"(?:full|free|raw|clinical|radiology|rad)?"
     r"(?:(?:report|note|narrative|document)s?(?:text|txt|body|content)?|(?:result)?texts?|body|content|transcription)"
 )
+# "text2" or "radiologist_opinion" may hold the rest of a report.
+_PART_NAME = re.compile(
+    r"text|report|narrat|find|impres|conclu|opinion|assess|interpret|summary|result|addend"
+)
 _NAME_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W_]+")
 _FILLER_WORDS = frozenset(["TEXT", "TXT", "SECTION", "REPORT"])
 # A column such as "impression_author" or "exam_date" is about a section, and does not hold it.
@@ -38,7 +42,24 @@ _ABOUT_WORDS = frozenset([
 _VALUE = re.compile(r"[\d\s.,:/+-]*\d[\d\s.,:/+-]*|.*[^\W\d]{4}[.!]")
 _WORD = re.compile(r"[^\W\d_]{2}")
 # What databases and data frames write for a missing value. "None" is an answer in a section, so it stays.
-_MISSING = frozenset(["", "NULL", "null", "\\N", "NaN", "nan", "NA", "N/A", "n/a", "#N/A", "<NA>"])
+_MISSING = frozenset(
+    [
+        "",
+        "NULL",
+        "null",
+        "(null)",
+        "[NULL]",
+        "<null>",
+        "\\N",
+        "NaN",
+        "nan",
+        "NA",
+        "N/A",
+        "n/a",
+        "#N/A",
+        "<NA>",
+    ]
+)
 MAX_NAME_LENGTH = 80
 
 
@@ -63,9 +84,14 @@ def _names_text(name: str) -> bool:
 
 def _names_body(cell: str) -> bool:
     """Stricter than a heading, for a cell that may be a report: "Normal findings" names nothing."""
-    if VERDICT.match(cell) or is_prose(cell):
+    if VERDICT.match(cell) or is_prose(cell) or not set(cell).isdisjoint('",;|\t\n'):
         return False
     return bool(_BODY_NAME.search(cell)) and not cell.endswith(".") and _category(cell) in _BODY_SECTIONS
+
+
+def is_all_text(header: Header) -> bool:
+    """In such a table only its position ties a result to its report, so an empty row keeps its place."""
+    return len(header.names) == 1 or all(map(section_of, header.names))
 
 
 def is_missing(cell: str) -> bool:
@@ -78,6 +104,11 @@ def is_prose(cell: str) -> bool:
 
 def is_sentence(cell: str) -> bool:
     return cell.rstrip().endswith(".") and is_prose(cell)
+
+
+def is_statement(cell: str) -> bool:
+    """Wider than a sentence: "Clear.", or a run of words that is too long for a name."""
+    return (cell.rstrip().endswith(".") and bool(_WORD.search(cell))) or len(cell.split(maxsplit=8)) > 8
 
 
 def could_be_header(row: Sequence[str]) -> bool:
@@ -129,6 +160,7 @@ def choose_text_columns(header: Header, sample: Sequence[Sequence[str]], source:
     names = [name for name in header.names if not cells[name] or any(map(_reads_as_words, cells[name]))]
     prose = [name for name in names if 2 * sum(map(is_prose, cells[name])) > len(cells[name])]
     body = [name for name in names if _names_body(name)]
+    parts = [name for name in names if name not in body and _may_be_part(name, cells[name])]
     # Beside sections, "notes" are someone's remarks.
     named = [name for name in names if _names_text(name) and not (body and column_key(name) == "notes")]
     named = [name for name in named if name in prose] or named
@@ -150,14 +182,29 @@ def choose_text_columns(header: Header, sample: Sequence[Sequence[str]], source:
         whole = named or (vague if body else others or vague or [name for name in context if name in prose])
         whole = names if header.names == ("1",) else whole
         is_clear = len(whole) == 1 or bool(body and set(whole) <= set(vague))
-    if not is_clear:
+    chosen = [*whole, *body, *context]
+    if not is_clear or any(
+        _says_more(name, chosen, header, sample) for name in parts if name not in (*named, *chosen)
+    ):
         raise InputError(
             f"{source}: say which columns hold the text, with --text-column. "
             f"The columns are: {listed(header.names)}"
         )
     places = {category: place for place, category in enumerate(_SECTION_ORDER)}
-    return sorted(
-        dict.fromkeys([*whole, *body, *context]), key=lambda name: places.get(_category(name) or "", -1)
+    return sorted(dict.fromkeys(chosen), key=lambda name: places.get(_category(name) or "", -1))
+
+
+def _may_be_part(name: str, cells: Sequence[str]) -> bool:
+    is_about = not _ABOUT_WORDS.isdisjoint(map(str.upper, _NAME_WORD.findall(name)))
+    return bool(_PART_NAME.search(column_key(name))) and any(map(is_statement, cells)) and not is_about
+
+
+def _says_more(name: str, chosen: Sequence[str], header: Header, sample: Sequence[Sequence[str]]) -> bool:
+    """Whether a column has text that the chosen ones lack."""
+    rows = (Cells(header, row) for row in sample)
+    return any(
+        not is_missing(row[name]) and all(row[name].strip() not in row[each] for each in chosen)
+        for row in rows
     )
 
 

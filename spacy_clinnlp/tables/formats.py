@@ -6,6 +6,7 @@ from importlib import import_module
 from pathlib import Path
 
 from spacy_clinnlp.errors import InputError
+from spacy_clinnlp.tables.readers.dialect import has_header, is_aligned_table
 from spacy_clinnlp.tables.records import InputFormat, ReadOptions, Table
 from spacy_clinnlp.tables.sources import (
     FORMAT_OF_ENDING,
@@ -52,7 +53,8 @@ def read_tables(paths: Iterable[str | Path], options: ReadOptions) -> Iterator[T
         raise InputError(f"{', '.join(map(str, paths))}: found no file with reports.{advice}")
     if sources.skipped:
         options.notify(
-            f"Skipped {sources.skipped:,} file(s) with unknown endings; --input-format reads them."
+            f"Skipped {sources.skipped:,} file(s), such as a README or an unknown ending. "
+            "--input-format reads all."
         )
 
 
@@ -83,8 +85,8 @@ def _format_of(source: Source, options: ReadOptions) -> InputFormat:
     for input_format, opening in _OPENINGS.items():
         if opening.match(head):
             return input_format
-    from spacy_clinnlp.tables.readers.delimited import has_header
-
+    if is_aligned_table(head, options):
+        raise InputError(f"{source.name}: its columns are lined up with spaces. Export it as CSV.")
     if source.ending == ".xls" or options.delimiter:
         return InputFormat.CSV
     if not source.is_member and (options.header is False or set(options.named_columns) - {"text", "file"}):

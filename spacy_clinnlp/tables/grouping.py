@@ -127,7 +127,7 @@ def _keyed(
         values = [*values, *[""] * (len(header.names) - len(values))]
         parts = [values[position].strip() for position in keys]
         if not all(parts):
-            lost = error or f"record {number} has no value to group by"
+            lost = error or f"record {number} has no value to group by; every line needs one"
             if previous is not None:
                 yield previous, number, json.dumps([[], lost])
             continue

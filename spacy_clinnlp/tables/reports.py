@@ -68,6 +68,8 @@ def text_error(text: str) -> str:
         return TOO_LONG
     if not _VISIBLE.search(text):
         return EMPTY
+    if "{\\rtf1" in text:
+        return "the report is RTF; export it as plain text"
     if not text.isascii() and _SURROGATE.search(text):
         return "the text has bytes that cannot be decoded; give the file's encoding with --encoding"
     return ""

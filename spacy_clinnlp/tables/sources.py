@@ -36,6 +36,7 @@ FORMAT_OF_ENDING = {
     for ending in endings.split()
 }
 _ARCHIVE_ENDINGS = (".gz", ".tgz", ".tar", ".zip")
+_ABOUT_THE_DATA = ("readme", "license", "licence", "manifest", "changelog", "md5sums", "sha256sums")
 _BLOCK = 2**16
 _IN_MEMORY = 32 * 2**20
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
@@ -135,7 +136,7 @@ def _is_hidden(name: str) -> bool:
 class Sources:
     """Every file under the given paths, in order. Each is open until the next is asked for.
 
-    In a folder or archive, a file with an unknown ending is only counted in `skipped`, unless `take_all`.
+    In a folder or archive, a README or an unknown ending is only counted in `skipped`, unless `take_all`.
     """
 
     def __init__(self, paths: Iterable[str | Path], *, take_all: bool = False) -> None:
@@ -159,7 +160,8 @@ class Sources:
                 yield from self._open(path, is_member=False)
 
     def _takes(self, name: str) -> bool:
-        taken = self._take_all or ending_of(name) in FORMAT_OF_ENDING or ending_of(name) in _ARCHIVE_ENDINGS
+        is_known = ending_of(name) in FORMAT_OF_ENDING or ending_of(name) in _ARCHIVE_ENDINGS
+        taken = self._take_all or (is_known and PurePosixPath(name).stem.lower() not in _ABOUT_THE_DATA)
         self.skipped += not taken
         return taken
 

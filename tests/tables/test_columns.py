@@ -14,6 +14,11 @@ LONG = "There is a large mass."
         ("findings,x\nIMPRESSION: Mass.,1", "FINDINGS: IMPRESSION: Mass."),
         (f"clinical_history,ReportText\nCough,{LONG}", f"{LONG}\n\nCLINICAL HISTORY: Cough"),
         (f"report,impression\n{LONG},Mass.", f"{LONG}\n\nIMPRESSION: Mass."),
+        (f"report,summary\n{LONG} Edema.,Edema.", f"{LONG} Edema."),
+        ("text\n\x1b[1mNo\x1b[0m \x1b[1;31mmass\x1b[m is seen.", "No mass is seen."),
+        ('text\n"Large effusion_x000D_\nNo mass_x000D_Clear."', "Large effusion\nNo mass\nClear."),
+        ("findings,impression\n(null),Mass.", "IMPRESSION: Mass."),
+        ("id,text\n1,{\\rtf1\\ansi No mass.\\par}", None),
         (f"name,dictated\nZelda Quill,{LONG}", LONG),
         (f"description,result,finding,report\nChest PA,abnormal,mass,{LONG}", LONG),
         (
@@ -36,6 +41,8 @@ def test_text_columns_are_found(texts, content, expected):
         "mrn\n123456",
         "patient\nZelda Quill",
         f"findings,report\nThe lungs are clear.,{LONG}",
+        f"findings,Radiologist Opinion\nThe lungs are clear.,{LONG}",
+        f"text,text2\nThe lungs are clear.,{LONG}",
     ],
 )
 def test_an_unclear_choice_lists_the_columns(texts, content):

@@ -120,15 +120,19 @@ def test_an_unquoted_line_break_makes_no_two_reports(texts, content):
 
 def test_a_stray_quote_does_not_close_an_open_one(texts):
     assert texts("a.csv", 'id,text\n1,"Clear.\n2,Mass.\n3,Tube at 5"\n') == [None, "Mass.", 'Tube at 5"']
+    assert texts("a.csv", 'id,text\n1,"Clear.\n2,5 mm mass"\n3,Edema.\n') == [None, '5 mm mass"', "Edema."]
     assert texts("a.csv", 'name,text\nAnn,"Clear.\nBob,Mass.\nCy,At 5"\n') == [None, "Mass.", 'At 5"']
 
 
 @pytest.mark.parametrize(
     "content",
     [
+        "Report,Chest,\n1 March 2024,by IT,\nid,text,site\n1,There is a large mass.,a\n",
+        "Run by,Zelda Quill\nDate,2024-03-01\nid,report\n1,There is a large mass.\n",
         "Reports\ntext\nThere is a large mass.\n",
         "Report,,\nExported in March,by IT,\nid,dictated,site\n1,There is a large mass.,a\n",
         "id,text\n1,There is a large mass.\nTotal: 1 report\n",
+        "id,text,dose\n1,There is a large mass.,2.5\nTotal,,2.5\n",
     ],
 )
 def test_titles_and_footers_are_no_reports(texts, content):

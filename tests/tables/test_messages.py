@@ -51,6 +51,13 @@ def test_fhir_text(texts, resource, text):
     assert texts("a.json", bundle(binary, resource, diagnostic(attached("Clear.")))) == [text, "Clear."]
 
 
+def test_a_patient_on_an_earlier_line_is_told_to_redaction(read):
+    patient = {"resourceType": "Patient", "id": "p", "name": [{"family": "Quill", "given": ["Zelda"]}]}
+    resource = diagnostic(attached("Mass."), subject={"reference": "Patient/p"})
+    (report,) = read("a.ndjson", f"{json.dumps(patient)}\n{json.dumps(resource)}")
+    assert report.identifiers == ["Zelda Quill"]
+
+
 def test_fhir_status_in_ndjson(read):
     document = {"resourceType": "DocumentReference", "status": "current", "docStatus": "preliminary"}
     resources = [diagnostic(status="entered-in-error"), document, diagnostic(status="Zelda")]

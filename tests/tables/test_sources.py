@@ -39,10 +39,11 @@ def tarred(name, content):
         ("a.csv.gz", gzip.compress(TABLE)),
         ("a.zip", zipped({"a.csv": TABLE, "__MACOSX/._a.csv": b"\0\5"})),
         ("a.zip", zipped({"b/2.txt": "Mass.", "a/1.txt.gz": gzip.compress(b"Clear.")})),
+        ("a.zip", zipped({"README.txt": "An export.", "manifest.csv": "file,mrn\na,1", "a.csv": TABLE})),
         ("a.tgz", tarred("./x/a.csv", TABLE)),
         ("export", TABLE),
     ],
-    ids=["gzip", "zip", "zip of text", "tar", "no ending"],
+    ids=["gzip", "zip", "zip of text", "zip with notes", "tar", "no ending"],
 )
 def test_archives(texts, name, content):
     assert texts(name, content) == ["Clear.", "Mass."]

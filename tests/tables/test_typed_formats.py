@@ -117,3 +117,17 @@ def test_json_fields_that_come_late_nested_or_in_another_case(read):
     ]
     reports = read("a.jsonl", "\n".join(lines))
     assert (reports[0].cells["who.id"], reports[-1].text) == ("1.10", "FINDINGS: Hazy.\n\nIMPRESSION: Mass.")
+
+
+def test_an_empty_row_of_a_sheet_of_text_alone_keeps_its_place(texts):
+    assert texts("a.xlsx", workbook(data=[["report"], ["Clear."], [], ["Mass."], []])) == [
+        "Clear.",
+        "",
+        "Mass.",
+    ]
+    assert texts(
+        "a.xlsx", workbook(data=[["id", "report"], [1, "Clear."], [], [2, "Mass."], ["Total", 2]])
+    ) == [
+        "Clear.",
+        "Mass.",
+    ]

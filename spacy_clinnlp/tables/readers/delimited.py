@@ -11,20 +11,22 @@ from typing import NamedTuple
 
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.tables import columns, headers
+from spacy_clinnlp.tables.readers.dialect import (
+    RULE_OR_COUNT,
+    best_delimiter,
+    key_of,
+    sample_rows,
+    unquoted,
+    usual_width,
+)
 from spacy_clinnlp.tables.records import MAX_RECORD_LENGTH, Header, ReadOptions, Record, Table
 from spacy_clinnlp.tables.sources import Source, lines_of, open_text
 
-_DELIMITERS = ",\t;|"
-# The unit separator stands for "one column", in which commas need no quotes.
-_NO_DELIMITER = "\x1f"
 _SAMPLE_LENGTH = 2**18
+_LIST_NUMBER_LENGTH = 3
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*')
-_RULE_OR_COUNT = re.compile(
-    r"[-=+|,;\s]*|\s*\(?(?:(?:total:? )?\d+ (?:row|record|report)s?(?: affected| selected)?|total:? \d+)"
-    r"[.)]?[,;|\s]*",
-    re.IGNORECASE,
-)
-_DIGITS = re.compile(r"\d+")
+_NAME = re.compile(r"[A-Z][\w'-]*(?:,? [A-Z][\w'-]*){0,2}")
+_INCH_MARK = re.compile(r'\d"(?!")')
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Table]:
@@ -38,38 +40,12 @@ def read(source: Source, options: ReadOptions) -> Iterator[Table]:
         sample = sample[1:] if hint else sample
         if not any(line.strip() for line in sample):
             raise InputError(f"{source.name}: the file is empty.")
-        delimiter = options.delimiter or (hint and hint[1]) or _best_delimiter(sample, options, source.ending)
-        rows, ends = _sample_rows(sample, delimiter)
-        header, first = headers.read_header(rows, options, source.name, _usual_width(rows))
+        delimiter = options.delimiter or (hint and hint[1]) or best_delimiter(sample, options, source.ending)
+        rows, ends = sample_rows(sample, delimiter)
+        header, first = headers.read_header(rows, options, source.name, usual_width(rows))
         start = ends[first - 1] if first else 0
         lines = _Lines(chain(sample[start:], unread), start + bool(hint), source.name)
         yield Table(source.name, header, _Parser(lines, delimiter, header).records())
-
-
-def has_header(head: str, options: ReadOptions) -> bool:
-    """Whether the start of a file with no telling ending is that of a table, and not of one report."""
-    lines = head.splitlines(keepends=True)
-    delimiter = options.delimiter or _best_delimiter(lines, options, "")
-    rows, ends = _sample_rows(lines, delimiter)
-    position = headers.find_header(rows, options)
-    if position is None:
-        return False
-    header, body = rows[position], rows[position + 1 :]
-    if len(header) == 1:
-        named = header[0].strip() in ("text", "report_text", "report", *options.text_columns)
-        return position == 0 and named
-    # A report may be laid out as a form, with a heading at the start of each line.
-    if (
-        any(columns.section_of(row[0]) for row in body if len(row[0]) < 40 and row != header)
-        or ", " in lines[ends[position] - 1]
-    ):
-        return False
-    fitting = sum(len(header) in (len(row), columns.filled(row)) for row in body)
-    if columns.known_names(header, options):
-        return 2 * fitting > len(body) and not any(name.strip().endswith(":") for name in header)
-    return (
-        position == 0 and fitting >= max(2, len(body) - 1) and all(len(name.split()) == 1 for name in header)
-    )
 
 
 def _sample_lines(lines: Iterator[str]) -> Iterator[str]:
@@ -79,54 +55,6 @@ def _sample_lines(lines: Iterator[str]) -> Iterator[str]:
         length += len(line)
         if length > _SAMPLE_LENGTH and (count > 10 or length > MAX_RECORD_LENGTH):
             return
-
-
-def _sample_rows(lines: Sequence[str], delimiter: str) -> tuple[list[list[str]], list[int]]:
-    """The first rows that hold anything, read leniently, and how many lines end with each."""
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    rows, ends = [], []
-    try:
-        for row in islice(filter(columns.filled, reader), headers.SEARCH_ROWS):
-            rows.append(row)
-            ends.append(reader.line_num)
-    except csv.Error:
-        pass  # The parser proper reports the record.
-    return rows, ends
-
-
-def _usual_width(rows: Sequence[Sequence[str]]) -> int:
-    widths = [len(row) for row in rows] or [1]
-    return max(widths, key=widths.count)
-
-
-def _best_delimiter(lines: Sequence[str], options: ReadOptions, ending: str) -> str:
-    """The delimiter under which the header has known names and the rows are as wide as it is."""
-
-    def fit(delimiter: str) -> tuple[int, float, bool, int]:
-        rows, _ = _sample_rows(lines, delimiter)
-        position = headers.find_header(rows, options)
-        if not rows or (position is None and options.header):
-            return (-1, 0, False, len(rows[0]) if rows else 0)
-        is_bare = position is None
-        position = position or 0
-        width = len(rows[position]) if not is_bare else _usual_width(rows)
-        share = sum(width in (len(row), columns.filled(row)) for row in rows[position:]) / len(
-            rows[position:]
-        )
-        known = columns.known_names(rows[position], options) if not is_bare else 0
-        if delimiter == _NO_DELIMITER:
-            share = 0.8 if is_bare else 0.4
-        elif width == 1 or (is_bare and _only_in_sentences(lines, delimiter, rows)):
-            return (-1, 0, False, 0)
-        return (min(known, 1), share, (delimiter == "\t") == (ending != ".csv"), width)
-
-    return max(_NO_DELIMITER + _DELIMITERS, key=fit)
-
-
-def _only_in_sentences(lines: Sequence[str], delimiter: str, rows: Sequence[Sequence[str]]) -> bool:
-    """Whether each delimiter is punctuation, as in "No effusion, no mass", rather than after an id."""
-    spaced = all(line.count(delimiter) == line.count(delimiter + " ") for line in lines)
-    return spaced and not all(map(_key_of, rows))
 
 
 class _Lines:
@@ -154,6 +82,13 @@ class _Lines:
         if self._length > MAX_RECORD_LENGTH:
             raise csv.Error
         return line
+
+    def peek(self) -> str:
+        """The line after the current record, if there is one."""
+        if not self._again:
+            self._again.extend(islice(self._lines, 1))
+            self._spare += 4 * sum(map(len, self._again))
+        return self._again[0] if self._again else ""
 
     def next_record(self) -> None:
         self.number += len(self.taken)
@@ -183,7 +118,9 @@ class _Parser:
         self._lines, self._delimiter = lines, delimiter
         self._names, self._width = list(header.names), len(header.names)
         self._starts_record = re.compile(rf"[^,;.:]{{1,40}}{re.escape(delimiter)}[^\s\d]")
-        self._is_all_text = self._width == 1 or all(map(columns.section_of, header.names))
+        self._is_all_text = columns.is_all_text(header)
+        # Until a record shows otherwise: each starts with an id, and the writer may not know about quotes.
+        self._may_be_unquoted = delimiter in ",;"
 
     def records(self) -> Iterator[Record]:
         """Each record, held back by one: only the next line shows that a cell was cut at a line break."""
@@ -199,6 +136,7 @@ class _Parser:
             if held is not None:
                 yield self._record(held)
             held = row
+            self._may_be_unquoted &= bool(key_of(row.values)) and "\n" not in row.text
         if held is not None:
             yield self._record(held)
 
@@ -208,7 +146,7 @@ class _Parser:
             error = f"{len(values)} cells under {self._width} columns; a cell may lack quotes"
         if not error:
             return Record(values)
-        return Record(_key_of(values) if self._width > 1 else [], f"line {row.line}: {error}")
+        return Record(key_of(values) if self._width > 1 else [], f"line {row.line}: {error}")
 
     def _continues(self, held: _Row, row: _Row) -> bool:
         """Whether a row is the rest of the one before it."""
@@ -216,16 +154,18 @@ class _Parser:
         if is_whole and len(row.values) >= self._width and not self._is_punctuated(row):
             return False
         first = row.values[0]
-        if self._width == 1 or _key_of(row.values) or not any(map(str.isalpha, first)) or first[0] == "#":
+        if self._width == 1 or key_of(row.values) or not any(map(str.isalpha, first)) or first[0] == "#":
             return False
         if held.error:
             return len(row.values) < self._width or self._is_punctuated(row)
-        if held.text.endswith('"') or _key_of(held.values[-1:]):
+        if held.text.endswith('"') or key_of(held.values[-1:]):
             return False
         if len(row.values) >= self._width and is_whole:
-            return bool(_key_of(held.values)) and not self._is_punctuated(held)
+            return self._may_be_unquoted and not self._is_punctuated(held) and '"' not in row.text
+        if len(row.values) == len(held.values) > 1 and _NAME.fullmatch(first):
+            return False
         fits = len(held.values) + len(row.values) - 1 == self._width
-        return fits or bool(_key_of(held.values))
+        return fits or bool(key_of(held.values))
 
     def _is_punctuated(self, row: _Row) -> bool:
         """Whether the row's first delimiter is that of a sentence, as in "No effusion, no mass"."""
@@ -264,37 +204,43 @@ class _Parser:
 
     def _is_record(self, values: list[str]) -> bool:
         """Blank lines, a database's rules and row count, and a repeated header are no records."""
-        # In a table of nothing but text, only its position ties a result to its report.
         if self._is_all_text and len(values) == self._width and not any(values):
             return bool(self._lines.taken[0].strip())
-        return not _RULE_OR_COUNT.fullmatch(self._lines.taken[0]) and any(values) and values != self._names
+        return not RULE_OR_COUNT.fullmatch(self._lines.taken[0]) and any(values) and values != self._names
 
     def _read_literally(self, line: str) -> list[str]:
         """Databases write quotes as they are, so a cell may start with a quoted word."""
         values = line.rstrip("\n").split(self._delimiter)
         if len(values) != self._width or any(value.count('"') % 2 for value in values):
             return []
-        return [_unquoted(value.strip()) for value in values]
+        return [unquoted(value.strip()) for value in values]
 
     def _swallowed_records(self, values: Sequence[str]) -> bool:
         """Whether an open quote was closed by a stray one, so that a cell holds the following records."""
-        if self._width == 1 or "\n" in values[0]:
+        first, *later = (line for line in self._lines.taken if line.strip())
+        if self._width == 1 or first.lstrip().startswith('"') or not later:
             return False
-        first = _DIGITS.sub("0", values[0])
-        if "0" in first:
-            later = [line.split(self._delimiter) for line in self._lines.taken[1:] if line.strip()]
-            fit = [len(cells) >= self._width and _DIGITS.sub("0", cells[0]) == first for cells in later]
-            return bool(fit) and all(fit)
-        # With no ids to go by, the sign is a comma with no space after it, on line after line of the cell.
-        lines = [line for value in values for line in value.split("\n")[1:] if line.strip()]
-        return self._delimiter in ",;" and len(lines) > 1 and all(map(self._starts_record.match, lines))
+        if not key_of(values):
+            # With no ids to go by, the signs are an inch mark, and no space after line after line's comma.
+            lines = [line for value in values for line in value.split("\n")[1:] if line.strip()]
+            is_listed = len(lines) > 1 and all(map(self._starts_record.match, lines))
+            return self._delimiter in ",;" and is_listed and bool(_INCH_MARK.search(later[-1]))
+        rows = [line.split(self._delimiter) for line in later]
+        shape = headers.shape_of(values[0], exact=False)
+        if any(len(row) < self._width or headers.shape_of(row[0], exact=False) != shape for row in rows):
+            return False
+        if len(values[0]) > _LIST_NUMBER_LENGTH or not values[0].isdecimal():
+            return True
+        return self._counts_on(values[0], rows)
 
-
-def _key_of(values: Sequence[str]) -> list[str]:
-    """The first cell of a broken record if it is an id. The others may have shifted into the wrong column."""
-    key = _unquoted(values[0].strip()) if values else ""
-    return [key] if len(key.split()) == 1 and _DIGITS.search(key) else []
-
-
-def _unquoted(value: str) -> str:
-    return value[1:-1] if value.startswith('"') and value.endswith('"') else value
+    def _counts_on(self, first: str, rows: Sequence[Sequence[str]]) -> bool:
+        """Whether small numbers are ids. A report's own lines start with them too: "1,5 cm", "2, 3 and 4"."""
+        *ids, after = (str(int(first) + step).zfill(len(first)) for step in range(1, len(rows) + 2))
+        are_next = [row[0] for row in rows] == ids
+        following = self._lines.peek().partition(self._delimiter)[0]
+        if are_next and following == after:
+            return True
+        if following == ids[0] or any(row[1][:1] == " " for row in rows):
+            return False
+        is_decimal = len(rows[0]) == 2 and rows[0][1][:1].isdigit()
+        return not is_decimal and (are_next or any(map(_INCH_MARK.search, rows[-1])))

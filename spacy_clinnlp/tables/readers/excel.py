@@ -6,11 +6,12 @@ import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from typing import Any
 
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.tables import columns, headers
+from spacy_clinnlp.tables.readers.dialect import RULE_OR_COUNT
 from spacy_clinnlp.tables.readers.values import cell_text
 from spacy_clinnlp.tables.records import Header, ReadOptions, Record, Table, column_key
 from spacy_clinnlp.tables.sources import Source
@@ -28,22 +29,27 @@ def read(source: Source, options: ReadOptions) -> Iterator[Table]:
     with _reading_workbook(source):
         sheets, hidden = _xlsx_sheets(source) if _is_xlsx(source) else _other_sheets(source)
         name = _choose_sheet(sheets, hidden, source, options)
-        rows = filter(columns.filled, sheets[name]())
+        rows = ((number, row) for number, row in enumerate(sheets[name]()) if columns.filled(row))
         sample = list(islice(rows, headers.SEARCH_ROWS))
     if not sample:
         raise InputError(f"{source.name}: the sheet is empty.")
-    header, start = headers.read_header(sample, options, source.name, max(map(len, sample)))
-    yield Table(
-        source.name, header, _records(chain(sample[start:], rows), header, source), cell_error=_cell_error
-    )
+    first = [row for _, row in sample]
+    header, start = headers.read_header(first, options, source.name, max(map(len, first)))
+    records = _records(chain(sample[start:], rows), sample[max(start - 1, 0)][0], header, source)
+    yield Table(source.name, header, records, cell_error=_cell_error)
 
 
-def _records(rows: Iterable[Sequence[str]], header: Header, source: Source) -> Iterator[Record]:
-    width = len(header.names)
+def _records(
+    rows: Iterable[tuple[int, Sequence[str]]], previous: int, header: Header, source: Source
+) -> Iterator[Record]:
+    width, keeps_empty = len(header.names), columns.is_all_text(header)
     with _reading_workbook(source):
-        for row in rows:
+        for number, row in rows:
+            if keeps_empty:
+                yield from repeat(Record([""] * width), number - previous - 1)
+            previous = number
             values = (*row, *[""] * (width - len(row)))
-            if values != header.names:
+            if values != header.names and not RULE_OR_COUNT.fullmatch(",".join(values)):
                 yield Record(values)
 
 

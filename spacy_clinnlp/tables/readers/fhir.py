@@ -1,5 +1,6 @@
 """FHIR `DiagnosticReport` and `DocumentReference` resources, alone or in bundles."""
 
+from collections import OrderedDict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
@@ -22,6 +23,7 @@ _STATUSES = frozenset([
     "registered", "partial", "preliminary", "modified", "final", "amended", "corrected", "appended",
     "cancelled", "entered-in-error", "deprecated", "current", "superseded",
 ])  # fmt: skip
+_PEOPLE_KEPT = 20_000
 _MALFORMED = (AttributeError, KeyError, TypeError, ValueError, RecursionError)
 _INVALID = "the FHIR resource is not valid"
 
@@ -32,16 +34,27 @@ def is_resource(value: Any) -> bool:
 
 def table(source: Source, values: Iterable[Any]) -> Table:
     """The reports among JSON values. A `Record` among them stands for a line that could not be parsed."""
-    records = (record for value in values for record in _records(value, {}))
     return Table(
         source.name,
         _HEADER,
-        records,
+        _stream(values),
         text_columns=["text"],
         identifier_columns=["names"],
         patient_column="subject",
         status_column="status",
     )
+
+
+def _stream(values: Iterable[Any]) -> Iterator[Record]:
+    """NDJSON has no bundle to look names up in, so the people of its latest lines stand in for one."""
+    people: OrderedDict[str, Resource] = OrderedDict()
+    for value in values:
+        if is_resource(value) and value["resourceType"] in ("Patient", "Practitioner"):
+            person = {key: value.get(key) for key in ("resourceType", "name", "identifier")}
+            people[f"{value['resourceType']}/{value.get('id')}"] = person
+            if len(people) > _PEOPLE_KEPT:
+                people.popitem(last=False)
+        yield from _records(value, people)
 
 
 def _records(value: Any, beside: Mapping[str, Resource]) -> Iterator[Record]:
