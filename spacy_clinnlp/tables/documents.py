@@ -86,14 +86,16 @@ class Tally:
     """Counts a run's reports, for its last line and its exit status."""
 
     def __init__(self) -> None:
-        self.reports = self.empty = self.failed = 0
+        self.reports = self.empty = self.unjudged = self.failed = 0
         self._started = time.monotonic()
 
     def add(self, error: str) -> None:
         """Count one report by its error, which is blank if it had none."""
         self.reports += 1
-        if error in (EMPTY, NO_VERDICT):
+        if error == EMPTY:
             self.empty += 1
+        elif error == NO_VERDICT:
+            self.unjudged += 1
         elif error:
             self.failed += 1
 
@@ -104,4 +106,5 @@ class Tally:
     def __str__(self) -> str:
         reports = f"{self.reports:,} report{'' if self.reports == 1 else 's'}"
         seconds = time.monotonic() - self._started
-        return f"{reports} in {seconds:.1f} s: {self.empty:,} empty, {self.failed:,} failed"
+        unjudged = f"{self.unjudged:,} with nothing to judge, " if self.unjudged else ""
+        return f"{reports} in {seconds:.1f} s: {unjudged}{self.empty:,} empty, {self.failed:,} failed"

@@ -126,7 +126,7 @@ class Forward(Shape):
                         item.end, head = i, i + 1
                         item = _Item(head, word)
                         items.append(item)
-                elif role & VERB or (i > item.start and self._is_predicate(i, end)):
+                elif role & VERB or (i > item.start and cue.reach != "phrase" and self._is_predicate(i, end)):
                     if item.start > start or not self._is_opening(start, i, cue):
                         head_end, item.verb = i, item.verb or self._kind_of_verb(i, end)
                 elif i > item.start and (self.begins_tail(i) or (is_strict and self._begins_holder(i, end))):

@@ -139,7 +139,15 @@ def mark_scopes(words: Words, letters: list[str], scopes: Iterable[Sequence[Any]
         covered = "".join(["".join(letters[start:end]) for start, end in ranges])
         if flag == "is_negated":
             denies_state = cue_start >= ranges[0][1] or words.lower[cue_end - 1] in _DENIES_A_STATE
-            is_alarming = words.lower[cue_start] not in _REASSURES and _denies_health(covered, denies_state)
+            # Whatever the scope, "not within normal limits" is not normal.
+            covered += NORMAL * (
+                denies_state and cue_end <= ranges[0][0] and NORMAL in letters[cue_end : cue_end + 2]
+            )
+            is_alarming = (
+                words.lower[cue_end - 1] not in _REASSURES
+                and words.lower[cue_start] not in _REASSURES
+                and _denies_health(covered, denies_state)
+            )
             marks.append((cue_start, cue_end, ALARM if is_alarming else CUE))
             # "No charge" and "not performed" deny something, but do not say that the patient is well.
             denies_disease = _names_disease(covered) or words.lower[ranges[-1][1] - 1].startswith("finding")
