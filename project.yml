@@ -114,8 +114,8 @@ commands:
         --name cxr --version ${vars.version} --meta training/cxr/meta.json
         -o packages/en_clinnlp_cxr --assets corpus/cxr/assets.json
       - python -m spacy package training/cxr/model-best training/cxr --meta training/cxr/meta.json --build none --force
-      - python -m build training/cxr/en_clinnlp_cxr-${vars.version} -wnq -o packages/en_clinnlp_cxr
-      - python -m build . -wnq -o packages/en_clinnlp_cxr
+      - python -m build training/cxr/en_clinnlp_cxr-${vars.version} --wheel --no-isolation -o packages/en_clinnlp_cxr
+      - python -m build . --wheel --no-isolation -o packages/en_clinnlp_cxr
     deps: [training/cxr/model-best, metrics/cxr.json, spacy_clinnlp/__init__.py]
     outputs: [packages/en_clinnlp_cxr]
 
@@ -154,8 +154,8 @@ commands:
         --name demo --version ${vars.version} --meta training/demo/meta.json
         -o packages/en_clinnlp_demo --assets corpus/demo/assets.json
       - python -m spacy package training/demo/model-best training/demo --meta training/demo/meta.json --build none --force
-      - python -m build training/demo/en_clinnlp_demo-${vars.version} -wnq -o packages/en_clinnlp_demo
-      - python -m build . -wnq -o packages/en_clinnlp_demo
+      - python -m build training/demo/en_clinnlp_demo-${vars.version} --wheel --no-isolation -o packages/en_clinnlp_demo
+      - python -m build . --wheel --no-isolation -o packages/en_clinnlp_demo
     deps: [training/demo/model-best, metrics/demo.json, spacy_clinnlp/__init__.py]
     outputs: [packages/en_clinnlp_demo]
 
@@ -184,8 +184,8 @@ commands:
         --name ${vars.name} --version ${vars.version} --meta training/${vars.name}/meta.json
         -o packages/en_clinnlp_${vars.name}
       - python -m spacy package training/${vars.name}/model-best training/${vars.name} --meta training/${vars.name}/meta.json --build none --force
-      - python -m build training/${vars.name}/en_clinnlp_${vars.name}-${vars.version} -wnq -o packages/en_clinnlp_${vars.name}
-      - python -m build . -wnq -o packages/en_clinnlp_${vars.name}
+      - python -m build training/${vars.name}/en_clinnlp_${vars.name}-${vars.version} --wheel --no-isolation -o packages/en_clinnlp_${vars.name}
+      - python -m build . --wheel --no-isolation -o packages/en_clinnlp_${vars.name}
     deps: ["training/${vars.name}/model-best", "metrics/${vars.name}.json", spacy_clinnlp/__init__.py]
     outputs: ["packages/en_clinnlp_${vars.name}"]
 
