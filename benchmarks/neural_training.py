@@ -44,7 +44,6 @@ RUNS = {
     ),
     "lstm": Run("toxic", "neural/lstm.cfg"),
     "gru": Run("toxic", "neural/gru.cfg"),
-    "gru-glove": Run("toxic", "neural/gru.cfg", has_vectors=True),
     "cnn-reports": Run("cxr", "neural/reports.cfg"),
     "transformer-reports": Run("cxr", "transformers/reports.cfg"),
     "transformer-chunker": Run("chunker", "transformers/chunker.cfg"),
