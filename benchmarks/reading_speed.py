@@ -28,7 +28,13 @@ _RUN_ON = {
 
 def run(data: Path) -> Iterator[Figure]:
     reports = list(dict.fromkeys(report.text for report in openi.reports(data)))
-    for name, texts in (("short reports", reports), ("long notes", long_notes(data)[::4])):
+    corpora = {
+        # A lone line end is one of the stock tokenizer's special cases, and turns its cache off. Two are not.
+        "short reports": [text.replace("\n\n", "\n") for text in reports],
+        "short reports with blank lines": reports,
+        "long notes": long_notes(data)[::2],
+    }
+    for name, texts in corpora.items():
         peer, job, single, whole, floor = _fastest(
             texts,
             (_negspacy, _read_negex),
@@ -102,7 +108,7 @@ def _fastest(texts: list[str], *jobs: tuple[Callable[[], Language], Callable[[Do
 def _growth() -> Iterator[Figure]:
     for name, unit in _RUN_ON.items():
         small, large = (
-            _fastest([unit * (size // len(unit))], (_whole, _read_all))[0] for size in (30_000, 300_000)
+            _fastest([unit * (size // len(unit))], (_whole, _read_all))[0] for size in (90_000, 900_000)
         )
         yield Figure(f"Ten times the text, {name}: x the time", large / small, at_most=15)
 

@@ -13,7 +13,7 @@ from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.rules.loader import AnyRule, apply_changes, shipped_rules
 
 FORMAT = 1
-_BATCH, _BATCH_TOKENS = 32, 8_000
+_BATCH, _BATCH_TOKENS = 8, 8_000
 
 Scorer = Callable[..., dict[str, Any]]
 
@@ -58,8 +58,8 @@ class Component:
 class BatchedComponent(Component):
     """A light component that works on one Doc at a time.
 
-    In a stream it still takes the Docs a few dozen together: the same code run many times in a row stays in
-    the processor's caches, which is about a quarter faster.
+    In a stream it still takes the Docs a few together: code that runs several times in a row stays in the
+    processor's caches. A larger batch would outlive the garbage collector's young generations, and lose that.
     """
 
     error_handler: Callable[..., Any] = staticmethod(raise_error)

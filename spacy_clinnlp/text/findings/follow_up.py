@@ -43,6 +43,8 @@ def candidates(
 
 
 def _is_same(one: Placed, other: Placed) -> bool:
+    if one[0] == other[0]:
+        return False
     these, those = one[1][4], other[1][4]
     stated = (name for name in ("side", "location", "organ", "size_mm") if name in these and name in those)
-    return one[0] != other[0] and all(these[name] == those[name] for name in stated)
+    return all(these[name] == those[name] for name in stated)
