@@ -19,6 +19,8 @@ from spacy_clinnlp.ml.chunking import CHUNK_SETTINGS
 from spacy_clinnlp.ml.windows import parse_templates
 from spacy_clinnlp.pipeline.span_scores import chunk_tags
 
+# One pass takes a tenth of a second, so each side gets its best of several.
+ROUNDS = range(5)
 WINDOW = CHUNK_SETTINGS.window
 TEMPLATES = parse_templates(CHUNK_SETTINGS.features, WINDOW)
 _DIGITS = str.maketrans("123456789", "0" * 9)
@@ -55,15 +57,14 @@ def run(data: Path) -> Iterator[Figure]:
         peer = pycrfsuite.Tagger()
         with peer.open(str(Path(folder, "crfsuite"))):
             gc.collect()
-            theirs = tokens / cpu_seconds(lambda: [peer.tag(crfsuite_features(*each)) for each in sentences])
+            passes = (
+                cpu_seconds(lambda: [peer.tag(crfsuite_features(*each)) for each in sentences])
+                for _ in ROUNDS
+            )
+            theirs = tokens / min(passes)
         yield Figure("python-crfsuite, tokens a second", theirs)
         for name, tags in ("with POS tags", True), ("from words alone", False):
-            nlp = spacy.load(folder)
-            nlp("The weights are unpacked at the first call.")
-            docs = [without_answers(doc, tags=tags) for doc in test]
-            # Otherwise the collector's pass over the training data can fall inside a timing of 0.1 s.
-            gc.collect()
-            ours = tokens / cpu_seconds(lambda nlp=nlp, docs=docs: _read_all(nlp.pipe(docs)))
+            ours = tokens / min(_chunking_seconds(folder, test, tags=tags) for _ in ROUNDS)
             yield Figure(f"Chunker {name}, tokens a second", ours)
             yield Figure(f"Chunker {name}, over python-crfsuite", ours / theirs, at_least=4 if tags else None)
 
@@ -76,6 +77,15 @@ def run(data: Path) -> Iterator[Figure]:
     )
     one_by_one = cpu_seconds(lambda: _read_all(map(nlp, texts)))
     yield Figure("Shipped chunker, reports a second, one call each", len(texts) / one_by_one)
+
+
+def _chunking_seconds(folder: str, test: list[Doc], *, tags: bool) -> float:
+    nlp = spacy.load(folder)
+    nlp("The weights are unpacked at the first call.")
+    docs = [without_answers(doc, tags=tags) for doc in test]
+    # Otherwise the collector's pass over the training data can fall inside a timing of 0.1 s.
+    gc.collect()
+    return cpu_seconds(lambda: _read_all(nlp.pipe(docs)))
 
 
 def _read_all(docs: Iterator[Doc]) -> int:

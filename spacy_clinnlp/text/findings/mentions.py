@@ -5,7 +5,9 @@ term goes to the finding that it stands in front of, or else to the one before i
 lends its terms to a neighbour.
 """
 
+from heapq import nlargest
 from itertools import pairwise
+from operator import attrgetter
 from typing import Any
 
 from spacy_clinnlp.text.findings.lexicon import Entry, Match
@@ -16,6 +18,7 @@ _JOINTS = frozenset(["list", "alternative", "reading", "break"])
 _PLACE = ("organ", "likely_organ", "side", "location")
 _GRAVER = ("moderate", "large", "severe")
 _OF_THEM = frozenset(["largest", "larger", "biggest", "smallest", "smaller", "other", "dominant", "most"])
+_MOST_SIZES = 8
 _ANOTHER = frozenset(["another", "second", "third"])
 _END = Entry(link="break")
 
@@ -59,7 +62,10 @@ def merge(traits: Traits, more: Traits, *, is_list: bool = False) -> None:
         elif name == "location" and value not in old:
             traits[name] = f"{old}, {value}"
         elif name == "sizes":
-            traits[name] = old + value
+            sizes = old + value
+            traits[name] = (
+                sizes if len(sizes) <= _MOST_SIZES else nlargest(_MOST_SIZES, sizes, key=attrgetter("mm"))
+            )
 
 
 def read_mentions(lower: list[str], matches: list[Match]) -> list[Mention]:
