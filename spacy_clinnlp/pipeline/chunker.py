@@ -125,8 +125,12 @@ def _write_chunks(docs: Sequence[Doc], tokens: TokenArrays, chunks: Chunks, kind
     ranges = list(
         zip(tokens.start_chars[firsts].tolist(), tokens.end_chars[lasts].tolist(), labels, strict=True)
     )
+    # A label's hash is the same in every vocabulary, and a span is made sooner from it than from its name.
+    for vocab in {id(doc.vocab): doc.vocab for doc in docs}.values():
+        known = [vocab.strings.add(kind) for kind in kinds]
+    hashes = np.array(known, np.uint64)[chunks.kinds].tolist()
     for doc, (a, b) in zip(docs, pairwise(bounds.tolist()), strict=True):
-        spans = list(map(Span, repeat(doc), starts[a:b], ends[a:b], labels[a:b]))
+        spans = list(map(Span, repeat(doc), starts[a:b], ends[a:b], hashes[a:b]))
         place = {"ranges": ranges[a:b], "tokens": len(doc)}
         doc.spans.data[CHUNKS] = SpanGroup(doc, name=CHUNKS, attrs=place, spans=spans)
 

@@ -1,6 +1,7 @@
 """The tokens of a batch of Docs as the words of a treebank, whichever tokenizer made them."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
 import numpy as np
 from spacy.attrs import IDX, IS_SPACE, LENGTH, ORTH, SENT_START, SPACY, TAG
@@ -33,8 +34,10 @@ class TokenArrays:
     def __init__(self, docs: Sequence[Doc]) -> None:
         tables = [doc.to_array(_ATTRIBUTES) for doc in docs]
         pieces: list[str] = []
-        for doc, table in zip(docs, tables, strict=True):
-            pieces += map(doc.vocab.strings.__getitem__, table[:, 0].tolist())
+        for vocab, run in groupby(zip(docs, tables, strict=True), key=lambda pair: pair[0].vocab):
+            # The string store is slow, so it is asked once for each distinct word.
+            words = np.concatenate([table for _, table in run])[:, 0].tolist()
+            pieces += map({word: vocab.strings[word] for word in set(words)}.__getitem__, words)
         text = "".join(pieces)
         self.offsets: np.ndarray = np.cumsum([0, *map(len, tables)])
         _, tags, sizes, places, spaced, is_space, marks = np.concatenate(tables).view(np.int64).T
