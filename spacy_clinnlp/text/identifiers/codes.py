@@ -15,8 +15,10 @@ from spacy_clinnlp.text.identifiers.marks import (
     LOWER,
     MEASURE,
     MEDICAL,
+    NAME_FIELD,
     PHONE_LABEL,
     REGION,
+    STAFF,
     STATE_CODE,
     STOP,
     UNIT,
@@ -61,6 +63,7 @@ _MEDICAL_CODE = re.compile(
 _RANGE_OR_RATIO = re.compile(r"[\d.,]{1,7}(?:[-/][\d.,]{1,7})*+")
 _DECIMAL = re.compile(r"\d*\.\d+|\d{1,3}(?:,\d{3})+(?:\.\d+)?(?:,\d)?|\d{1,4}(?:[.,]\d{1,3})+")
 _DOTTED = re.compile(r"\d{1,3}(?:\.\d{3}){2}(?:/\d{4})?-\w\w?")  # national numbers of South America
+_LOGIN = re.compile(r"(?:[a-z]{5,}|[a-z]+[._][a-z]{2,})\d+", re.IGNORECASE)  # genes have fewer letters
 _NOT_DIGITS = re.compile(r"\D+")
 _NUMBER_WORDS = frozenset({"#", "no", "nr", "num", "number"})
 _FILLERS = _NUMBER_WORDS.union(':.-=(,"', ("'s", "is", "was", "at", "me", "on", "code", "ending", "ends"))
@@ -74,6 +77,8 @@ def find_number(sheet: Sheet, i: int) -> None:
         sheet.take(i, i + 1, "phone")
     elif len(word) <= 2 and word[0] != "9" and sheet.marks[i + 1] & UNIT and sheet.lower[i - 1] not in "-/":
         return
+    elif word[0].isalpha() and (login := _login_start(sheet, i)) is not None:
+        sheet.take(login, i + 1, "id")
     elif not (word[0] in "19" and dates.find_age(sheet, i)):
         start, end = _code_around(sheet, i)
         if start is None:
@@ -83,6 +88,17 @@ def find_number(sheet: Sheet, i: int) -> None:
         is_code = _label_before(sheet, start) & ID_LABEL or (start < i and len(word) == 8)
         if not ((not is_code and dates.find_numeric_date(sheet, i)) or _find_phone(sheet, i)):
             _find_code(sheet, start, end)
+
+
+def _login_start(sheet: Sheet, i: int) -> int | None:
+    """A user name may stand where a name is expected: "Signed by: jsmith4"."""
+    start = i - 2 if sheet.is_joint(i - 1, "._") else i
+    if not _LOGIN.fullmatch(sheet.text, sheet.words.starts[start], sheet.words.ends[i]):
+        return None
+    label = _label_before(sheet, start)
+    is_staff_field = label & STAFF and sheet.lower[start - 1] == ":"
+    is_whole = not (sheet.is_joint(i + 1, "-_/") or sheet.lower[i + 1] == "@")
+    return start if is_whole and (is_staff_field or label & (NAME_FIELD | ID_LABEL)) else None
 
 
 def _is_code_part(sheet: Sheet, i: int) -> bool:
