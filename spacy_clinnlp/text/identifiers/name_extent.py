@@ -55,7 +55,8 @@ def is_initial(sheet: Sheet, i: int) -> bool:
     if sheet.is_glued(i + 1) and (after in ("/", "&", ":") or (after == "-" and not marks[i + 2] & LETTER)):
         return False
     is_word = sheet.lower[i] in ("a", "i", "w", "x")
-    return not is_word or not marks[i + 1] & (ALPHA | DIGITS) or bool(marks[i + 1] & LIKELY)
+    leads_to_name = marks[i + 1] & LIKELY or (marks[i + 1] & LETTER and marks[i + 2] & (LETTER | LIKELY))
+    return not is_word or not marks[i + 1] & (ALPHA | DIGITS) or bool(leads_to_name)
 
 
 def could_be_name(sheet: Sheet, i: int, *, expected: bool) -> bool:
@@ -268,6 +269,7 @@ def whole_words(sheet: Sheet, start: int, end: int) -> list[int]:
 def take_name(sheet: Sheet, start: int, end: int, *, trusted: bool = False) -> None:
     """Take a name, with the given names after its comma if it is a surname alone."""
     whole = whole_words(sheet, start, end)
-    if len(whole) == 1 or trusted or (whole and not whole[0] & GIVEN):
+    is_double_surname = len(whole) == 2 and sheet.is_joint(end - 2, "-")
+    if len(whole) == 1 or is_double_surname or trusted or (whole and not whole[0] & GIVEN):
         end = with_given_names(sheet, end, trusted=trusted)
     sheet.take(start, end, "name")
