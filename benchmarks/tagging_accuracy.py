@@ -9,7 +9,7 @@ from spacy.tokens import Doc
 
 from benchmarks import openi
 from benchmarks.common import Figure
-from benchmarks.tagging_common import corpus, trained
+from benchmarks.training import corpus, trained
 from spacy_clinnlp import attrs
 from spacy_clinnlp.corpus.report_sections import without_headings
 from spacy_clinnlp.pipeline.span_scores import score_chunks

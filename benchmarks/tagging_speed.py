@@ -12,7 +12,7 @@ from spacy.tokens import Doc
 
 from benchmarks import openi
 from benchmarks.common import Figure, cpu_seconds
-from benchmarks.tagging_common import trained
+from benchmarks.training import trained
 from spacy_clinnlp.corpus.conll import read_conll
 from spacy_clinnlp.corpus.gold_tokens import without_answers
 from spacy_clinnlp.ml.chunking import CHUNK_SETTINGS

@@ -1,4 +1,4 @@
-"""Batches of like length, so that little time goes on padding."""
+"""Batches of bounded size, and batches of like length, so that little time goes on padding."""
 
 import random
 from collections.abc import Callable, Iterable, Iterator
@@ -8,6 +8,22 @@ from typing import Any, TypeVar
 Item = TypeVar("Item")
 
 _POOL = 2000
+
+
+def bounded_batches(
+    items: Iterable[Item], length: Callable[[Item], int], total: int, count: int
+) -> Iterator[list[Item]]:
+    """The items in order. A batch ends once it has `count` items, or their lengths reach `total`."""
+    batch: list[Item] = []
+    filled = 0
+    for item in items:
+        batch.append(item)
+        filled += length(item)
+        if len(batch) >= count or filled >= total:
+            yield batch
+            batch, filled = [], 0
+    if batch:
+        yield batch
 
 
 def groups_by_length(

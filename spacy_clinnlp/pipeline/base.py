@@ -10,6 +10,7 @@ from spacy.util import raise_error
 
 from spacy_clinnlp import attrs
 from spacy_clinnlp.errors import InputError
+from spacy_clinnlp.ml.batching import bounded_batches
 from spacy_clinnlp.rules.loader import AnyRule, apply_changes, shipped_rules
 
 FORMAT = 1
@@ -71,7 +72,7 @@ class BatchedComponent(Component):
         self.error_handler = error_handler
 
     def pipe(self, docs: Iterable[Doc], *, batch_size: int = _BATCH) -> Iterator[Doc]:
-        for batch in _batches(docs, min(batch_size, _BATCH)):
+        for batch in bounded_batches(docs, len, _BATCH_TOKENS, min(batch_size, _BATCH)):
             done = []
             for doc in batch:
                 try:
@@ -81,18 +82,6 @@ class BatchedComponent(Component):
                     done = []
                     self.error_handler(self.name, self, [doc], error)
             yield from done
-
-
-def _batches(docs: Iterable[Doc], size: int) -> Iterator[list[Doc]]:
-    batch: list[Doc] = []
-    tokens = 0
-    for doc in docs:
-        batch.append(doc)
-        tokens += len(doc)
-        if len(batch) >= size or tokens >= _BATCH_TOKENS:
-            yield batch
-            batch, tokens = [], 0
-    yield batch
 
 
 class RuleComponent(BatchedComponent, Generic[AnyRule]):

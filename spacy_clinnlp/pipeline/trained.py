@@ -11,6 +11,7 @@ from spacy.training import Example
 
 from spacy_clinnlp import attrs
 from spacy_clinnlp.errors import InputError
+from spacy_clinnlp.ml.batching import bounded_batches
 from spacy_clinnlp.pipeline.base import FORMAT, Scorer
 
 Model = TypeVar("Model")
@@ -20,15 +21,7 @@ _BATCH_TOKENS = 20_000
 
 
 def in_batches(annotate: Callable[[Sequence[Doc]], None], docs: Iterable[Doc], size: int) -> Iterator[Doc]:
-    batch, tokens = [], 0
-    for doc in docs:
-        batch.append(doc)
-        tokens += len(doc)
-        if tokens >= _BATCH_TOKENS or len(batch) >= size:
-            annotate(batch)
-            yield from batch
-            batch, tokens = [], 0
-    if batch:
+    for batch in bounded_batches(docs, len, _BATCH_TOKENS, size):
         annotate(batch)
         yield from batch
 

@@ -1,11 +1,10 @@
 """The schema of redaction's rules."""
 
-import re
-from typing import Annotated, Literal, Self, get_args
+from typing import Literal, Self, get_args
 
-from pydantic import AfterValidator, model_validator
+from pydantic import model_validator
 
-from spacy_clinnlp.rules.loader import Rule
+from spacy_clinnlp.rules.loader import Regex, Rule
 
 Kind = Literal["name", "place", "facility", "date", "age", "phone", "email", "url", "ip", "id", "term"]
 KINDS: tuple[str, ...] = get_args(Kind)
@@ -22,19 +21,11 @@ Role = Literal[
 ]  # fmt: skip
 
 
-def _compiles(regex: str) -> str:
-    try:
-        re.compile(regex)
-    except re.error as error:
-        raise ValueError(f"not a regular expression: {error.msg}") from None
-    return regex
-
-
 class IdentifierRule(Rule):
     """Either `phrases` with the `role` that they play near an identifier, or a `regex` of some `kind`."""
 
     role: Role | None = None
-    regex: Annotated[str, AfterValidator(_compiles)] | None = None
+    regex: Regex | None = None
     kind: Kind = "id"
 
     @model_validator(mode="after")

@@ -1,11 +1,10 @@
 """The fields of the rules that read a report. docs/rules.md describes each one."""
 
-import re
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import AfterValidator, PositiveInt, model_validator
+from pydantic import PositiveInt, model_validator
 
-from spacy_clinnlp.rules.loader import Pattern, Rule
+from spacy_clinnlp.rules.loader import Pattern, Regex, Rule
 
 Flag = Literal["is_negated", "is_uncertain", "is_historical", "is_hypothetical", "is_family"]
 
@@ -17,14 +16,6 @@ WordRole = Literal[
 ]  # fmt: skip
 
 
-def _compiles(pattern: str) -> str:
-    try:
-        re.compile(pattern)
-    except re.error as error:
-        raise ValueError(f"not a regular expression: {error}") from None
-    return pattern
-
-
 class SentenceRule(Rule):
     role: Literal["abbreviation", "final_abbreviation", "title", "opener", "dangler", "joiner"]
 
@@ -32,7 +23,7 @@ class SentenceRule(Rule):
 class MatchedRule(Rule):
     """A rule that may also match by a regular expression or a spaCy Matcher pattern. Both are slower."""
 
-    regex: Annotated[str, AfterValidator(_compiles)] | None = None
+    regex: Regex | None = None
     tokens: tuple[dict[str, Any], ...] = ()
     label: str | None = None
     metadata: dict[str, Any] | None = None

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from spacy_clinnlp.errors import InputError
+from spacy_clinnlp.ml.batching import bounded_batches
 from spacy_clinnlp.tables.records import EMPTY, NO_VERDICT, Report
 
 if TYPE_CHECKING:
@@ -31,16 +32,7 @@ def process_reports(nlp: "Language", reports: Iterable[Report]) -> Iterator[tupl
 
 def batches(reports: Iterable[Report]) -> Iterator[list[Report]]:
     """The reports in lists that are bounded in number and in length."""
-    batch: list[Report] = []
-    length = 0
-    for report in reports:
-        batch.append(report)
-        length += len(report.text)
-        if len(batch) == _BATCH_SIZE or length > _BATCH_LENGTH:
-            yield batch
-            batch, length = [], 0
-    if batch:
-        yield batch
+    return bounded_batches(reports, lambda report: len(report.text), _BATCH_LENGTH, _BATCH_SIZE)
 
 
 def failure_reason(error: Exception) -> str:
