@@ -1,25 +1,24 @@
 """Runs benchmark topics and prints each figure beside its bar."""
 
-import pkgutil
 from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-TOPICS = [
-    module.name
-    for module in pkgutil.iter_modules([str(Path(__file__).parent)])
-    if module.name.endswith(("_accuracy", "_speed", "_memory"))
-]
+KINDS = {
+    "accuracy": ["reading", "redaction", "classifier", "tagging", "linker"],
+    "speed": ["reading", "redaction", "classifier", "tagging", "neural", "command", "memory", "pages"],
+}
+TOPICS = [f"{kind}.{name}" for kind, names in KINDS.items() for name in names]
 
 
 def main(
-    topics: Annotated[list[str], typer.Argument(help=f"Whole names, or their endings: {', '.join(TOPICS)}.")],
+    topics: Annotated[list[str], typer.Argument(help=f"accuracy, speed, or any of: {', '.join(TOPICS)}.")],
     data: Annotated[Path, typer.Option(exists=True, help="The public data sets: see docs/figures.md.")],
 ) -> None:
     """Print each figure beside its bar. The exit status is 1 if a bar is missed."""
-    chosen = [topic for topic in TOPICS if topic.endswith(tuple(topics))]
+    chosen = [topic for topic in TOPICS if topic.startswith(tuple(topics))]
     if not chosen:
         raise typer.BadParameter(f"choose from {', '.join(TOPICS)}")
     missed = False

@@ -14,7 +14,7 @@ from typing import Annotated, Any, NamedTuple
 import typer
 from spacy.cli.train import train
 
-from benchmarks.common import cpu_seconds
+from benchmarks.timing import cpu_seconds
 
 CONFIGS = Path(__file__).parents[1] / "configs"
 VECTORS = "paths.word_vectors"

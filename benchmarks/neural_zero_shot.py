@@ -13,7 +13,7 @@ from sklearn.metrics import recall_score, roc_auc_score
 from spacy.tokens import Doc
 
 from benchmarks import openi
-from benchmarks.common import cpu_seconds
+from benchmarks.timing import cpu_seconds
 
 HYPOTHESES = {
     "abnormal": "There is an abnormality.",

@@ -13,7 +13,9 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from benchmarks import openi
-from benchmarks.common import Figure, cpu_seconds, long_notes
+from benchmarks.corpora import long_notes
+from benchmarks.figure import Figure
+from benchmarks.timing import cpu_seconds
 
 _ROUNDS = 3
 _SAME_JOB = ["clinnlp_sentences", "clinnlp_findings", "clinnlp_assertion"]

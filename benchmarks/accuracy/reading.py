@@ -10,9 +10,10 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 
 from benchmarks import openi
-from benchmarks.common import Figure, read_jsonl
+from benchmarks.corpora import read_jsonl
+from benchmarks.figure import Figure
 
-CASES = Path(__file__).with_name("cases")
+CASES = Path(__file__).parents[1] / "cases"
 # The hedges that put a reading on a finding, as against "probable" or "atelectasis or scar".
 _READING = re.compile(r"(?!probabl|or$|/|versus|vs)")
 
@@ -45,9 +46,9 @@ def _share(values: Iterable[bool]) -> float:
 def _negex_kit(nlp: Language, data: Path) -> Iterator[Figure]:
     rows = read_jsonl(data / "negex" / "dev.jsonl")
     spans = [_asserted(nlp, row["text"], row["start"], row["end"]) for row in rows]
-    for flag, bar in (("negated", 0.97), ("historical", 0.80), ("hypothetical", 0.85)):
+    for flag, bar, aim in ("negated", 0.97, 0.99), ("historical", 0.80, 0.9), ("hypothetical", 0.85, 0.9):
         pairs = ((row[flag], span._.get(f"is_{flag}")) for row, span in zip(rows, spans, strict=True))
-        yield Figure(f"NegEx kit, dev half: {flag} F1", _f1(pairs), at_least=bar)
+        yield Figure(f"NegEx kit, dev half: {flag} F1", _f1(pairs), at_least=bar, aim=aim)
 
 
 def _notes(nlp: Language, data: Path) -> Iterator[Figure]:
@@ -57,12 +58,12 @@ def _notes(nlp: Language, data: Path) -> Iterator[Figure]:
         (one["negated"], _asserted(nlp, notes[one["note"]], one["start"], one["end"])._.is_negated)
         for one in mentions
     )
-    yield Figure("ACI-Bench notes: negation F1", _f1(pairs), at_least=0.975)
+    yield Figure("ACI-Bench notes: negation F1", _f1(pairs), at_least=0.975, aim=0.985)
     found = []
     for text, doc in zip(notes, nlp.pipe(notes), strict=True):
         headings = {span.start_char for span in doc.spans["headings"]}
         found += [line.start() in headings for line in re.finditer(r"(?m)^[A-Z][A-Z /&]+:?$", text)]
-    yield Figure("ACI-Bench notes: upper-case heading lines, recall", _share(found), at_least=0.99)
+    yield Figure("ACI-Bench notes: upper-case heading lines, recall", _share(found), at_least=0.99, aim=1)
 
 
 def _positives(doc: Doc) -> set[str]:
@@ -98,10 +99,10 @@ def _openi(nlp: Language, data: Path) -> Iterator[Figure]:
     def accuracy(pairs: list[tuple[openi.Report, Doc]]) -> float:
         return _share(report.is_abnormal == doc._.is_abnormal for report, doc in pairs)
 
-    yield Figure("Open-i test: 13 findings, micro F1", findings_f1(test), at_least=0.91)
+    yield Figure("Open-i test: 13 findings, micro F1", findings_f1(test), at_least=0.91, aim=0.94)
     yield Figure("  without stock wording", findings_f1(novel), note=f"{len(novel)} of {len(test)} reports")
     yield Figure("  not counting findings that only a hedged reading names", findings_f1(test, _stated))
-    yield Figure("Open-i test: abnormal, accuracy with no training", accuracy(test), at_least=0.94)
+    yield Figure("Open-i test: abnormal, accuracy with no training", accuracy(test), at_least=0.94, aim=0.96)
     yield Figure("  without stock wording", accuracy(novel))
     sick = [doc._.is_abnormal is not False for report, doc in test if report.is_abnormal]
     yield Figure("  abnormal reports not called normal", _share(sick))
@@ -113,7 +114,7 @@ def _own_cases(nlp: Language) -> Iterator[Figure]:
         start = case["text"].index(case["target"])
         span = _asserted(nlp, case["text"], start, start + len(case["target"]))
         right.append(all(span._.get(f"is_{flag}") == value for flag, value in case["expect"].items()))
-    yield Figure("Unseen hard assertion cases, all flags right", _share(right), at_least=0.92)
+    yield Figure("Unseen hard assertion cases, all flags right", _share(right), at_least=0.92, aim=0.98)
 
     cases = read_jsonl(CASES / "attributes.jsonl")
     spans = [
@@ -124,7 +125,7 @@ def _own_cases(nlp: Language) -> Iterator[Figure]:
             span is not None and span._.get(name) == case[name]
             for case, span in zip(cases, spans, strict=True)
         ]
-        yield Figure(f"Unseen mentions: {name}, accuracy", _share(right), at_least=0.95)
+        yield Figure(f"Unseen mentions: {name}, accuracy", _share(right), at_least=0.95, aim=0.99)
 
     verdicts = [
         (case["abnormal"], nlp(case["text"])._.is_abnormal) for case in read_jsonl(CASES / "verdict.jsonl")

@@ -6,7 +6,7 @@ from pathlib import Path
 import spacy
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from benchmarks.common import Figure
+from benchmarks.figure import Figure
 from spacy_clinnlp.corpus.vocabulary import read_vocabulary
 
 

@@ -15,7 +15,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from benchmarks.classifier_models import openi_corpus, trained
-from benchmarks.common import Figure
+from benchmarks.figure import Figure
 from spacy_clinnlp.corpus.convert import SplitOptions, build_corpus
 from spacy_clinnlp.corpus.label_values import LabelOptions
 from spacy_clinnlp.corpus.labelled import TableOptions
@@ -72,7 +72,7 @@ def open_i(data: Path) -> Iterator[Figure]:
 
 def _share_abnormal(nlp: Language, normal: list[str], part: str, column: str) -> float:
     """Each sentence goes into random normal reports, at the end of the findings or of the impression."""
-    with Path(__file__).with_name("classifier_grave.tsv").open(encoding="utf-8", newline="") as rows:
+    with (Path(__file__).parents[1] / "cases" / "grave.tsv").open(encoding="utf-8", newline="") as rows:
         sentences = [row[column] for row in csv.DictReader(rows, delimiter="\t") if row["part"] == part]
     rng = random.Random(0)
     verdicts = []

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.command_corpus import measure_run, write_table
-from benchmarks.common import Figure
+from benchmarks.figure import Figure
 
 
 def run(data: Path) -> Iterator[Figure]:

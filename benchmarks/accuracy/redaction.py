@@ -6,8 +6,10 @@ from pathlib import Path
 
 import spacy
 
-from benchmarks import openi, redaction_sets
-from benchmarks.common import Figure, long_notes
+from benchmarks import openi
+from benchmarks.accuracy import redaction_sets
+from benchmarks.corpora import long_notes
+from benchmarks.figure import Figure
 from spacy_clinnlp import attrs
 
 _CASES = {"as written": str, "upper case": str.upper, "lower case": str.lower}
@@ -26,9 +28,12 @@ def run(data: Path) -> Iterator[Figure]:
         for case, recall_bar in zip(_CASES, (0.99, 0.96, 0.95), strict=True):
             score, name = redaction_sets.score(texts, find, _CASES[case]), f"ASQ-PHI {part}, {case}"
             is_plain = case == "as written"
-            yield Figure(f"{name}: recall", score.recall, recall_bar, note=f"{len(texts)} texts")
-            yield Figure(f"{name}: precision", score.precision, 0.93 if is_plain else 0.88)
-            yield Figure(f"{name}: texts with no leak", score.without_leak, 0.95 if is_plain else None)
+            aim, note = 0.997 if is_plain else 0.99, f"{len(texts)} texts"
+            yield Figure(f"{name}: recall", score.recall, recall_bar, aim=aim, note=note)
+            bar, aim = (0.93, 0.97) if is_plain else (0.88, None)
+            yield Figure(f"{name}: precision", score.precision, bar, aim=aim)
+            bar, aim = (0.95, 0.99) if is_plain else (None, None)
+            yield Figure(f"{name}: texts with no leak", score.without_leak, bar, aim=aim)
 
     for part, cases in ("held_out", _CASES), ("dev", {"as written": str}):
         own = {
@@ -38,14 +43,14 @@ def run(data: Path) -> Iterator[Figure]:
         }
         for (name, texts), (case, change) in product(own.items(), cases.items()):
             score = redaction_sets.score(texts, find, change)
-            bar = 0.88 if case == "as written" else None
+            bar, aim = (0.88, 0.95) if case == "as written" else (None, None)
             note = f"precision {score.precision:.3f}, no leak in {score.without_leak:.3f}"
-            yield Figure(f"{name}, {part}, {case}: recall", score.recall, bar, note=note)
+            yield Figure(f"{name}, {part}, {case}: recall", score.recall, bar, aim=aim, note=note)
 
     clean = [report.text for report in openi.reports(data) if report.is_test]
-    for name, reports, most in (
-        ("Open-i test", clean, 0.1),
-        ("MTSamples", long_notes(data)[_UNREAD_NOTES], None),
+    for name, reports, most, aim in (
+        ("Open-i test", clean, 0.1, 0.03),
+        ("MTSamples", long_notes(data)[_UNREAD_NOTES], None, None),
     ):
         words = sum(len(text.split()) for text in reports)
         for case, change in _CASES.items():
@@ -53,4 +58,5 @@ def run(data: Path) -> Iterator[Figure]:
                 len(text[start:end].split()) for text in map(change, reports) for start, end in find(text)
             )
             note = "" if most else "includes its real dates, names and places"
-            yield Figure(f"{name}, {case}: % of words masked", 100 * masked / words, at_most=most, note=note)
+            share = 100 * masked / words
+            yield Figure(f"{name}, {case}: % of words masked", share, at_most=most, aim=aim, note=note)

@@ -9,8 +9,9 @@ from pathlib import Path
 
 from spacy import util
 
-from benchmarks.common import Figure, cpu_seconds
+from benchmarks.figure import Figure
 from benchmarks.neural_training import CONFIGS, RUNS, Run
+from benchmarks.timing import cpu_seconds
 
 _TEXTS = 3000
 

@@ -11,7 +11,8 @@ import spacy
 from spacy.tokens import Doc
 
 from benchmarks import openi
-from benchmarks.common import Figure, cpu_seconds
+from benchmarks.figure import Figure
+from benchmarks.timing import cpu_seconds
 from benchmarks.training import trained
 from spacy_clinnlp.corpus.conll import read_conll
 from spacy_clinnlp.corpus.gold_tokens import without_answers

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from itertools import cycle, islice
 from pathlib import Path
 
-from benchmarks.common import Figure, cpu_seconds
+from benchmarks.figure import Figure
+from benchmarks.timing import cpu_seconds
 from spacy_clinnlp import load
 from spacy_clinnlp.report import batch, explore, review
 from spacy_clinnlp.tables.documents import Tally

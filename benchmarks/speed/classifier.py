@@ -7,7 +7,8 @@ from pathlib import Path
 import spacy
 
 from benchmarks.classifier_models import openi_corpus, trained
-from benchmarks.common import Figure, cpu_seconds
+from benchmarks.figure import Figure
+from benchmarks.timing import cpu_seconds
 
 
 def _seconds(model: str, texts: list[str]) -> float:

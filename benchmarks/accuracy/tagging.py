@@ -8,7 +8,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from benchmarks import openi
-from benchmarks.common import Figure
+from benchmarks.figure import Figure
 from benchmarks.training import corpus, trained
 from spacy_clinnlp import attrs
 from spacy_clinnlp.corpus.report_sections import without_headings

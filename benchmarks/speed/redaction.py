@@ -11,8 +11,11 @@ from pathlib import Path
 import philter_lite
 import spacy
 
-from benchmarks import openi, redaction_sets
-from benchmarks.common import Figure, cpu_seconds, long_notes
+from benchmarks import openi
+from benchmarks.accuracy import redaction_sets
+from benchmarks.corpora import long_notes
+from benchmarks.figure import Figure
+from benchmarks.timing import cpu_seconds
 
 _ROUNDS = 3
 _PHILTER_WORDS = 20_000  # of each set, to keep the run short

@@ -7,7 +7,8 @@ from pathlib import Path
 import spacy
 
 from benchmarks.command_corpus import distinct_reports, measure, measure_run, write_table
-from benchmarks.common import Figure, cpu_seconds
+from benchmarks.figure import Figure
+from benchmarks.timing import cpu_seconds
 
 REPORTS = 50_000
 

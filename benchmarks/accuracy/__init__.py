@@ -1,0 +1,1 @@
+"""One topic a module, each with a `run(data)` that yields figures."""
