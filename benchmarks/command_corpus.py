@@ -12,7 +12,7 @@ from itertools import chain, cycle, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from spacy_clinnlp.tables.reports import read_reports
+from spacy_clinnlp.tables.reading.reports import read_reports
 
 
 class Usage(NamedTuple):

@@ -5,8 +5,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from spacy_clinnlp.tables.reading.reports import read_reports
 from spacy_clinnlp.tables.records import ReadOptions
-from spacy_clinnlp.tables.reports import read_reports
 
 FINDINGS = {
     "Atelectasis": "atelectasis", "Cardiomegaly": "cardiomegaly", "Effusion": "pleural_effusion",

@@ -11,8 +11,8 @@ from benchmarks.figure import Figure
 from benchmarks.timing import cpu_seconds
 from spacy_clinnlp import load
 from spacy_clinnlp.report import batch, explore, review
-from spacy_clinnlp.tables.documents import Tally
-from spacy_clinnlp.tables.reports import read_reports
+from spacy_clinnlp.tables.labelling.documents import Tally
+from spacy_clinnlp.tables.reading.reports import read_reports
 
 REPORTS = 5_000
 QUIET = [

@@ -43,9 +43,9 @@ def command(
     """Write one page about a corpus: labels, lengths, terms, key phrases and word vectors."""
     from spacy_clinnlp.report import batch, explore, neighbours
     from spacy_clinnlp.report.vector_files import load_word_space
-    from spacy_clinnlp.tables.atomic import whole_file
-    from spacy_clinnlp.tables.documents import Tally
-    from spacy_clinnlp.tables.reports import read_reports
+    from spacy_clinnlp.tables.labelling.documents import Tally
+    from spacy_clinnlp.tables.reading.reports import read_reports
+    from spacy_clinnlp.tables.writing.atomic import whole_file
 
     if not vectors and (nearest or nearest_row or analogy):
         raise InputError("--nearest, --nearest-row and --analogy need --vectors.")

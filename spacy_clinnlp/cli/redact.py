@@ -26,7 +26,7 @@ def command(
     ] = None,
 ) -> None:
     """Replace the identifiers in texts, and count them by kind."""
-    from spacy_clinnlp.tables.redacted import redact_files
+    from spacy_clinnlp.tables.redact import redact_files
 
     tally, counts = redact_files(inputs, output, crosswalk, reading, model)
     by_kind = ", ".join(f"{kind} {count:,}" for kind, count in counts.most_common())

@@ -33,7 +33,7 @@ def command(
     workers: Annotated[int, typer.Option(min=1, max=60, metavar="N", help="Processes that label.")] = 1,
 ) -> None:
     """Label reports and redact their text, one row for each."""
-    from spacy_clinnlp.tables.job import Job, run_job
+    from spacy_clinnlp.tables.run import Job, run_job
 
     job = Job(
         output=output,

@@ -25,9 +25,9 @@ def command(
 ) -> None:
     """Write one page for reviewing reports: findings, cues, verdicts and their evidence."""
     from spacy_clinnlp.report import batch, review
-    from spacy_clinnlp.tables.atomic import whole_file
-    from spacy_clinnlp.tables.documents import Tally
-    from spacy_clinnlp.tables.reports import read_reports
+    from spacy_clinnlp.tables.labelling.documents import Tally
+    from spacy_clinnlp.tables.reading.reports import read_reports
+    from spacy_clinnlp.tables.writing.atomic import whole_file
 
     tally = Tally()
     with whole_file(output, inputs) as draft:

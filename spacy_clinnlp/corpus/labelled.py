@@ -9,9 +9,9 @@ from typing import NamedTuple
 from spacy_clinnlp.corpus.label_values import Cats, LabelOptions, plain, read_labels
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.ml.splits import wording_of
-from spacy_clinnlp.tables.columns import listed
+from spacy_clinnlp.tables.reading.columns import listed
+from spacy_clinnlp.tables.reading.reports import read_reports, read_rows
 from spacy_clinnlp.tables.records import ReadOptions, Report
-from spacy_clinnlp.tables.reports import read_reports, read_rows
 
 _NORMAL_MESH = frozenset(["normal", "no indexing", ""])
 

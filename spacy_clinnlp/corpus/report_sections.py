@@ -11,8 +11,8 @@ from spacy_clinnlp.corpus.pubmed_rct import doc_with_roles
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.pipeline.roles import sentence_ranges
 from spacy_clinnlp.pipeline.view import words_of
+from spacy_clinnlp.tables.reading.reports import read_reports
 from spacy_clinnlp.tables.records import ReadOptions
-from spacy_clinnlp.tables.reports import read_reports
 
 
 def read_sections(path: Path, options: ReadOptions | None = None) -> list[Doc]:

@@ -13,7 +13,7 @@ from spacy.vocab import Vocab
 
 from spacy_clinnlp.corpus.conll import chunked_doc
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.tables.sources import reading
+from spacy_clinnlp.tables.reading.sources import reading
 
 _GENIA_TAGS = {
     "PERIOD": ".", "COMMA": ",", "COLON": ":", "LRB": "-LRB-", "RRB": "-RRB-", "LQT": "``", "RQT": "''",

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.tables.frames import FramePlan, plan_frame
-from spacy_clinnlp.tables.reports import SAMPLE_RECORDS
-from spacy_clinnlp.tables.writers import arrow_batch, arrow_schema
+from spacy_clinnlp.tables.reading.reports import SAMPLE_RECORDS
+from spacy_clinnlp.tables.writing.writers import arrow_batch, arrow_schema
 
 if TYPE_CHECKING:
     import pyarrow as pa

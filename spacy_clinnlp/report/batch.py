@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.tables.documents import Tally, process_reports
+from spacy_clinnlp.tables.labelling.documents import Tally, process_reports
 from spacy_clinnlp.tables.records import Report
 
 if TYPE_CHECKING:

@@ -20,7 +20,7 @@ from spacy_clinnlp.pipeline.textcat_data import annotate, read_dataset, redacts
 from spacy_clinnlp.report.categories import RATE_NAMES
 from spacy_clinnlp.report.page import COLOURS, plot, render_page
 from spacy_clinnlp.tables.models import pipes_made_by
-from spacy_clinnlp.tables.sources import reading
+from spacy_clinnlp.tables.reading.sources import reading
 
 _FACTORY = "clinnlp_textcat"
 # A kernel SVM's time grows with the square of the rows.

@@ -14,7 +14,7 @@ from spacy_clinnlp.report.counts import CorpusCounts, distinctive_terms
 from spacy_clinnlp.report.neighbours import Questions, answers
 from spacy_clinnlp.report.page import render_page
 from spacy_clinnlp.report.summary import VERDICTS, without_result
-from spacy_clinnlp.tables.documents import Tally
+from spacy_clinnlp.tables.labelling.documents import Tally
 from spacy_clinnlp.tables.models import pipes_made_by
 
 LIMITS = Limits(reports=100_000, characters=100_000_000)

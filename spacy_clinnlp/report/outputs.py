@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from spacy_clinnlp.tables.atomic import whole_files
-from spacy_clinnlp.tables.sources import reading
+from spacy_clinnlp.tables.reading.sources import reading
+from spacy_clinnlp.tables.writing.atomic import whole_files
 
 
 def beside(path: Path, *endings: str) -> list[Path]:

@@ -9,7 +9,7 @@ from spacy.language import Language
 from spacy_clinnlp.report.batch import Batch, Limits
 from spacy_clinnlp.report.page import render_fragment, render_page
 from spacy_clinnlp.report.summary import VERDICTS, Summary, summarize, without_result
-from spacy_clinnlp.tables.documents import Tally
+from spacy_clinnlp.tables.labelling.documents import Tally
 
 LIMITS = Limits(reports=20_000, characters=30_000_000)
 _GIST_LENGTH = 120

@@ -9,7 +9,7 @@ from spacy import util
 
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.ml.word_space import WordSpace
-from spacy_clinnlp.tables import sources
+from spacy_clinnlp.tables.reading import sources
 
 
 def load_word_space(name: str) -> WordSpace:

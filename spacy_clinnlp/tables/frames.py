@@ -6,16 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from spacy_clinnlp.tables import columns
-from spacy_clinnlp.tables.documents import batches
-from spacy_clinnlp.tables.keys import free_name
-from spacy_clinnlp.tables.labelling import Labeller
-from spacy_clinnlp.tables.layout import Settings
+from spacy_clinnlp.tables.labelling.documents import batches
+from spacy_clinnlp.tables.labelling.labeller import Labeller
+from spacy_clinnlp.tables.labelling.layout import Settings
 from spacy_clinnlp.tables.models import DEFAULT_MODEL, ModelOptions
-from spacy_clinnlp.tables.readers.values import cell_text
-from spacy_clinnlp.tables.records import Header, ReadOptions, Record, Table
-from spacy_clinnlp.tables.reports import SAMPLE_RECORDS, choose_text, reports_of
-from spacy_clinnlp.tables.writers import Columns, Row
+from spacy_clinnlp.tables.reading import columns
+from spacy_clinnlp.tables.reading.formats.values import cell_text
+from spacy_clinnlp.tables.reading.reports import SAMPLE_RECORDS, choose_text, reports_of
+from spacy_clinnlp.tables.records import Columns, Header, ReadOptions, Record, Row, Table
+from spacy_clinnlp.tables.writing.keys import free_name
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -1,11 +1,17 @@
-"""What the readers give: tables of records, and the reports made from them."""
+"""What passes from reading to labelling to writing: records, the reports made of them, and rows."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+# The type of each column, in order: str, int or float.
+Columns = Mapping[str, type]
+# Most label columns are blank in any one row, so a row has keys only for the cells that hold something.
+Row = dict[str, Any]
+Notify = Callable[[str], None]
 
 MAX_REPORT_LENGTH = 1_000_000
 MAX_RECORD_LENGTH = 20 * MAX_REPORT_LENGTH
@@ -54,7 +60,7 @@ class ReadOptions:
     group_by: Sequence[str] = ()
     order_by: str | None = None
     ungrouped: bool = False
-    notify: Callable[[str], None] = _say_nothing
+    notify: Notify = _say_nothing
 
     @property
     def other_columns(self) -> list[str]:

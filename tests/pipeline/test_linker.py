@@ -5,7 +5,7 @@ import spacy
 from spacy.tokens import DocBin, Span
 
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.tables.mentions import rows_of
+from spacy_clinnlp.tables.labelling.mentions import rows_of
 
 VOCABULARY = """id,name,synonyms
 C1,pneumothorax,collapsed lung

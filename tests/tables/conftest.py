@@ -6,10 +6,10 @@ from typer.testing import CliRunner
 
 from spacy_clinnlp.cli.app import build_app
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.tables import labelling
+from spacy_clinnlp.tables.labelling import labeller
 from spacy_clinnlp.tables.models import ModelOptions, load_model
+from spacy_clinnlp.tables.reading.reports import read_reports
 from spacy_clinnlp.tables.records import ReadOptions
-from spacy_clinnlp.tables.reports import read_reports
 
 
 @pytest.fixture(autouse=True)
@@ -60,7 +60,7 @@ def app():
 def run(app, nlp, monkeypatch):
     """`clinnlp run` in this process, with the default pipeline loaded only once."""
     monkeypatch.setattr(
-        labelling, "load_model", lambda model: nlp if model == ModelOptions() else load_model(model)
+        labeller, "load_model", lambda model: nlp if model == ModelOptions() else load_model(model)
     )
 
     def run(*arguments, stdin=None):

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from spacy_clinnlp.tables import documents, job
+from spacy_clinnlp.tables import run as job
+from spacy_clinnlp.tables.labelling import documents
 
 COMMAND = [sys.executable, "-m", "spacy_clinnlp", "run"]
 TEXTS = ["Left pneumothorax.", "The lungs are clear.", "", "Dr. Quill saw a 4 mm nodule."]
@@ -57,7 +58,7 @@ def test_a_stopped_run_leaves_no_output(tmp_path):
 def test_a_fault_of_ours_shows_no_text(write):
     write("a.txt", "Zelda coughs.")
     script = (
-        "from spacy_clinnlp.tables import reports; reports.text_error = int\n"
+        "from spacy_clinnlp.tables.reading import reports; reports.text_error = int\n"
         "from spacy_clinnlp.cli.app import main; main()"
     )
     done = subprocess.run([sys.executable, "-c", script, "run", "a.txt", "-o", "o.csv"], capture_output=True)

@@ -6,8 +6,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from spacy_clinnlp.errors import InputError
+from spacy_clinnlp.tables.reading.reports import read_rows
 from spacy_clinnlp.tables.records import EMPTY, MAX_REPORT_LENGTH, TOO_LONG, ReadOptions
-from spacy_clinnlp.tables.reports import read_rows
 
 TEXTS = [
     "No evidence of\npneumothorax, or effusion.",

@@ -8,8 +8,8 @@ import spacy
 from spacy.language import Language
 from spacy.training import Example
 
-from spacy_clinnlp.tables import labelling
-from spacy_clinnlp.tables.layout import Settings
+from spacy_clinnlp.tables.labelling import chexpert, labeller
+from spacy_clinnlp.tables.labelling.layout import Settings
 from spacy_clinnlp.tables.models import ModelOptions
 from spacy_clinnlp.tables.records import Report
 
@@ -196,7 +196,7 @@ def test_chexpert(run, write, header):
 
 
 def test_chexpert_maps_from_labels_that_exist(nlp):
-    mapped = {label for labels in labelling.chexpert.OBSERVATIONS.values() for label in labels}
+    mapped = {label for labels in chexpert.OBSERVATIONS.values() for label in labels}
     assert mapped <= set(nlp.get_pipe("clinnlp_findings").labels)
 
 
@@ -220,8 +220,8 @@ def test_our_classifier_and_linker_reach_the_tables(run, monkeypatch):
     examples = [Example.from_dict(nlp.make_doc(text), {"cats": {"abnormal": y}}) for text, y in cases]
     nlp.initialize(lambda: examples)
     nlp.add_pipe("clinnlp_linker").add_concepts({"D7": ["pneumothorax"]})
-    monkeypatch.setattr(labelling, "load_model", lambda _: nlp)
-    monkeypatch.setattr(labelling, "_WORDS_KEPT", -1)
+    monkeypatch.setattr(labeller, "load_model", lambda _: nlp)
+    monkeypatch.setattr(labeller, "_WORDS_KEPT", -1)
     outcome = run("quill.csv", "--mentions", "m.csv")
     sick, well, empty = outcome.rows()
     assert list(sick)[2:5] == ["abnormal", "abnormal_score", "abnormal_predicted"]
@@ -238,7 +238,7 @@ def test_linked_phrases_outside_our_rules_are_mentions(run, monkeypatch):
     ruler = nlp.add_pipe("entity_ruler", before="clinnlp_findings")
     ruler.add_patterns([{"label": "problem", "pattern": "gout"}])
     nlp.add_pipe("clinnlp_linker").add_concepts({"D1": ["gout"], "D2": ["psoriasis"], "D3": ["pneumothorax"]})
-    monkeypatch.setattr(labelling, "load_model", lambda _: nlp)
+    monkeypatch.setattr(labeller, "load_model", lambda _: nlp)
     outcome = run("-", "--mentions", "m.csv", stdin="He has gout. There is no psoriasis. No pneumothorax.")
     assert [(row["kind"], row["kb_id"], row["is_negated"]) for row in outcome.rows("m.csv")] == [
         ("entity", "D1", "0"),
@@ -268,7 +268,7 @@ def test_a_failing_report_costs_its_row_and_shows_no_text(run, write, monkeypatc
     if drops_docs:
         pipe = nlp.pipe
         monkeypatch.setattr(nlp, "pipe", lambda docs: pipe(doc for doc in docs if "boom" not in doc.text))
-    monkeypatch.setattr(labelling, "load_model", lambda _: nlp)
+    monkeypatch.setattr(labeller, "load_model", lambda _: nlp)
     outcome = run(write("a.csv", "text\nFirst.\nZelda boom.\nThird.\n"))
     assert [row["text"] for row in outcome.rows()] == ["First.", "", "Third."]
     assert outcome.status == 3 and outcome.said.endswith("1 failed\n") and "Row 2: " in outcome.said
@@ -278,9 +278,9 @@ def test_a_failing_report_costs_its_row_and_shows_no_text(run, write, monkeypatc
 def test_words_are_forgotten_and_results_stay_the_same(monkeypatch):
     reports = [Report(f"MRN 99{number:06}. Left pneumothorax.", "", 0, {}) for number in range(300)]
     settings = Settings(ModelOptions(), mentions=True)
-    expected = labelling.Labeller(settings)(reports)
-    monkeypatch.setattr(labelling, "_WORDS_KEPT", -1)
-    labeller = labelling.Labeller(settings)
-    strings = labeller._nlp.vocab.strings
-    assert labeller(reports[:150]) + labeller(reports[150:]) == expected
+    expected = labeller.Labeller(settings)(reports)
+    monkeypatch.setattr(labeller, "_WORDS_KEPT", -1)
+    warm = labeller.Labeller(settings)
+    strings = warm._nlp.vocab.strings
+    assert warm(reports[:150]) + warm(reports[150:]) == expected
     assert "99000299" not in strings

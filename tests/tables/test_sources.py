@@ -6,9 +6,9 @@ import zipfile
 import pytest
 
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.tables import sources
+from spacy_clinnlp.tables.reading import sources
+from spacy_clinnlp.tables.reading.reports import read_reports
 from spacy_clinnlp.tables.records import InputFormat, ReadOptions
-from spacy_clinnlp.tables.reports import read_reports
 
 TABLE = b"id,text\n1,Clear.\n2,Mass.\n"
 OPENI = """<?xml version="1.0" encoding="utf-8"?><eCitation><IUXRId id="7"/><Abstract>

@@ -7,8 +7,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.tables import writers
-from spacy_clinnlp.tables.atomic import whole_file, whole_files
+from spacy_clinnlp.tables.writing import writers
+from spacy_clinnlp.tables.writing.atomic import whole_file, whole_files
 
 COLUMNS = {"row": int, "text": str, "score": float}
 FORMULAS = ["=1+1", "+SUM(A1)", "-2+3", "@cmd", " =1", "\t1"]

@@ -6,12 +6,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from spacy_clinnlp import attrs
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.tables import chexpert, mentions
-from spacy_clinnlp.tables.documents import failure_reason, process_reports
-from spacy_clinnlp.tables.layout import Layout, Result, Settings
+from spacy_clinnlp.tables.labelling import chexpert, mentions
+from spacy_clinnlp.tables.labelling.documents import failure_reason, process_reports
+from spacy_clinnlp.tables.labelling.layout import Layout, Result, Settings
 from spacy_clinnlp.tables.models import load_model, pipes_made_by
-from spacy_clinnlp.tables.records import NO_VERDICT, Report
-from spacy_clinnlp.tables.writers import Row
+from spacy_clinnlp.tables.records import NO_VERDICT, Report, Row
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc

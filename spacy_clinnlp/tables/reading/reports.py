@@ -8,9 +8,10 @@ from itertools import chain, islice
 from pathlib import Path
 
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.tables import columns, grouping
-from spacy_clinnlp.tables.composing import Composer
-from spacy_clinnlp.tables.formats import read_tables
+from spacy_clinnlp.tables.reading import columns, grouping
+from spacy_clinnlp.tables.reading.composing import Composer
+from spacy_clinnlp.tables.reading.dispatch import read_tables
+from spacy_clinnlp.tables.reading.sources import reading
 from spacy_clinnlp.tables.records import (
     EMPTY,
     MAX_REPORT_LENGTH,
@@ -21,7 +22,6 @@ from spacy_clinnlp.tables.records import (
     Report,
     Table,
 )
-from spacy_clinnlp.tables.sources import reading
 
 SAMPLE_RECORDS = 200
 _SURROGATE = re.compile("[\ud800-\udfff]")

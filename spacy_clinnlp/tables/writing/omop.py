@@ -4,7 +4,7 @@ import re
 from datetime import date
 
 from spacy_clinnlp import __version__
-from spacy_clinnlp.tables.writers import Row
+from spacy_clinnlp.tables.records import Row
 
 _SHORT, _LONG = 250, 2000
 _CONCEPT = re.compile(r"OMOP:(\d{1,10})")

@@ -10,17 +10,17 @@ from pathlib import Path
 from tqdm import tqdm
 
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.tables.atomic import whole_files
-from spacy_clinnlp.tables.documents import Tally, batches
-from spacy_clinnlp.tables.formats import may_have_status
-from spacy_clinnlp.tables.keys import Keys, pseudonym_key, with_masked_ids
-from spacy_clinnlp.tables.layout import Layout, Result, Settings
+from spacy_clinnlp.tables.labelling.documents import Tally, batches
+from spacy_clinnlp.tables.labelling.layout import Layout, Result, Settings
+from spacy_clinnlp.tables.labelling.workers import start_workers
 from spacy_clinnlp.tables.models import ModelOptions
-from spacy_clinnlp.tables.omop import NoteNlp
-from spacy_clinnlp.tables.records import OutputFormat, ReadOptions, Report, column_key
-from spacy_clinnlp.tables.reports import read_reports
-from spacy_clinnlp.tables.workers import start_workers
-from spacy_clinnlp.tables.writers import Columns, Notify, Row, open_table, table_ending
+from spacy_clinnlp.tables.reading.dispatch import may_have_status
+from spacy_clinnlp.tables.reading.reports import read_reports
+from spacy_clinnlp.tables.records import Columns, Notify, OutputFormat, ReadOptions, Report, Row, column_key
+from spacy_clinnlp.tables.writing.atomic import whole_files
+from spacy_clinnlp.tables.writing.keys import Keys, pseudonym_key, with_masked_ids
+from spacy_clinnlp.tables.writing.omop import NoteNlp
+from spacy_clinnlp.tables.writing.writers import open_table, table_ending
 
 _FAILURES_SHOWN = 10
 _SETTLED = ("", "final", "current", "unknown")

@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 from operator import itemgetter
 
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.tables import columns
+from spacy_clinnlp.tables.reading import columns
 from spacy_clinnlp.tables.records import Header, ReadOptions, Record, Table, column_key
 
 Numbered = tuple[int, Record]

@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Sequence
 
-from spacy_clinnlp.tables import columns, headers
+from spacy_clinnlp.tables.reading import columns, headers
 from spacy_clinnlp.tables.records import ReadOptions
 
 # An empty row, or what a database prints around its rows.

@@ -16,8 +16,8 @@ from queue import SimpleQueue
 from typing import Any, Protocol
 
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.tables.documents import failure_reason
-from spacy_clinnlp.tables.layout import Layout, Result, Settings
+from spacy_clinnlp.tables.labelling.documents import failure_reason
+from spacy_clinnlp.tables.labelling.layout import Layout, Result, Settings
 from spacy_clinnlp.tables.records import Report
 
 Batch = list[Report]
@@ -58,7 +58,7 @@ def start_workers(settings: Settings, count: int) -> Iterator[Workers]:
 
 class _ThisProcess:
     def __init__(self, settings: Settings) -> None:
-        from spacy_clinnlp.tables.labelling import Labeller
+        from spacy_clinnlp.tables.labelling.labeller import Labeller
 
         self.labeller = Labeller(settings)
         self.layout = self.labeller.layout

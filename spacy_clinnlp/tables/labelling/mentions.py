@@ -7,7 +7,7 @@ from spacy.tokens import Doc, Span
 
 from spacy_clinnlp import attrs
 from spacy_clinnlp.pipeline.view import sentences_of, words_of
-from spacy_clinnlp.tables.writers import Row
+from spacy_clinnlp.tables.records import Row
 
 _FLAGS = (*attrs.FLAGS, "is_qualified", "is_critical")
 _ATTRIBUTES = (*attrs.FINDING_ATTRIBUTES, *attrs.RECOMMENDATION_ATTRIBUTES)

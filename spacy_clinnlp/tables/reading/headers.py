@@ -6,7 +6,7 @@ from itertools import chain, takewhile
 from statistics import median_high
 
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.tables.columns import (
+from spacy_clinnlp.tables.reading.columns import (
     MAX_COLUMNS,
     MAX_NAME_LENGTH,
     VERDICT,

@@ -7,8 +7,8 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
 from spacy_clinnlp.errors import InputError
+from spacy_clinnlp.tables.reading.sources import Source
 from spacy_clinnlp.tables.records import MAX_REPORT_LENGTH, Header, ReadOptions, Record, Table
-from spacy_clinnlp.tables.sources import Source
 
 MAX_XML_BYTES = 4 * MAX_REPORT_LENGTH
 MAX_XML_DEPTH = 100

@@ -10,8 +10,8 @@ from operator import methodcaller
 from typing import NamedTuple
 
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.tables import columns, headers
-from spacy_clinnlp.tables.readers.dialect import (
+from spacy_clinnlp.tables.reading import columns, headers
+from spacy_clinnlp.tables.reading.formats.dialect import (
     RULE_OR_COUNT,
     best_delimiter,
     key_of,
@@ -19,8 +19,8 @@ from spacy_clinnlp.tables.readers.dialect import (
     unquoted,
     usual_width,
 )
+from spacy_clinnlp.tables.reading.sources import Source, lines_of, open_text
 from spacy_clinnlp.tables.records import MAX_RECORD_LENGTH, Header, ReadOptions, Record, Table
-from spacy_clinnlp.tables.sources import Source, lines_of, open_text
 
 _SAMPLE_LENGTH = 2**18
 _LIST_NUMBER_LENGTH = 3

@@ -7,9 +7,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.tables.readers.values import cell_text
+from spacy_clinnlp.tables.reading.formats.values import cell_text
+from spacy_clinnlp.tables.reading.sources import Allowance, Source
 from spacy_clinnlp.tables.records import Header, ReadOptions, Record, Table
-from spacy_clinnlp.tables.sources import Allowance, Source
 
 _BATCH_ROWS = 1000
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from spacy_clinnlp.tables.models import ModelOptions
-from spacy_clinnlp.tables.writers import Columns, Row
+from spacy_clinnlp.tables.records import Columns, Row
 
 
 @dataclass(frozen=True)

@@ -4,15 +4,15 @@ from collections import OrderedDict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from spacy_clinnlp.tables.readers.values import (
+from spacy_clinnlp.tables.reading.formats.values import (
     NO_TEXT_ATTACHMENT,
     attachment_text,
     html_text,
     is_text_type,
     maskable,
 )
+from spacy_clinnlp.tables.reading.sources import Source
 from spacy_clinnlp.tables.records import Header, Record, Table
-from spacy_clinnlp.tables.sources import Source
 
 Resource = Mapping[str, Any]
 

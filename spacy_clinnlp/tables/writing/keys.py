@@ -7,9 +7,8 @@ import secrets
 from collections.abc import Callable, Collection, Sequence
 
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.tables.readers.values import maskable
-from spacy_clinnlp.tables.records import Report, column_key
-from spacy_clinnlp.tables.writers import Row
+from spacy_clinnlp.tables.reading.formats.values import maskable
+from spacy_clinnlp.tables.records import Report, Row, column_key
 
 _KEY_VARIABLE = "CLINNLP_KEY"
 _SURROGATE = re.compile("[\ud800-\udfff]")

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 import hl7
 
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.tables import columns
-from spacy_clinnlp.tables.composing import opening_section
-from spacy_clinnlp.tables.readers.values import NO_TEXT_ATTACHMENT, attachment_text, maskable
+from spacy_clinnlp.tables.reading import columns
+from spacy_clinnlp.tables.reading.composing import opening_section
+from spacy_clinnlp.tables.reading.formats.values import NO_TEXT_ATTACHMENT, attachment_text, maskable
+from spacy_clinnlp.tables.reading.sources import Source, lines_of, open_text
 from spacy_clinnlp.tables.records import MAX_RECORD_LENGTH, Header, ReadOptions, Record, Table
-from spacy_clinnlp.tables.sources import Source, lines_of, open_text
 
 _HEADER = Header(["message_id", "status", "patient_id", "accession", "date", "names", "text"])
 _STATUSES = {

@@ -6,9 +6,8 @@ from importlib import import_module
 from pathlib import Path
 
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.tables.readers.dialect import has_header, is_aligned_table
-from spacy_clinnlp.tables.records import InputFormat, ReadOptions, Table
-from spacy_clinnlp.tables.sources import (
+from spacy_clinnlp.tables.reading.formats.dialect import has_header, is_aligned_table
+from spacy_clinnlp.tables.reading.sources import (
     FORMAT_OF_ENDING,
     Source,
     Sources,
@@ -17,6 +16,7 @@ from spacy_clinnlp.tables.sources import (
     open_text,
     reading,
 )
+from spacy_clinnlp.tables.records import InputFormat, ReadOptions, Table
 
 # Readers are imported by name, so that no run pays for the libraries of a format that it does not read.
 _READERS = {
@@ -45,7 +45,7 @@ def read_tables(paths: Iterable[str | Path], options: ReadOptions) -> Iterator[T
     for source in sources:
         with reading(source.name):
             name = _READERS[options.input_format or _format_of(source, options)]
-            for table in import_module(f"spacy_clinnlp.tables.readers.{name}").read(source, options):
+            for table in import_module(f"spacy_clinnlp.tables.reading.formats.{name}").read(source, options):
                 found = True
                 yield table
     if not found:

@@ -8,7 +8,7 @@ from datetime import datetime, time
 from html.parser import HTMLParser
 from typing import Any
 
-from spacy_clinnlp.tables.sources import Source, open_text
+from spacy_clinnlp.tables.reading.sources import Source, open_text
 
 NO_TEXT_ATTACHMENT = "the report is only in an attachment that is not text, or is held elsewhere"
 

@@ -4,7 +4,7 @@ import csv
 import json
 import re
 import tempfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from functools import partial
@@ -12,16 +12,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from spacy_clinnlp.errors import InputError
+from spacy_clinnlp.tables.records import Columns, Notify, Row
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-# The type of each column, in order: str, int or float.
-Columns = Mapping[str, type]
-# Most label columns are blank in any one row, so a row has keys only for the cells that hold something.
-Row = dict[str, Any]
 Write = Callable[[Sequence[Row]], None]
-Notify = Callable[[str], None]
 
 EXCEL_CELL_LENGTH = 32_767
 EXCEL_ROWS = 1_048_576

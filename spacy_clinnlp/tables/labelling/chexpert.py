@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from spacy_clinnlp.tables.writers import Row
+from spacy_clinnlp.tables.records import Row
 
 _DEVICES = "Support Devices"
 OBSERVATIONS = {

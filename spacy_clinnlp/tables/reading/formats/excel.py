@@ -10,11 +10,11 @@ from itertools import chain, islice, repeat
 from typing import Any
 
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.tables import columns, headers
-from spacy_clinnlp.tables.readers.dialect import RULE_OR_COUNT
-from spacy_clinnlp.tables.readers.values import cell_text
+from spacy_clinnlp.tables.reading import columns, headers
+from spacy_clinnlp.tables.reading.formats.dialect import RULE_OR_COUNT
+from spacy_clinnlp.tables.reading.formats.values import cell_text
+from spacy_clinnlp.tables.reading.sources import Source
 from spacy_clinnlp.tables.records import Header, ReadOptions, Record, Table, column_key
-from spacy_clinnlp.tables.sources import Source
 
 Sheets = dict[str, Callable[[], Iterable[Sequence[str]]]]
 

@@ -11,12 +11,12 @@ from typing import TextIO
 
 from spacy_clinnlp import attrs
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.tables.atomic import check_outputs, whole_file
-from spacy_clinnlp.tables.documents import Tally, process_reports
+from spacy_clinnlp.tables.labelling.documents import Tally, process_reports
 from spacy_clinnlp.tables.models import REDACT, ModelOptions, load_model
-from spacy_clinnlp.tables.records import ReadOptions
-from spacy_clinnlp.tables.reports import read_reports
-from spacy_clinnlp.tables.writers import Columns, Notify, Row, Write, open_table, table_ending
+from spacy_clinnlp.tables.reading.reports import read_reports
+from spacy_clinnlp.tables.records import Columns, Notify, ReadOptions, Row
+from spacy_clinnlp.tables.writing.atomic import check_outputs, whole_file
+from spacy_clinnlp.tables.writing.writers import Write, open_table, table_ending
 
 _CHUNK = 1 << 20
 _TEXTS: Columns = {"row": int, "text": str, "error": str}

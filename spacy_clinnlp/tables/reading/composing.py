@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from spacy_clinnlp.tables.columns import is_missing, position_of, section_of
+from spacy_clinnlp.tables.reading.columns import is_missing, position_of, section_of
 from spacy_clinnlp.tables.records import Header
 
 # A database's dump keeps each record on one line by writing its line breaks as \n.

@@ -7,11 +7,11 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.tables import columns
-from spacy_clinnlp.tables.readers import fhir
-from spacy_clinnlp.tables.readers.values import cell_text
+from spacy_clinnlp.tables.reading import columns
+from spacy_clinnlp.tables.reading.formats import fhir
+from spacy_clinnlp.tables.reading.formats.values import cell_text
+from spacy_clinnlp.tables.reading.sources import Source, lines_of, open_text
 from spacy_clinnlp.tables.records import Header, ReadOptions, Record, Table, column_key
-from spacy_clinnlp.tables.sources import Source, lines_of, open_text
 
 MAX_DOCUMENT_LENGTH = 200_000_000
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from pathlib import PurePath
 
 from spacy_clinnlp.errors import InputError
+from spacy_clinnlp.tables.reading.sources import Source, open_text
 from spacy_clinnlp.tables.records import MAX_REPORT_LENGTH, Header, ReadOptions, Record, Table
-from spacy_clinnlp.tables.sources import Source, open_text
 
 _HEADER = Header(["text", "file"])
 _NOT_TEXT = ("%PDF-", "{\\rtf")

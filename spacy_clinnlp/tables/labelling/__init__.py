@@ -1,0 +1,1 @@
+"""From reports to rows of results, in this process or in workers."""

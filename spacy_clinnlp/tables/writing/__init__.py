@@ -1,0 +1,1 @@
+"""From rows of results to files that appear whole or not at all."""
