@@ -12,7 +12,7 @@ from benchmarks.figure import Figure
 from benchmarks.training import corpus, trained
 from spacy_clinnlp import attrs
 from spacy_clinnlp.corpus.report_sections import without_headings
-from spacy_clinnlp.pipeline.span_scores import score_chunks
+from spacy_clinnlp.pipeline.tagging.span_scores import score_chunks
 from spacy_clinnlp.pipeline.view import words_of
 from spacy_clinnlp.report.chunks import predict_chunks
 from spacy_clinnlp.report.evaluation import evaluate

@@ -26,7 +26,7 @@ def run(data: Path) -> Iterator[Figure]:
 
 
 def _rate(setup: Run, data: Path, texts: list[str]) -> float:
-    from spacy_clinnlp.ml.embedding import feature_hashes
+    from spacy_clinnlp.ml.neural.embedding import feature_hashes
 
     overrides = setup.overrides(data / "vectors" / "glove.50d.subset.txt")
     nlp = util.load_model_from_config(util.load_config(CONFIGS / setup.config, overrides), auto_fill=True)

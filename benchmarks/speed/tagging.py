@@ -16,9 +16,9 @@ from benchmarks.timing import cpu_seconds
 from benchmarks.training import trained
 from spacy_clinnlp.corpus.conll import read_conll
 from spacy_clinnlp.corpus.gold_tokens import without_answers
-from spacy_clinnlp.ml.chunking import CHUNK_SETTINGS
-from spacy_clinnlp.ml.windows import parse_templates
-from spacy_clinnlp.pipeline.span_scores import chunk_tags
+from spacy_clinnlp.ml.tagging.chunking import CHUNK_SETTINGS
+from spacy_clinnlp.ml.tagging.windows import parse_templates
+from spacy_clinnlp.pipeline.tagging.span_scores import chunk_tags
 
 # One pass takes a tenth of a second, so each side gets its best of several.
 ROUNDS = range(5)

@@ -10,7 +10,7 @@ from spacy.vocab import Vocab
 
 from spacy_clinnlp.corpus.lines import numbered_lines
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.ml.iob import spans_of
+from spacy_clinnlp.ml.tagging.iob import spans_of
 
 _CHUNK_TAG = re.compile(r"O|[BIES]-\w[\w-]*")
 _COLUMN = re.compile(r"[^ \t]+")

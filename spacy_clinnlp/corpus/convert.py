@@ -21,7 +21,7 @@ from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.ml.splits import assign_parts, link_rows, rarest_labels, wording_of
 from spacy_clinnlp.ml.textcat.dataset import labels_of, require_both_sides, scarce_labels, truth_of
 from spacy_clinnlp.ml.textcat.settings import Decision
-from spacy_clinnlp.pipeline.textcat_data import GROUP
+from spacy_clinnlp.pipeline.textcat.dataset import GROUP
 from spacy_clinnlp.tables.reading.sources import reading
 from spacy_clinnlp.tables.records import ReadOptions
 from spacy_clinnlp.tables.writing.atomic import whole_files

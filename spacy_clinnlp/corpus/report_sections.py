@@ -9,7 +9,7 @@ from spacy.tokens import Doc
 from spacy_clinnlp import attrs
 from spacy_clinnlp.corpus.pubmed_rct import doc_with_roles
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.pipeline.roles import sentence_ranges
+from spacy_clinnlp.pipeline.tagging.roles import sentence_ranges
 from spacy_clinnlp.pipeline.view import words_of
 from spacy_clinnlp.tables.reading.reports import read_reports
 from spacy_clinnlp.tables.records import ReadOptions

@@ -13,7 +13,7 @@ from spacy.tokens import Doc, Span
 from spacy_clinnlp import attrs
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.pipeline.base import Component
-from spacy_clinnlp.pipeline.trained import in_batches
+from spacy_clinnlp.pipeline.tagging.trained import in_batches
 from spacy_clinnlp.text.concept_names import marks_of, plain_words
 
 Candidate = dict[str, Any]
@@ -90,7 +90,7 @@ class Linker(Component):
     def _search(self) -> Callable[[str, str], list[tuple[str, float]]]:
         if not self.concepts:
             return lambda text, side: []
-        from spacy_clinnlp.ml.concept_index import ConceptIndex
+        from spacy_clinnlp.ml.ranking.concept_index import ConceptIndex
 
         index, keys = ConceptIndex(list(self.concepts.values())), list(self.concepts)
         # One more than is shown, to see a tie.

@@ -38,7 +38,7 @@ def make_textcat(
     allow_report_data: bool,
 ) -> Any:
     from spacy_clinnlp.ml.textcat.settings import read_settings
-    from spacy_clinnlp.pipeline.textcat import TextClassifier
+    from spacy_clinnlp.pipeline.textcat.classifier import TextClassifier
 
     sections = {"features": features, "estimator": estimator, "balance": balance, "decision": decision}
     values = {**sections, "seed": seed, "allow_report_data": allow_report_data}

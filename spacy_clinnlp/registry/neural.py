@@ -24,7 +24,7 @@ def build_classifier(
     spatial_dropout: float = 0.0,
 ) -> Model:
     """A model for spaCy's `textcat` (exclusive classes) or `textcat_multilabel`."""
-    from spacy_clinnlp.ml import networks
+    from spacy_clinnlp.ml.neural import networks
 
     return networks.build_classifier(embed, mix, pool, read, spatial_dropout, exclusive_classes)
 
@@ -38,14 +38,14 @@ def build_word_embed(
     max_vectors: int = 100_000,
     tune_vectors: bool = False,
 ) -> Model:
-    from spacy_clinnlp.ml import embedding
+    from spacy_clinnlp.ml.neural import embedding
 
     return embedding.build_word_embed(width, rows, subwords, vectors, max_vectors, tune_vectors)
 
 
 @registry.architectures("clinnlp.CNN.v1")
 def build_cnn(width: int = 128, depth: int = 1, window: int = 1) -> Model:
-    from spacy_clinnlp.ml import networks
+    from spacy_clinnlp.ml.neural import networks
 
     return networks.build_cnn(width, depth, window)
 
@@ -58,10 +58,10 @@ def build_recurrent(
     bidirectional: bool = True,
     recurrent_dropout: float = 0.0,
 ) -> Model:
-    from spacy_clinnlp.ml.pretrained import require_extra
+    from spacy_clinnlp.ml.neural.pretrained import require_extra
 
     require_extra("clinnlp.Recurrent.v1")
-    from spacy_clinnlp.ml import recurrent
+    from spacy_clinnlp.ml.neural import recurrent
 
     return recurrent.build_recurrent(cell, width, depth, bidirectional, recurrent_dropout)
 
@@ -70,17 +70,17 @@ def build_recurrent(
 def build_transformer(
     name: str, window: int = 256, bfloat16: bool = False, tune_embeddings: bool = False
 ) -> Model:
-    from spacy_clinnlp.ml.pretrained import require_extra
+    from spacy_clinnlp.ml.neural.pretrained import require_extra
 
     require_extra("clinnlp.Transformer.v1")
-    from spacy_clinnlp.ml.encoder import build_encoder
+    from spacy_clinnlp.ml.neural.encoder import build_encoder
 
     return build_encoder(name, window, bfloat16, tune_embeddings)
 
 
 @registry.architectures("clinnlp.TokenScorer.v1")
 def build_token_scorer(embed: Model) -> Model:
-    from spacy_clinnlp.ml import networks
+    from spacy_clinnlp.ml.neural import networks
 
     return networks.build_token_scorer(embed)
 
@@ -99,8 +99,8 @@ def batch_by_length(words: int = 20_000, texts: int | None = None) -> Callable:
     default_score_weights={"chunks_f": 1.0},
 )
 def make_neural_chunker(nlp: Language, name: str, model: Model, scorer: Callable | None) -> Any:
-    from spacy_clinnlp.pipeline.chunker import noun_chunks
-    from spacy_clinnlp.pipeline.neural_tagger import NeuralChunker
+    from spacy_clinnlp.pipeline.neural.tagger import NeuralChunker
+    from spacy_clinnlp.pipeline.tagging.chunker import noun_chunks
 
     vocab: Any = nlp.vocab
     vocab.get_noun_chunks = partial(noun_chunks, nlp.Defaults.syntax_iterators.get("noun_chunks"))
@@ -114,7 +114,7 @@ def make_neural_chunker(nlp: Language, name: str, model: Model, scorer: Callable
     default_score_weights={"roles_f": 1.0},
 )
 def make_neural_roles(nlp: Language, name: str, model: Model, scorer: Callable | None) -> Any:
-    from spacy_clinnlp.pipeline.neural_tagger import NeuralRoles
+    from spacy_clinnlp.pipeline.neural.tagger import NeuralRoles
 
     return NeuralRoles(nlp.vocab, model, name, scorer)
 
@@ -137,7 +137,7 @@ def make_zero_shot(
     exclusive_classes: bool,
     sections: list[str],
 ) -> Any:
-    from spacy_clinnlp.pipeline.zero_shot import ZeroShot
+    from spacy_clinnlp.pipeline.neural.zero_shot import ZeroShot
 
     return ZeroShot(name, model, hypotheses, exclusive_classes, sections)
 
@@ -148,7 +148,7 @@ def make_zero_shot(
     default_config={"model": "deepset/roberta-base-squad2", "questions": {}, "threshold": 0.1},
 )
 def make_answers(nlp: Language, name: str, model: str, questions: dict[str, str], threshold: float) -> Any:
-    from spacy_clinnlp.pipeline.answers import Answers
+    from spacy_clinnlp.pipeline.neural.answers import Answers
 
     return Answers(name, model, questions, threshold)
 
@@ -174,6 +174,6 @@ def make_generate(
     max_new_tokens: int,
     options: dict[str, Any],
 ) -> Any:
-    from spacy_clinnlp.pipeline.generate import Generate
+    from spacy_clinnlp.pipeline.neural.generate import Generate
 
     return Generate(name, model, prompt, turns, max_new_tokens, options)

@@ -12,7 +12,7 @@ from spacy.util import registry
 @Language.factory(
     "clinnlp_chunker",
     assigns=["doc.spans"],
-    # An empty section stands for its defaults, which are in ml/chunking.py.
+    # An empty section stands for its defaults, which are in ml/tagging/chunking.py.
     default_config={
         "tagger": {},
         "pos_tagger": {},
@@ -33,7 +33,7 @@ def make_chunker(
     proper_nouns: str | None,
     scorer: Callable | None,
 ) -> Any:
-    from spacy_clinnlp.pipeline.chunker import Chunker, noun_chunks
+    from spacy_clinnlp.pipeline.tagging.chunker import Chunker, noun_chunks
 
     # Every Doc takes this from its vocabulary, also one that comes back from a DocBin or another process.
     vocab: Any = nlp.vocab
@@ -62,7 +62,7 @@ def make_chunker(
 def make_roles(
     nlp: Language, name: str, tagger: dict[str, Any], restore_sections: bool, scorer: Callable | None
 ) -> Any:
-    from spacy_clinnlp.pipeline.roles import Roles
+    from spacy_clinnlp.pipeline.tagging.roles import Roles
 
     return Roles(name, tagger=tagger, restore_sections=restore_sections, scorer=scorer)
 
@@ -108,14 +108,14 @@ def make_linker(
 
 @registry.scorers("clinnlp.chunk_scorer.v1")
 def make_chunk_scorer() -> Callable:
-    from spacy_clinnlp.pipeline.span_scores import score_chunks
+    from spacy_clinnlp.pipeline.tagging.span_scores import score_chunks
 
     return score_chunks
 
 
 @registry.scorers("clinnlp.role_scorer.v1")
 def make_role_scorer() -> Callable:
-    from spacy_clinnlp.pipeline.span_scores import score_roles
+    from spacy_clinnlp.pipeline.tagging.span_scores import score_roles
 
     return score_roles
 

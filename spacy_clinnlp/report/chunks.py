@@ -10,7 +10,7 @@ from spacy.training import Example
 
 from spacy_clinnlp.corpus.gold_tokens import without_answers
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.pipeline.span_scores import chunk_tags, score_chunks
+from spacy_clinnlp.pipeline.tagging.span_scores import chunk_tags, score_chunks
 from spacy_clinnlp.report.evaluation import Evaluation
 from spacy_clinnlp.report.page import render_page
 

@@ -15,8 +15,8 @@ from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.ml.textcat.dataset import Dataset, scarce_labels
 from spacy_clinnlp.ml.textcat.selection import USUAL_CHANGES, Trial, candidates, cross_validate, grid
 from spacy_clinnlp.ml.textcat.settings import Settings
-from spacy_clinnlp.pipeline.textcat import TextClassifier
-from spacy_clinnlp.pipeline.textcat_data import annotate, read_dataset, redacts
+from spacy_clinnlp.pipeline.textcat.classifier import TextClassifier
+from spacy_clinnlp.pipeline.textcat.dataset import annotate, read_dataset, redacts
 from spacy_clinnlp.report.categories import RATE_NAMES
 from spacy_clinnlp.report.page import COLOURS, plot, render_page
 from spacy_clinnlp.tables.models import pipes_made_by

@@ -11,7 +11,7 @@ from spacy.tokens import Doc
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.ml.textcat.attribution import MOST_TRIED, Effects, drivers, term_effects
 from spacy_clinnlp.ml.textcat.safety import CRITICAL_FLOOR
-from spacy_clinnlp.pipeline.textcat import TextClassifier
+from spacy_clinnlp.pipeline.textcat.classifier import TextClassifier
 from spacy_clinnlp.tables.models import pipes_made_by
 from spacy_clinnlp.text.words import WORD
 

@@ -7,7 +7,7 @@ from spacy.language import Language
 
 from spacy_clinnlp import attrs
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.ml.textrank import key_phrases
+from spacy_clinnlp.ml.ranking.textrank import key_phrases
 from spacy_clinnlp.report import corpus_plots
 from spacy_clinnlp.report.batch import Batch, Limits
 from spacy_clinnlp.report.counts import CorpusCounts, distinctive_terms

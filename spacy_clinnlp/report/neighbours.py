@@ -10,7 +10,7 @@ from sklearn.preprocessing import normalize
 from spacy.language import Language
 
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.ml.word_space import WordSpace
+from spacy_clinnlp.ml.ranking.word_space import WordSpace
 from spacy_clinnlp.report.corpus_plots import term_map
 from spacy_clinnlp.report.counts import CorpusCounts, CountedReport, Phrase, runs_of
 

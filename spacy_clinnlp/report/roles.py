@@ -7,8 +7,8 @@ from spacy.tokens import Doc
 from spacy_clinnlp import attrs
 from spacy_clinnlp.corpus.gold_tokens import without_answers
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.pipeline.roles import ROLE_SCORES, ROLES
-from spacy_clinnlp.pipeline.span_scores import matching_roles
+from spacy_clinnlp.pipeline.tagging.roles import ROLE_SCORES, ROLES
+from spacy_clinnlp.pipeline.tagging.span_scores import matching_roles
 from spacy_clinnlp.report.categories import Scored, evaluate_scores
 from spacy_clinnlp.report.evaluation import Evaluation
 

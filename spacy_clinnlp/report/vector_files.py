@@ -8,7 +8,7 @@ import numpy as np
 from spacy import util
 
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.ml.word_space import WordSpace
+from spacy_clinnlp.ml.ranking.word_space import WordSpace
 from spacy_clinnlp.tables.reading import sources
 
 

@@ -8,8 +8,8 @@ from spacy.training import Example
 from thinc.api import Ragged
 
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.ml import pretrained
-from spacy_clinnlp.ml.networks import build_spatial_dropout, read_words
+from spacy_clinnlp.ml.neural import pretrained
+from spacy_clinnlp.ml.neural.networks import build_spatial_dropout, read_words
 from tests.network_checks import CONFIGS, ClassifierChecks, scores, train_classifier
 
 GLOVE = "effusion 1 0 0\nnodule 0 1 0\nfracture 0 0 1\nMass 0 1 0\nmass 1 0 0\n"

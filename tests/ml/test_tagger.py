@@ -8,12 +8,12 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.ml.decoding import Steps, beam_search, marginals, viterbi
-from spacy_clinnlp.ml.iob import spans_of, tags_of
-from spacy_clinnlp.ml.spelling import Spelling
-from spacy_clinnlp.ml.tagger import LEARNERS, Tagger, TaggerSettings
-from spacy_clinnlp.ml.tagger_training import train_tagger
-from spacy_clinnlp.ml.windows import Sequences, Windows
+from spacy_clinnlp.ml.tagging.decoding import Steps, beam_search, marginals, viterbi
+from spacy_clinnlp.ml.tagging.iob import spans_of, tags_of
+from spacy_clinnlp.ml.tagging.spelling import Spelling
+from spacy_clinnlp.ml.tagging.tagger import LEARNERS, Tagger, TaggerSettings
+from spacy_clinnlp.ml.tagging.training import train_tagger
+from spacy_clinnlp.ml.tagging.windows import Sequences, Windows
 
 LABELS = 3
 quick = settings(derandomize=True, max_examples=25, deadline=None)

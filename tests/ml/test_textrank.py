@@ -1,6 +1,6 @@
 import pytest
 
-from spacy_clinnlp.ml.textrank import key_phrases, word_ranks
+from spacy_clinnlp.ml.ranking.textrank import key_phrases, word_ranks
 
 
 def test_ranks_of_a_star_match_the_closed_form():

@@ -17,7 +17,7 @@ from spacy_clinnlp.ml.textcat.estimators import fit_scorer
 from spacy_clinnlp.ml.textcat.features import Passage, learn_vocabulary
 from spacy_clinnlp.ml.textcat.metrics import RATES, Judge
 from spacy_clinnlp.ml.textcat.settings import Estimator, Features
-from spacy_clinnlp.pipeline.textcat_data import negation_cue_words
+from spacy_clinnlp.pipeline.textcat.dataset import negation_cue_words
 
 
 def encoded(reports, **features):

@@ -7,7 +7,7 @@ from spacy.cli.train import train
 from spacy.tokens import DocBin, Span
 
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.ml.encoder import build_encoder, cut_windows
+from spacy_clinnlp.ml.neural.encoder import build_encoder, cut_windows
 from tests.network_checks import CONFIGS
 
 SMALL = "sentence-transformers/all-MiniLM-L6-v2"

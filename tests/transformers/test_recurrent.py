@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from thinc.api import Ragged
 
-from spacy_clinnlp.ml.recurrent import build_recurrent
+from spacy_clinnlp.ml.neural.recurrent import build_recurrent
 from tests.network_checks import ClassifierChecks
 
 RECURRENT = {"@architectures": "clinnlp.Recurrent.v1", "width": 8}

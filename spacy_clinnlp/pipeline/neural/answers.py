@@ -7,8 +7,8 @@ from spacy.tokens import Doc
 
 from spacy_clinnlp import attrs
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.ml.pretrained import Window
-from spacy_clinnlp.pipeline.pretrained import PretrainedComponent
+from spacy_clinnlp.ml.neural.pretrained import Window
+from spacy_clinnlp.pipeline.neural.pretrained import PretrainedComponent
 
 _ANSWER_PIECES = 30
 

@@ -13,7 +13,7 @@ import torch
 from thinc.api import Model, chain, torch2xp, uniform_init, with_padded, xp2torch
 from thinc.types import Padded, Ragged
 
-from spacy_clinnlp.ml.networks import require_positive
+from spacy_clinnlp.ml.neural.networks import require_positive
 
 _CELLS = {"LSTM": torch.nn.LSTM, "GRU": torch.nn.GRU}
 _RECURRENT = "weight_hh_l0"

@@ -14,7 +14,7 @@ from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.ml.splits import link_rows, wording_of
 from spacy_clinnlp.ml.textcat.dataset import Dataset, is_exclusive, labels_of, truth_of
 from spacy_clinnlp.ml.textcat.settings import Settings
-from spacy_clinnlp.pipeline.passages import PassageReader
+from spacy_clinnlp.pipeline.textcat.passages import PassageReader
 from spacy_clinnlp.pipeline.view import text_of, words_of
 from spacy_clinnlp.rules.loader import shipped_rules
 from spacy_clinnlp.rules.schemas import CueRule

@@ -12,11 +12,17 @@ from spacy.training import Example
 
 from spacy_clinnlp import attrs
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.ml.chunking import CHUNK_SETTINGS, POS_SETTINGS, ChunkModel, Chunks, train_chunk_model
-from spacy_clinnlp.ml.iob import tags_of
+from spacy_clinnlp.ml.tagging.chunking import (
+    CHUNK_SETTINGS,
+    POS_SETTINGS,
+    ChunkModel,
+    Chunks,
+    train_chunk_model,
+)
+from spacy_clinnlp.ml.tagging.iob import tags_of
 from spacy_clinnlp.pipeline.base import Scorer
-from spacy_clinnlp.pipeline.token_arrays import TokenArrays
-from spacy_clinnlp.pipeline.trained import TrainedComponent
+from spacy_clinnlp.pipeline.tagging.token_arrays import TokenArrays
+from spacy_clinnlp.pipeline.tagging.trained import TrainedComponent
 
 CHUNKS, NOUN_PHRASES = "chunks", "noun_phrases"
 _PROPER = np.array([get_string_id("NNP"), get_string_id("NNPS")], np.uint64)
@@ -44,7 +50,7 @@ class Chunker(TrainedComponent[ChunkModel]):
 
     key = CHUNKS
     model_type = ChunkModel
-    shipped = Path(__file__).parents[1] / "weights" / "chunker.bin"
+    shipped = Path(__file__).parents[2] / "weights" / "chunker.bin"
 
     def __init__(
         self,

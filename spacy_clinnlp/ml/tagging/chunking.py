@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from spacy.strings import get_string_id
 
-from spacy_clinnlp.ml.iob import TagSet
-from spacy_clinnlp.ml.spelling import Spelling
-from spacy_clinnlp.ml.tagger import Tagger, TaggerSettings
-from spacy_clinnlp.ml.windows import Sequences, Windows, select
+from spacy_clinnlp.ml.tagging.iob import TagSet
+from spacy_clinnlp.ml.tagging.spelling import Spelling
+from spacy_clinnlp.ml.tagging.tagger import Tagger, TaggerSettings
+from spacy_clinnlp.ml.tagging.windows import Sequences, Windows, select
 
 CHUNK_SETTINGS = TaggerSettings(
     features=(
@@ -96,7 +96,7 @@ def train_chunk_model(
     pos_settings: TaggerSettings | None,
 ) -> ChunkModel:
     """`pos_tags` name each word's tag. With none, or with no `pos_settings`, no POS tagger is trained."""
-    from spacy_clinnlp.ml.tagger_training import train_tagger
+    from spacy_clinnlp.ml.tagging.training import train_tagger
 
     lengths, spelling, _ = sentences
     columns = {

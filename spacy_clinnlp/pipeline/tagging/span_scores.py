@@ -9,7 +9,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from spacy_clinnlp import attrs
-from spacy_clinnlp.ml.iob import tags_of
+from spacy_clinnlp.ml.tagging.iob import tags_of
 
 
 def _rates(right: int, predicted: int, gold: int) -> dict[str, float]:

@@ -15,11 +15,11 @@ from thinc.types import Floats2d
 
 from spacy_clinnlp import attrs
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.ml.decoding import Steps, viterbi
-from spacy_clinnlp.ml.iob import OUTSIDE, spans_of, tags_of
+from spacy_clinnlp.ml.tagging.decoding import Steps, viterbi
+from spacy_clinnlp.ml.tagging.iob import OUTSIDE, spans_of, tags_of
 from spacy_clinnlp.pipeline.base import Scorer
-from spacy_clinnlp.pipeline.chunker import CHUNKS
-from spacy_clinnlp.pipeline.roles import ROLE_SCORES, ROLES, sentence_ranges
+from spacy_clinnlp.pipeline.tagging.chunker import CHUNKS
+from spacy_clinnlp.pipeline.tagging.roles import ROLE_SCORES, ROLES, sentence_ranges
 from spacy_clinnlp.pipeline.view import words_of
 
 Sentence = list[Token]

@@ -10,8 +10,8 @@ from thinc.api import NumpyOps
 
 from spacy_clinnlp import attrs
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.pipeline.pretrained import PretrainedComponent
-from spacy_clinnlp.pipeline.roles import sentence_ranges
+from spacy_clinnlp.pipeline.neural.pretrained import PretrainedComponent
+from spacy_clinnlp.pipeline.tagging.roles import sentence_ranges
 from spacy_clinnlp.pipeline.view import words_of
 
 _OPS: Any = NumpyOps()

@@ -7,8 +7,8 @@ import numpy as np
 from spacy.attrs import IDX, IS_SPACE, LENGTH, ORTH, SENT_START, SPACY, TAG
 from spacy.tokens import Doc
 
-from spacy_clinnlp.ml.chunking import Sentences
-from spacy_clinnlp.ml.spelling import Spelling, code_points, is_alphanumeric
+from spacy_clinnlp.ml.tagging.chunking import Sentences
+from spacy_clinnlp.ml.tagging.spelling import Spelling, code_points, is_alphanumeric
 from spacy_clinnlp.pipeline.view import sentences_of, words_of
 
 _ATTRIBUTES = [ORTH, TAG, LENGTH, IDX, SPACY, IS_SPACE, SENT_START]

@@ -17,7 +17,7 @@ from thinc.api import Model, reduce_mean
 from thinc.types import Floats2d
 
 from spacy_clinnlp.ml.batching import groups_by_length
-from spacy_clinnlp.ml.pretrained import PIECES_AT_ONCE, finding, input_limit
+from spacy_clinnlp.ml.neural.pretrained import PIECES_AT_ONCE, finding, input_limit
 
 # A ruled line is one word of hundreds of pieces. Its start says all that there is to say.
 _WORD_CHARACTERS = 32

@@ -8,8 +8,8 @@ from spacy.tokens import Doc
 from spacy_clinnlp import attrs
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.ml.batching import groups_by_length
-from spacy_clinnlp.ml.pretrained import PIECES_AT_ONCE
-from spacy_clinnlp.pipeline.pretrained import PretrainedComponent
+from spacy_clinnlp.ml.neural.pretrained import PIECES_AT_ONCE
+from spacy_clinnlp.pipeline.neural.pretrained import PretrainedComponent
 
 MARK = "[generated]"
 CUT_SHORT = "[cut short]"

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spacy_clinnlp.ml.spelling import Spelling, code_points
-from spacy_clinnlp.ml.tagger import TaggerSettings
-from spacy_clinnlp.ml.windows import Bags, Sequences, stable_hash
+from spacy_clinnlp.ml.tagging.spelling import Spelling, code_points
+from spacy_clinnlp.ml.tagging.tagger import TaggerSettings
+from spacy_clinnlp.ml.tagging.windows import Bags, Sequences, stable_hash
 from spacy_clinnlp.text.words import Words
 
 ROLE_SETTINGS = TaggerSettings(

@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from spacy_clinnlp.ml.windows import stable_hash
+from spacy_clinnlp.ml.tagging.windows import stable_hash
 
 _AFFIX = re.compile(r"(prefix|suffix)([1-9])")
 _BASE = stable_hash("spelling")

@@ -7,9 +7,17 @@ import numpy as np
 from scipy import sparse
 
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.ml.decoding import Steps, marginals, viterbi
-from spacy_clinnlp.ml.tagger import LEVELS, Linear, Tagger, TaggerSettings, Tree, history_slots, row_index
-from spacy_clinnlp.ml.windows import SLOT_BITS, Sequences, Windows, select, slots_of
+from spacy_clinnlp.ml.tagging.decoding import Steps, marginals, viterbi
+from spacy_clinnlp.ml.tagging.tagger import (
+    LEVELS,
+    Linear,
+    Tagger,
+    TaggerSettings,
+    Tree,
+    history_slots,
+    row_index,
+)
+from spacy_clinnlp.ml.tagging.windows import SLOT_BITS, Sequences, Windows, select, slots_of
 
 _BATCH_ITEMS = 1000
 _FEWEST_BATCHES = 50

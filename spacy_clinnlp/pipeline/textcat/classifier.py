@@ -16,7 +16,7 @@ from spacy_clinnlp.ml.textcat.features import Sample
 from spacy_clinnlp.ml.textcat.model import Model
 from spacy_clinnlp.ml.textcat.settings import Settings
 from spacy_clinnlp.pipeline.base import Component
-from spacy_clinnlp.pipeline.passages import PassageReader
+from spacy_clinnlp.pipeline.textcat.passages import PassageReader
 
 
 class TextClassifier(Component):
@@ -89,7 +89,7 @@ class TextClassifier(Component):
     def initialize(self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language) -> None:
         from spacy_clinnlp.ml.textcat.metrics import summarize
         from spacy_clinnlp.ml.textcat.training import train
-        from spacy_clinnlp.pipeline.textcat_data import annotate, read_dataset, redacts
+        from spacy_clinnlp.pipeline.textcat.dataset import annotate, read_dataset, redacts
 
         if self.settings.report_data and not self.settings.allow_report_data:
             raise InputError(

@@ -13,11 +13,11 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from spacy_clinnlp import attrs
-from spacy_clinnlp.ml.iob import TagSet
-from spacy_clinnlp.ml.role_features import ROLE_SETTINGS, Passage, role_features
-from spacy_clinnlp.ml.tagger import Tagger
+from spacy_clinnlp.ml.tagging.iob import TagSet
+from spacy_clinnlp.ml.tagging.role_features import ROLE_SETTINGS, Passage, role_features
+from spacy_clinnlp.ml.tagging.tagger import Tagger
 from spacy_clinnlp.pipeline.base import Scorer
-from spacy_clinnlp.pipeline.trained import TrainedComponent
+from spacy_clinnlp.pipeline.tagging.trained import TrainedComponent
 from spacy_clinnlp.pipeline.view import sentences_of, words_of
 from spacy_clinnlp.text.headings import OTHER
 
@@ -54,8 +54,8 @@ class Roles(TrainedComponent[Tagger]):
 
     def initialize(self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language) -> None:
         """Train on the gold spans. The components before this one run first, to mark the identifiers."""
-        from spacy_clinnlp.ml.tagger_training import train_tagger
-        from spacy_clinnlp.pipeline.textcat_data import annotate
+        from spacy_clinnlp.ml.tagging.training import train_tagger
+        from spacy_clinnlp.pipeline.textcat.dataset import annotate
 
         gold = self.gold_docs(get_examples())
         if not gold:

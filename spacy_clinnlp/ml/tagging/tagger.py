@@ -1,4 +1,4 @@
-"""The sequence tagger behind chunks, POS tags and sentence roles. `tagger_training` makes one."""
+"""The sequence tagger behind chunks, POS tags and sentence roles. `training` makes one."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -8,8 +8,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.ml.decoding import Steps, beam_search, marginals, viterbi
-from spacy_clinnlp.ml.windows import SLOT_BITS, Sequences, Windows, parse_templates, slots_of, stable_hash
+from spacy_clinnlp.ml.tagging.decoding import Steps, beam_search, marginals, viterbi
+from spacy_clinnlp.ml.tagging.windows import (
+    SLOT_BITS,
+    Sequences,
+    Windows,
+    parse_templates,
+    slots_of,
+    stable_hash,
+)
 
 LEARNERS = ("logistic_regression", "perceptron", "linear_svm", "decision_tree")
 DECODERS = ("greedy", "beam", "viterbi")

@@ -9,7 +9,7 @@ import srsly
 from spacy.tokens import Doc
 from spacy.util import minibatch
 
-from spacy_clinnlp.ml.pretrained import Pretrained, require_extra
+from spacy_clinnlp.ml.neural.pretrained import Pretrained, require_extra
 from spacy_clinnlp.pipeline.base import Component
 
 _FOLDER = "model"

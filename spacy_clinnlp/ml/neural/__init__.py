@@ -1,0 +1,1 @@
+"""Thinc networks, and Hugging Face models. Only `encoder` and `recurrent` import PyTorch at once."""

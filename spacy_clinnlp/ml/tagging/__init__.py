@@ -1,0 +1,1 @@
+"""One sequence tagger, and the features with which it finds chunks, POS tags and sentence roles."""

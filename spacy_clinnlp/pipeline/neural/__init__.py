@@ -1,0 +1,1 @@
+"""The components that train or run a transformer."""

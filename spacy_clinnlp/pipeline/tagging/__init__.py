@@ -1,0 +1,1 @@
+"""The components that run the sequence tagger: chunks and sentence roles."""

@@ -1,0 +1,1 @@
+"""The text classifier, and what it reads from Docs."""
