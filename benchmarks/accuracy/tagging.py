@@ -14,8 +14,8 @@ from spacy_clinnlp import attrs
 from spacy_clinnlp.corpus.report_sections import without_headings
 from spacy_clinnlp.pipeline.tagging.span_scores import score_chunks
 from spacy_clinnlp.pipeline.view import words_of
-from spacy_clinnlp.report.chunks import predict_chunks
-from spacy_clinnlp.report.evaluation import evaluate
+from spacy_clinnlp.report.evaluation.chunks import predict_chunks
+from spacy_clinnlp.report.evaluation.judge import evaluate
 
 KNOWN_RESULTS = {"baseline": 0.7707, "window": 0.9158, "history": 0.9223, "beam": 0.9287}
 

@@ -10,7 +10,9 @@ from pathlib import Path
 from benchmarks.figure import Figure
 from benchmarks.timing import cpu_seconds
 from spacy_clinnlp import load
-from spacy_clinnlp.report import batch, explore, review
+from spacy_clinnlp.report import batch
+from spacy_clinnlp.report.explore import page as explore
+from spacy_clinnlp.report.review import page as review
 from spacy_clinnlp.tables.labelling.documents import Tally
 from spacy_clinnlp.tables.reading.reports import read_reports
 

@@ -43,8 +43,8 @@ def command(
     ] = False,
 ) -> None:
     """Cross-validate estimators, features and settings, and write the best as a config."""
-    from spacy_clinnlp.report.comparison import compare
-    from spacy_clinnlp.report.outputs import beside, write_texts
+    from spacy_clinnlp.cli.outputs import beside, write_texts
+    from spacy_clinnlp.report.evaluation.comparison import compare
 
     outputs = beside(output, ".cfg", ".html")
     with write_texts(outputs, [corpus, *filter(None, [config])]) as texts:

@@ -24,9 +24,9 @@ def command(
     ] = None,
 ) -> None:
     """Judge a trained pipeline on held-out data: scores with intervals, plots and the worst errors."""
+    from spacy_clinnlp.cli.outputs import beside, write_texts
     from spacy_clinnlp.corpus.store import read_docs
-    from spacy_clinnlp.report.evaluation import evaluate
-    from spacy_clinnlp.report.outputs import beside, write_texts
+    from spacy_clinnlp.report.evaluation.judge import evaluate
     from spacy_clinnlp.tables.models import ModelOptions, load_model
 
     outputs = [*beside(output, ".json", ".html"), *filter(None, [predictions])]

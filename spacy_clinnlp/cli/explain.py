@@ -14,7 +14,7 @@ def command(
     top: Annotated[int, typer.Option(min=1, help="How many terms to show on each side.")] = 15,
 ) -> None:
     """Show a classifier's top terms for each class, or what drove the score of one text."""
-    from spacy_clinnlp.report.explanation import explain_text, top_terms
+    from spacy_clinnlp.report.evaluation.explanation import explain_text, top_terms
     from spacy_clinnlp.tables.models import ModelOptions, load_model
 
     nlp = load_model(ModelOptions(model))

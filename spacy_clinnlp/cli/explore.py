@@ -41,8 +41,10 @@ def command(
     ] = None,
 ) -> None:
     """Write one page about a corpus: labels, lengths, terms, key phrases and word vectors."""
-    from spacy_clinnlp.report import batch, explore, neighbours
-    from spacy_clinnlp.report.vector_files import load_word_space
+    from spacy_clinnlp.report import batch
+    from spacy_clinnlp.report.explore import neighbours
+    from spacy_clinnlp.report.explore import page as explore
+    from spacy_clinnlp.report.explore.vector_files import load_word_space
     from spacy_clinnlp.tables.labelling.documents import Tally
     from spacy_clinnlp.tables.reading.reports import read_reports
     from spacy_clinnlp.tables.writing.atomic import whole_file

@@ -14,8 +14,8 @@ Output = Annotated[Path, typer.Option("-o", "--output")]
 
 def verify(under: Path, output: Output) -> None:
     """Check that the assets at a path are there and have their checksums, and list them for the card."""
+    from spacy_clinnlp.cli.outputs import write_texts
     from spacy_clinnlp.corpus.assets import verify_assets
-    from spacy_clinnlp.report.outputs import write_texts
 
     assets = verify_assets(Path(), under)
     with write_texts([output], []) as texts:
@@ -36,8 +36,8 @@ def describe(
     import spacy
     from srsly import read_json
 
-    from spacy_clinnlp.report import model_card
-    from spacy_clinnlp.report.outputs import write_texts
+    from spacy_clinnlp.cli.outputs import write_texts
+    from spacy_clinnlp.report.evaluation import model_card
 
     with write_texts([output / "MODEL_CARD.md", meta], [model]) as texts:
         described = model_card.describe(

@@ -24,7 +24,8 @@ def command(
     ] = False,
 ) -> None:
     """Write one page for reviewing reports: findings, cues, verdicts and their evidence."""
-    from spacy_clinnlp.report import batch, review
+    from spacy_clinnlp.report import batch
+    from spacy_clinnlp.report.review import page as review
     from spacy_clinnlp.tables.labelling.documents import Tally
     from spacy_clinnlp.tables.reading.reports import read_reports
     from spacy_clinnlp.tables.writing.atomic import whole_file

@@ -1,1 +1,1 @@
-"""Pages and plots."""
+"""What people read: the review page, the corpus page, and the evaluation of trained models."""

@@ -2,8 +2,8 @@
 
 from spacy.tokens import Doc
 
-from spacy_clinnlp.report.page import read_assets, render_fragment
-from spacy_clinnlp.report.summary import summarize
+from spacy_clinnlp.report.frame import read_assets, render_fragment
+from spacy_clinnlp.report.review.summary import summarize
 
 
 class Rendering:
@@ -29,5 +29,7 @@ def show(doc: Doc, *, audit_redaction: bool = False) -> Rendering:
     (True, False)
     """
     report = summarize(doc, audit=audit_redaction)
-    style = read_assets(["report.css"])
-    return Rendering(render_fragment("notebook.html", report=report, audit=audit_redaction, style=style))
+    style = read_assets(["review/report.css"])
+    return Rendering(
+        render_fragment("review/notebook.html", report=report, audit=audit_redaction, style=style)
+    )

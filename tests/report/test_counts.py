@@ -1,4 +1,4 @@
-from spacy_clinnlp.report.counts import CorpusCounts, distinctive_terms
+from spacy_clinnlp.report.explore.counts import CorpusCounts, distinctive_terms
 
 
 def counted(nlp, texts):

@@ -1,7 +1,7 @@
 import base64
 import re
 
-from spacy_clinnlp.report.page import plot, render_page
+from spacy_clinnlp.report.frame import plot, render_page
 
 
 def svg_of(markup):

@@ -8,9 +8,10 @@ from spacy.tokens import DocBin
 
 from spacy_clinnlp import attrs
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.report.marks import Mark, ShownText, marked_sections
 from spacy_clinnlp.report.notebook import show
-from spacy_clinnlp.report.summary import summarize
+from spacy_clinnlp.report.review.marks import Mark, marked_sections
+from spacy_clinnlp.report.review.summary import summarize
+from spacy_clinnlp.report.shown import ShownText
 
 REPORT = """Patient: Mr. Oswin Vantongeren
 INDICATION: Evaluate for pneumonia.

@@ -5,7 +5,7 @@ import pytest
 import spacy
 
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.report.vector_files import load_word_space
+from spacy_clinnlp.report.explore.vector_files import load_word_space
 
 GLOVE = "lung 1 0 0\npulmonary 1 0 1\nheart 0 1 0\ncardiac 0 1 1\nœdème -1 0 0\n"
 

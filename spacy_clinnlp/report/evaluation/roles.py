@@ -9,8 +9,8 @@ from spacy_clinnlp.corpus.gold_tokens import without_answers
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.pipeline.tagging.roles import ROLE_SCORES, ROLES
 from spacy_clinnlp.pipeline.tagging.span_scores import matching_roles
-from spacy_clinnlp.report.categories import Scored, evaluate_scores
-from spacy_clinnlp.report.evaluation import Evaluation
+from spacy_clinnlp.report.evaluation.categories import Scored, evaluate_scores
+from spacy_clinnlp.report.evaluation.result import Evaluation
 
 
 def evaluate_roles(nlp: Language, gold: list[Doc]) -> Evaluation:

@@ -5,7 +5,8 @@ from typing import NamedTuple
 from spacy.tokens import Span
 
 from spacy_clinnlp import attrs
-from spacy_clinnlp.report.marks import Mark, ShownText
+from spacy_clinnlp.report.review.marks import Mark
+from spacy_clinnlp.report.shown import ShownText, readable
 
 _FLAG_NAMES = {
     "is_negated": "negated",
@@ -35,10 +36,6 @@ class Mention(NamedTuple):
     @property
     def is_qualified(self) -> bool:
         return _FLAG_NAMES["is_qualified"] in self.details
-
-
-def readable(name: str) -> str:
-    return name.replace("_", " ")
 
 
 def findings_of(text: ShownText) -> list[Mention]:

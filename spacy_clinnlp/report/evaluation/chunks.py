@@ -11,8 +11,8 @@ from spacy.training import Example
 from spacy_clinnlp.corpus.gold_tokens import without_answers
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.pipeline.tagging.span_scores import chunk_tags, score_chunks
-from spacy_clinnlp.report.evaluation import Evaluation
-from spacy_clinnlp.report.page import render_page
+from spacy_clinnlp.report.evaluation.result import Evaluation
+from spacy_clinnlp.report.frame import render_page
 
 _CONFUSIONS = 12
 
@@ -43,7 +43,7 @@ def evaluate_chunks(nlp: Language, gold: list[Doc]) -> Evaluation:
     sentences = [list(_columns(example)) for example in examples]
     confusions = Counter(row[-2:] for rows in sentences for row in rows if row[-2] != row[-1])
     page = render_page(
-        "chunks.html",
+        "evaluation/chunks.html",
         title="Chunker evaluation",
         scores=scores,
         names=names,

@@ -7,8 +7,9 @@ from markupsafe import Markup
 from spacy.language import Language
 
 from spacy_clinnlp.report.batch import Batch, Limits
-from spacy_clinnlp.report.page import render_fragment, render_page
-from spacy_clinnlp.report.summary import VERDICTS, Summary, summarize, without_result
+from spacy_clinnlp.report.frame import render_fragment, render_page
+from spacy_clinnlp.report.review.summary import Summary, summarize, without_result
+from spacy_clinnlp.report.shown import VERDICTS
 from spacy_clinnlp.tables.labelling.documents import Tally
 
 LIMITS = Limits(reports=20_000, characters=30_000_000)
@@ -22,16 +23,18 @@ def review_page(nlp: Language, batch: Batch, tally: Tally, *, audit: bool = Fals
     fingerprint = hashlib.sha256()
     for row, report, doc in batch.processed(nlp, tally):
         summary = without_result(report) if doc is None else summarize(doc, audit=audit)
-        article = render_fragment("article.html", report=summary, audit=audit, row=row, status=report.status)
+        article = render_fragment(
+            "review/article.html", report=summary, audit=audit, row=row, status=report.status
+        )
         articles.append(Markup(article))
         fingerprint.update(article.encode())
         entries.append(_index_entry(row, summary, report.status))
     index = {"reports": entries, "verdicts": list(VERDICTS.items()), "fingerprint": fingerprint.hexdigest()}
     return render_page(
-        "review.html",
+        "review/page.html",
         title="Redaction audit" if audit else "Report review",
-        styles=["report.css", "review.css"],
-        scripts=["review.js"],
+        styles=["review/report.css", "review/page.css"],
+        scripts=["review/page.js"],
         audit=audit,
         scope=batch.scope,
         articles=articles,

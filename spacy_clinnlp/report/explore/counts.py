@@ -11,8 +11,7 @@ from typing import NamedTuple
 from spacy.tokens import Doc
 
 from spacy_clinnlp import attrs
-from spacy_clinnlp.report.marks import ShownText
-from spacy_clinnlp.report.summary import VERDICTS, verdict_of
+from spacy_clinnlp.report.shown import VERDICTS, ShownText, verdict_of
 
 _DENIED = "NEGEX_"
 _LETTERS = re.compile(r"[^\W\d_]+")

@@ -1,7 +1,7 @@
 "use strict";
 // Filters and lists the reports. Only the rows in view and the open report are ever in the page.
 
-const ROW_HEIGHT = 58; // As in review.css.
+const ROW_HEIGHT = 58; // As in page.css.
 const CHECKS = { right: "✓ right", wrong: "✗ wrong" };
 
 const byId = (id) => document.getElementById(id);

@@ -17,8 +17,8 @@ from spacy_clinnlp.ml.textcat.selection import USUAL_CHANGES, Trial, candidates,
 from spacy_clinnlp.ml.textcat.settings import Settings
 from spacy_clinnlp.pipeline.textcat.classifier import TextClassifier
 from spacy_clinnlp.pipeline.textcat.dataset import annotate, read_dataset, redacts
-from spacy_clinnlp.report.categories import RATE_NAMES
-from spacy_clinnlp.report.page import COLOURS, plot, render_page
+from spacy_clinnlp.report.evaluation.categories import RATE_NAMES
+from spacy_clinnlp.report.frame import COLOURS, plot, render_page
 from spacy_clinnlp.tables.models import pipes_made_by
 from spacy_clinnlp.tables.reading.sources import reading
 
@@ -133,9 +133,9 @@ def _page(
     trade = {RATE_NAMES[rate]: means[rate] for rate in ("sensitivity", "specificity")}
     size = 5.4, 1.2 + 0.26 * len(trials)
     return render_page(
-        "comparison.html",
+        "evaluation/comparison.html",
         title="Classifier comparison",
-        styles=["evaluation.css"],
+        styles=["evaluation/page.css"],
         table=table,
         warnings=warnings,
         texts=len(data.samples),

@@ -10,7 +10,7 @@ from markupsafe import Markup
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import precision_recall_curve, roc_curve
 
-from spacy_clinnlp.report.page import COLOURS, plot
+from spacy_clinnlp.report.frame import COLOURS, plot
 
 _MOST_PLOTTED_LABELS = 60
 

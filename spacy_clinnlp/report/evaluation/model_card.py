@@ -5,8 +5,8 @@ from typing import Any
 from spacy.language import Language
 
 from spacy_clinnlp import __version__
-from spacy_clinnlp.report.categories import RATE_NAMES, shown
-from spacy_clinnlp.report.page import render_fragment
+from spacy_clinnlp.report.evaluation.categories import RATE_NAMES, shown
+from spacy_clinnlp.report.frame import render_fragment
 from spacy_clinnlp.tables.models import pipes_made_by
 
 
@@ -16,7 +16,7 @@ def describe(
     """The package's meta.json. Its `notes` are the card, in Markdown, with no text of any report."""
     classifier = next(iter(pipes_made_by(nlp, "clinnlp_textcat")), None)
     card = render_fragment(
-        "model_card.md",
+        "evaluation/model_card.md",
         package=f"{nlp.lang}_{name}",
         version=version,
         needs=__version__,

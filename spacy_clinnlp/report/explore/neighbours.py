@@ -11,8 +11,8 @@ from spacy.language import Language
 
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.ml.ranking.word_space import WordSpace
-from spacy_clinnlp.report.corpus_plots import term_map
-from spacy_clinnlp.report.counts import CorpusCounts, CountedReport, Phrase, runs_of
+from spacy_clinnlp.report.explore.counts import CorpusCounts, CountedReport, Phrase, runs_of
+from spacy_clinnlp.report.explore.plots import term_map
 
 _ANALOGIES = (("lung", "pulmonary", "heart"), ("small", "large", "mild"), ("large", "larger", "small"))
 _MAPPED_TERMS = 200

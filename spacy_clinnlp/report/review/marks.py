@@ -1,17 +1,13 @@
 """A report's text, cut into sections and into pieces that each carry the same marks throughout."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from spacy.tokens import Doc
-
 from spacy_clinnlp import attrs
-
-_WORD = re.compile(r"\w+")
+from spacy_clinnlp.report.shown import ShownText
 
 
 class Mark(NamedTuple):
@@ -47,31 +43,6 @@ class Piece:
 class Section(NamedTuple):
     category: str | None
     pieces: list[Piece]
-
-
-class ShownText:
-    """The only way that a page reads a report's words: redacted, unless the redaction is being audited."""
-
-    def __init__(self, doc: Doc, *, audit: bool) -> None:
-        self.doc, self.audit = doc, audit
-        self._text = doc.text
-        self.length = len(self._text)
-        self.whole = self.slice(0, self.length)
-        self._masked_words = _words(self._text) - _words(self.whole) if self.whole != self._text else set()
-
-    def can_show(self, value: str) -> bool:
-        """Whether a value that has no offsets is free of the words that only identifiers hold."""
-        return not self._masked_words or self._masked_words.isdisjoint(_words(value))
-
-    def slice(self, start: int, end: int) -> str:
-        return self._text[start:end] if self.audit else attrs.redacted_slice(self.doc, self._text, start, end)
-
-    def line(self, start: int, end: int) -> str:
-        return " ".join(self.slice(start, end).split())
-
-
-def _words(text: str) -> set[str]:
-    return set(_WORD.findall(text.lower()))
 
 
 def marked_sections(text: ShownText, marks: Iterable[Mark]) -> list[Section]:

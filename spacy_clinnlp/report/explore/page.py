@@ -8,12 +8,12 @@ from spacy.language import Language
 from spacy_clinnlp import attrs
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.ml.ranking.textrank import key_phrases
-from spacy_clinnlp.report import corpus_plots
 from spacy_clinnlp.report.batch import Batch, Limits
-from spacy_clinnlp.report.counts import CorpusCounts, distinctive_terms
-from spacy_clinnlp.report.neighbours import Questions, answers
-from spacy_clinnlp.report.page import render_page
-from spacy_clinnlp.report.summary import VERDICTS, without_result
+from spacy_clinnlp.report.explore import plots
+from spacy_clinnlp.report.explore.counts import CorpusCounts, distinctive_terms
+from spacy_clinnlp.report.explore.neighbours import Questions, answers
+from spacy_clinnlp.report.frame import render_page
+from spacy_clinnlp.report.shown import VERDICTS, verdict_without_doc
 from spacy_clinnlp.tables.labelling.documents import Tally
 from spacy_clinnlp.tables.models import pipes_made_by
 
@@ -51,8 +51,8 @@ def explore_page(
         "groups": [(names[key], group, distinctive_terms(group, overall)) for key, group in groups],
         "grouped_by": by or "verdict",
         "labels": dict(labels),
-        "label_plot": labels and corpus_plots.label_plot(dict(labels[:_PLOTTED_LABELS])),
-        "word_cloud": terms and corpus_plots.word_cloud(terms),
+        "label_plot": labels and plots.label_plot(dict(labels[:_PLOTTED_LABELS])),
+        "word_cloud": terms and plots.word_cloud(terms),
         "key_phrases": key_phrases(counts.runs, 20),
         "vectors": questions and answers(questions, counts, terms),
     }
@@ -60,11 +60,11 @@ def explore_page(
         lengths = [report.length for report in counts.reports]
         values |= {
             "lengths": (min(lengths), median_low(lengths), max(lengths)),
-            "length_plot": corpus_plots.length_plot(counts.reports, {key: names[key] for key, _ in groups}),
-            "zipf_plot": corpus_plots.zipf_plot(counts.words),
+            "length_plot": plots.length_plot(counts.reports, {key: names[key] for key, _ in groups}),
+            "zipf_plot": plots.zipf_plot(counts.words),
             "used_once": sum(count == 1 for count in counts.words.values()) / len(counts.words),
         }
-    return render_page("explore.html", title="Corpus overview", styles=["explore.css"], **values)
+    return render_page("explore/page.html", title="Corpus overview", styles=["explore/page.css"], **values)
 
 
 def _counted(nlp: Language, batch: Batch, tally: Tally, by: str | None) -> CorpusCounts:
@@ -76,7 +76,7 @@ def _counted(nlp: Language, batch: Batch, tally: Tally, by: str | None) -> Corpu
     counts = CorpusCounts()
     for row, report, doc in batch.processed(nlp, tally):
         if doc is None:
-            counts.verdicts[without_result(report).verdict] += 1
+            counts.verdicts[verdict_without_doc(report)] += 1
         else:
             counts.add(row, doc, classes.get(row))
     return counts

@@ -15,9 +15,9 @@ from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.ml.textcat.dataset import is_exclusive, labels_of, scarce_labels, truth_of
 from spacy_clinnlp.ml.textcat.metrics import RATES, Judge
 from spacy_clinnlp.pipeline.textcat.dataset import unannotated
-from spacy_clinnlp.report import score_plots
-from spacy_clinnlp.report.evaluation import Evaluation
-from spacy_clinnlp.report.page import render_page
+from spacy_clinnlp.report.evaluation import plots
+from spacy_clinnlp.report.evaluation.result import Evaluation
+from spacy_clinnlp.report.frame import render_page
 
 RATE_NAMES = dict(
     zip(RATES, ["Accuracy", "Sensitivity", "Specificity", "PPV", "NPV", "F1", "AUC"], strict=True)
@@ -101,13 +101,13 @@ def evaluate_scores(scored: Scored, title: str) -> Evaluation:
     # Only the page quotes reports. Scores get logged, committed and sent on without being read.
     quotes = [scored.redacted_text(row) for row, _, _ in _worst_errors(scored)]
     page = render_page(
-        "evaluation.html",
+        "evaluation/categories.html",
         title=title,
-        styles=["evaluation.css"],
+        styles=["evaluation/page.css"],
         scores=scores,
         quotes=[text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]} ..." for text in quotes],
         rate_names=RATE_NAMES,
-        plots=score_plots.curves(scored.labels, scored.truth, scored.scores, scored.predicted),
+        plots=plots.curves(scored.labels, scored.truth, scored.scores, scored.predicted),
     )
     lines = (
         {

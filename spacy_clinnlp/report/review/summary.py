@@ -6,17 +6,11 @@ from typing import NamedTuple
 from spacy.tokens import Doc
 
 from spacy_clinnlp import attrs
-from spacy_clinnlp.report.marks import Mark, Section, ShownText, marked_sections
-from spacy_clinnlp.report.mentions import Mention, findings_of, readable, recommendations_of, statements_of
+from spacy_clinnlp.report.review.marks import Mark, Section, marked_sections
+from spacy_clinnlp.report.review.mentions import Mention, findings_of, recommendations_of, statements_of
+from spacy_clinnlp.report.shown import VERDICTS, ShownText, readable, verdict_of
 from spacy_clinnlp.tables.records import Report
 
-VERDICTS = {
-    "abnormal": "Abnormal",
-    "normal": "Normal",
-    "unjudged": "No verdict",
-    "empty": "Empty",
-    "failed": "Failed",
-}
 _STATUSES = ("present", "uncertain", "absent")
 
 _ByPlace = dict[tuple[int, int], Mention]
@@ -75,10 +69,6 @@ class Summary:
 
 
 _EMPTY = Summary("empty", "The report has no text.")
-
-
-def verdict_of(doc: Doc) -> str:
-    return {True: "abnormal", False: "normal", None: "unjudged"}[doc._.is_abnormal]
 
 
 def without_result(report: Report) -> Summary:

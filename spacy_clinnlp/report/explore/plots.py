@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from markupsafe import Markup
 
-from spacy_clinnlp.report.counts import CountedReport, Phrase
-from spacy_clinnlp.report.mentions import readable
-from spacy_clinnlp.report.page import COLOURS, plot
+from spacy_clinnlp.report.explore.counts import CountedReport, Phrase
+from spacy_clinnlp.report.frame import COLOURS, plot
+from spacy_clinnlp.report.shown import readable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

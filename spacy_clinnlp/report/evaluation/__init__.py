@@ -1,0 +1,1 @@
+"""`clinnlp evaluate`, `compare` and `explain`, and the model card."""

@@ -1,0 +1,1 @@
+"""`clinnlp explore`: what a corpus holds, in counts and plots."""

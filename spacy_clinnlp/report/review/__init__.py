@@ -1,0 +1,1 @@
+"""`clinnlp show`: each report with its marks, its verdict and the evidence."""
