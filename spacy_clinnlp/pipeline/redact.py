@@ -127,7 +127,7 @@ class Redactor(RuleComponent[IdentifierRule]):
         plain = [f"[{kind.upper()}]" if mode == "tag" else attrs.PLACEHOLDER for _, _, kind in found]
         if not _needs_key(self._settings):
             return plain
-        from spacy_clinnlp.text.identifiers import shifting, surrogates
+        from spacy_clinnlp.text.identifiers.replacing import shifting, surrogates
 
         key = _secret_key()
         patient = "".join(_as_list(_told(doc, "patient_id"))).strip()

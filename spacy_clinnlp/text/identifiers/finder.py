@@ -6,21 +6,11 @@ from functools import reduce
 from operator import or_
 
 from spacy_clinnlp.rules.identifiers import KINDS, IdentifierRule
-from spacy_clinnlp.text.identifiers import (
-    addresses,
-    codes,
-    contacts,
-    cued_names,
-    dates,
-    facilities,
-    grids,
-    lone_names,
-    marks,
-    streets,
-    terms,
-    towns,
-)
+from spacy_clinnlp.text.identifiers import contacts, grids, marks, terms
 from spacy_clinnlp.text.identifiers.lexicon import Lexicon
+from spacy_clinnlp.text.identifiers.names import cued, lone
+from spacy_clinnlp.text.identifiers.numbers import ages, codes, dates
+from spacy_clinnlp.text.identifiers.places import addresses, facilities, streets, towns
 from spacy_clinnlp.text.identifiers.sheet import Sheet
 from spacy_clinnlp.text.words import Words
 
@@ -31,25 +21,25 @@ _STEPS: tuple[tuple[int, Callable[[Sheet, int], object]], ...] = (
     (marks.DOMAIN, contacts.find_url),
     (marks.MONTH, dates.find_written_date),
     (marks.DIGITS, codes.find_number),
-    (marks.SPELT_AGE, dates.find_age),
+    (marks.SPELT_AGE, ages.find_age),
     (marks.FACILITY_HEAD, facilities.find_by_head),
     (marks.STREET_SUFFIX, streets.find_by_suffix),
     (marks.STREET_PREFIX, streets.find_by_prefix),
     (marks.DWELLING, streets.find_dwelling),
-    (marks.TITLE | marks.WEAK_TITLE, cued_names.find_after_title),
+    (marks.TITLE | marks.WEAK_TITLE, cued.find_after_title),
     (marks.FACILITY, facilities.find_well_known),
     (marks.SAINT, facilities.find_saint),
     (marks.WEAK_FACILITY_HEAD, facilities.find_by_head),
-    (marks.NAME_FIELD | marks.PERSON, cued_names.find_after_cue),
+    (marks.NAME_FIELD | marks.PERSON, cued.find_after_cue),
     (marks.RESIDENCE, towns.find_after_residence),
     (marks.TOWN_SEED, towns.find_town),
     (marks.DISTRICT, towns.find_district),
-    (marks.CREDENTIAL, cued_names.find_before_credential),
+    (marks.CREDENTIAL, cued.find_before_credential),
     (marks.VISIT, facilities.find_after_visit),
     (marks.CITY_LETTERS, towns.find_city_letters),
-    (marks.NAME_SEED, lone_names.find_unprompted),
-    (marks.INITIAL, lone_names.find_after_initial),
-    (marks.DIGITS, cued_names.find_before_age),
+    (marks.NAME_SEED, lone.find_unprompted),
+    (marks.INITIAL, lone.find_after_initial),
+    (marks.DIGITS, cued.find_before_age),
 )
 _TRIGGERS = reduce(or_, (trigger for trigger, _ in _STEPS))
 # Word processors put in their own hyphens, spaces and quotes, and marks that cannot be seen.
@@ -138,7 +128,7 @@ def _add_what_follows(sheet: Sheet) -> None:
     """What the identifiers found so far give away: the rest of each, and a name that comes again."""
     addresses.complete_addresses(sheet)
     codes.complete_codes(sheet)
-    lone_names.complete_lists(sheet)
+    lone.complete_lists(sheet)
     spelt = {
         sheet.lower[i]
         for start, end, kind in sheet.found
@@ -147,7 +137,7 @@ def _add_what_follows(sheet: Sheet) -> None:
         if sheet.marks[i] & marks.ALPHA and not sheet.marks[i] & marks.LETTER
     }
     if spelt:
-        lone_names.find_repeats(sheet, spelt)
+        lone.find_repeats(sheet, spelt)
 
 
 def _release(sheet: Sheet, spared: set[int], kinds: Container[str]) -> None:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from spacy_clinnlp.text.identifiers.dates import OLDEST_AGE
 from spacy_clinnlp.text.identifiers.marks import (
     ALPHA,
     DIGITS,
@@ -19,7 +18,8 @@ from spacy_clinnlp.text.identifiers.marks import (
     TOWN,
     UNIT,
 )
-from spacy_clinnlp.text.identifiers.name_extent import is_all_name
+from spacy_clinnlp.text.identifiers.names.extent import is_all_name
+from spacy_clinnlp.text.identifiers.numbers.ages import OLDEST_AGE
 from spacy_clinnlp.text.identifiers.sheet import Sheet
 
 Cell = tuple[int, int]

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from hashlib import blake2b
 
-from spacy_clinnlp.text.identifiers.eponyms import is_medical_use
 from spacy_clinnlp.text.identifiers.lexicon import fold
 from spacy_clinnlp.text.identifiers.marks import ALPHA, CAPITAL, COMMON, LOWER, PARTICLE, STOP, UNIT, UPPER
+from spacy_clinnlp.text.identifiers.names.eponyms import is_medical_use
 from spacy_clinnlp.text.identifiers.sheet import Sheet
 from spacy_clinnlp.text.words import Words
 

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spacy_clinnlp.text.identifiers.lexicon import shipped_lexicon
-from spacy_clinnlp.text.identifiers.shifting import Habits, habits_of, shift
-from spacy_clinnlp.text.identifiers.surrogates import date_offset, surrogate
+from spacy_clinnlp.text.identifiers.replacing.shifting import Habits, habits_of, shift
+from spacy_clinnlp.text.identifiers.replacing.surrogates import date_offset, surrogate
 
 
 def invent(written, kind, key=b"one"):

@@ -1,6 +1,5 @@
 """Towns and counties. States and countries stay. A town with a name that is no word is found as names are."""
 
-from spacy_clinnlp.text.identifiers.eponyms import is_medical_use
 from spacy_clinnlp.text.identifiers.lexicon import TOWN_START, fold
 from spacy_clinnlp.text.identifiers.marks import (
     ALPHA,
@@ -29,8 +28,9 @@ from spacy_clinnlp.text.identifiers.marks import (
     UPPER,
     WEAK_TITLE,
 )
+from spacy_clinnlp.text.identifiers.names.eponyms import is_medical_use
+from spacy_clinnlp.text.identifiers.places.streets import is_plain_number, number_end
 from spacy_clinnlp.text.identifiers.sheet import Sheet
-from spacy_clinnlp.text.identifiers.streets import is_plain_number, number_end
 
 _ALSO_CITIES = frozenset({"new york", "washington"})
 _ALSO_MEDICAL = frozenset({"md", "pa", "ct", "mi", "ms", "co", "ca", "ap", "or", "id", "ri", "ar"})

@@ -1,6 +1,5 @@
 """Hospitals, clinics and other institutions."""
 
-from spacy_clinnlp.text.identifiers.eponyms import is_medical_use
 from spacy_clinnlp.text.identifiers.marks import (
     ALPHA,
     CAPITAL,
@@ -40,6 +39,7 @@ from spacy_clinnlp.text.identifiers.marks import (
     WEAK_TITLE,
     WORD,
 )
+from spacy_clinnlp.text.identifiers.names.eponyms import is_medical_use
 from spacy_clinnlp.text.identifiers.sheet import Sheet
 
 _HEAD = FACILITY_HEAD | WEAK_FACILITY_HEAD

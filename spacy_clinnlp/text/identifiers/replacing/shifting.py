@@ -4,7 +4,8 @@ import re
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from spacy_clinnlp.text.identifiers.dates import MONTH_NAME, OLDEST_AGE, ORDINALS, SPELT_DAY
+from spacy_clinnlp.text.identifiers.numbers.ages import OLDEST_AGE
+from spacy_clinnlp.text.identifiers.numbers.dates import MONTH_NAME, ORDINALS, SPELT_DAY
 
 # Not from `calendar`, whose names follow the locale.
 _MONTHS = (

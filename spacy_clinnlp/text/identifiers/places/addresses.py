@@ -33,14 +33,14 @@ from spacy_clinnlp.text.identifiers.marks import (
     UPPER,
     WEAK_TITLE,
 )
-from spacy_clinnlp.text.identifiers.sheet import Sheet
-from spacy_clinnlp.text.identifiers.streets import (
+from spacy_clinnlp.text.identifiers.places.streets import (
     dwelling_end,
     house_number_before,
     is_plain_number,
     number_end,
 )
-from spacy_clinnlp.text.identifiers.towns import has_state_after, listed_place
+from spacy_clinnlp.text.identifiers.places.towns import has_state_after, listed_place
+from spacy_clinnlp.text.identifiers.sheet import Sheet
 
 _PARTS = ("", "name", "place", "facility", "id")
 _STREET = DIGITS | STREET_SUFFIX | STREET_PREFIX

@@ -1,6 +1,5 @@
 """Names that nothing points to, and names that come again."""
 
-from spacy_clinnlp.text.identifiers.eponyms import is_medical_use, names_a_thing
 from spacy_clinnlp.text.identifiers.marks import (
     ALPHA,
     CAPITAL,
@@ -31,7 +30,8 @@ from spacy_clinnlp.text.identifiers.marks import (
     UPPER,
     WORD,
 )
-from spacy_clinnlp.text.identifiers.name_extent import (
+from spacy_clinnlp.text.identifiers.names.eponyms import is_medical_use, names_a_thing
+from spacy_clinnlp.text.identifiers.names.extent import (
     NO_NAME,
     name_end,
     name_start,

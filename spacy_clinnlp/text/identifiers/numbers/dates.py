@@ -1,12 +1,9 @@
-"""Dates, and ages over 89. A year alone is not an identifier, unless it gives such an age."""
+"""Dates. A year alone is not an identifier."""
 
 import re
-from datetime import date
 
 from spacy_clinnlp.text.identifiers.marks import (
     CAPITAL,
-    COMMON,
-    COUNTED,
     DATE_LEAD,
     DIGITS,
     LOWER,
@@ -14,14 +11,13 @@ from spacy_clinnlp.text.identifiers.marks import (
     MEDICAL,
     NAMED,
     PROPER,
-    RELATIVE,
     STOP,
-    UNIT,
     UPPER,
 )
+from spacy_clinnlp.text.identifiers.numbers.ages import BIRTH
+from spacy_clinnlp.text.identifiers.numbers.context import behind, has_unit_after
 from spacy_clinnlp.text.identifiers.sheet import Sheet
 
-OLDEST_AGE = 89
 ORDINALS = (
     "first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth",
     "eleventh", "twelfth", "thirteenth", "fourteenth", "fifteenth", "sixteenth", "seventeenth",
@@ -70,27 +66,6 @@ _AFTER_MONTH = re.compile(
            | {_THEN_YEAR} | \s\d\d ) {_END}""",
     _FLAGS,
 )
-_NINETY = re.compile(
-    r"""(?: ninety (?: [\s-]? (?:one|two|three|four|five|six|seven|eight|nine) )?
-          | (?:one|a) [\s-] hundred (?: (?:\s and)? [\s-] (?!year)[a-z]{3,8} (?=[\s-]year) )?
-          | (?:9\d|1[01]\d|12[0-2]) (?:\.\d)? (?!\d) )""",
-    _FLAGS,
-)
-_AFTER_AGE = re.compile(
-    r"""\+? [\s-]{0,3} (?: (?:years?|yrs?|y) \.? [\s-]{0,3} (?:old|of\sage|young|male|female|man|woman|[mf])
-        | y\.?/?o\.?[mf]? | y/[mf] | (?:th|st|nd|rd)\sbirthday ) (?![a-z])""",
-    _FLAGS,
-)
-_SEX_OR_YEARS = re.compile(r"[\s/]?(?:[MF]|y|yrs?|years|male|female)(?![\w/])(?!\sago)", re.IGNORECASE)
-_BEFORE_AGE = re.compile(
-    r"""\b (?: aged? (?: \s(?:of|is|was) | \s?\(\w+\) | /sex )? \s{0,3} [:=]?
-             | turn(?:s|ed|ing)? | in\s(?:his|her|their)(?:\s\w+)? | i\sam | lived\sto(?:\sbe)?
-             | (?:he|she|patient|pt|who|mother|father) \s (?:is|was) (?:\snow)?
-             | s?he's | (?:died|passed\saway|deceased) \sat ) \s{0,9} \Z""",
-    _FLAGS,
-)
-_BIRTH = re.compile(r"\b(?:born(?:\sin)?|dob|yob|birth(?:\syear)?)\W{1,3}\Z", re.IGNORECASE)
-_TEMPERATURE = frozenset({"t", "temp", "temperature", "tmax", "fever", "febrile", "afebrile", "to", "of"})
 _ALSO_WORDS = frozenset({"may", "march", "mar", "dec", "aug", "oct", "sep", "jan"})
 _HOLIDAYS = frozenset({"christmas", "thanksgiving", "easter", "halloween"})
 _STUDIES = frozenset(
@@ -114,22 +89,6 @@ _DAY_ENDINGS = ("of", "st", "nd", "rd", "th")
 _SCALES = frozenset({2, 3, 4, 5, 6, 8, 10})
 
 
-def _behind(pattern: re.Pattern[str], sheet: Sheet, i: int) -> re.Match[str] | None:
-    start = sheet.words.starts[i]
-    return pattern.search(sheet.text, max(start - 32, 0), start)
-
-
-def _is_quantity(sheet: Sheet, end: int, *, surely: bool = True) -> bool:
-    """Whether a unit follows the character offset `end`."""
-    after = sheet.words.covering(end, end)[0]
-    after += sheet.is_joint(after, "-")
-    if surely and (sheet.marks[after] & COUNTED or sheet.marks[after] & CAPITAL):
-        return False
-    return (
-        bool(sheet.marks[after] & UNIT) and sheet.is_near(after) and sheet.lower[after + 1] not in (":", "-")
-    )
-
-
 def find_numeric_date(sheet: Sheet, i: int) -> bool:
     """Word `i` has a digit."""
     text, start = sheet.text, sheet.words.starts[i]
@@ -137,12 +96,12 @@ def find_numeric_date(sheet: Sheet, i: int) -> bool:
         return False
     if match := _WHOLE.match(text, start):
         is_date = len(match[0]) > 8 or not (
-            _is_quantity(sheet, match.end()) or _is_levels(sheet, i, match[0])
+            has_unit_after(sheet, match.end()) or _is_levels(sheet, i, match[0])
         )
     elif match := _MONTH_AND_YEAR.match(text, start) or _JOINED.fullmatch(text, start, sheet.words.ends[i]):
-        is_date = not _is_quantity(sheet, match.end()) and not sheet.marks[i - 1] & MEASURE
+        is_date = not has_unit_after(sheet, match.end()) and not sheet.marks[i - 1] & MEASURE
     elif match := _SPACED.match(text, start):
-        is_date = _behind(_BIRTH, sheet, i) is not None
+        is_date = behind(BIRTH, sheet, i) is not None
     elif sheet.lower[i - 1] == "the" and (match := _LONE_DAY.match(text, start)):
         is_date = _is_lone_day(sheet, i)
     elif match := _SHORT.match(text, start):
@@ -180,7 +139,7 @@ def _is_short_date(sheet: Sheet, i: int, match: re.Match[str]) -> bool:
     first, second = int(match[1]), int(match[2])
     before = i - 2 if sheet.lower[i - 1] in (":", "(") else i - 1
     has_lead = bool(sheet.marks[before] & DATE_LEAD)
-    if not first or not second or _is_quantity(sheet, match.end()) or sheet.is_joint(i - 1, "-."):
+    if not first or not second or has_unit_after(sheet, match.end()) or sheet.is_joint(i - 1, "-."):
         return False
     if "/" not in match[0]:
         return sheet.lower[before] in ("on", "dated", "date") and first <= 12 and match[1][0] == "0"
@@ -189,7 +148,7 @@ def _is_short_date(sheet: Sheet, i: int, match: re.Match[str]) -> bool:
     if "0" in (match[1][0], match[2][0]):
         return True
     is_fraction = second in _SCALES and first <= second
-    if _is_quantity(sheet, match.end(), surely=False) and (is_fraction or not has_lead):
+    if has_unit_after(sheet, match.end(), surely=False) and (is_fraction or not has_lead):
         return False
     study = before - (sheet.lower[before] in ("of", "from"))
     is_result = study == before and sheet.lower[study] in ("exam", "study")
@@ -211,9 +170,9 @@ def find_written_date(sheet: Sheet, i: int) -> None:
     word, marks = sheet.lower[i], sheet.marks
     start, end = sheet.words.starts[i], sheet.words.ends[sheet.phrase_end(i) - 1]
     may_follow_day = (marks[i - 1] | marks[i - 2]) & DIGITS or sheet.lower[i - 1].endswith(_DAY_ENDINGS)
-    before = _behind(_BEFORE_MONTH, sheet, i) if may_follow_day else None
+    before = behind(_BEFORE_MONTH, sheet, i) if may_follow_day else None
     after = _AFTER_MONTH.match(sheet.text, end)
-    if after and len(after[0]) < 5 and _is_quantity(sheet, after.end()):
+    if after and len(after[0]) < 5 and has_unit_after(sheet, after.end()):
         after = None
     is_capital = bool(marks[i] & CAPITAL)
     if word == "may" and not is_capital and not after and _is_verb(sheet, i, before):
@@ -246,37 +205,3 @@ def _is_verb(sheet: Sheet, i: int, day: re.Match[str] | None) -> bool:
     return (
         "of" not in day[0].lower() and not sheet.marks[sheet.words.covering(*day.span())[0] - 1] & DATE_LEAD
     )
-
-
-def find_age(sheet: Sheet, i: int) -> bool:
-    """Word `i` starts a number, in digits or in words."""
-    text, word = sheet.text, sheet.lower[i]
-    if len(word) == 4 and word.isdecimal():
-        is_old = 1880 < int(word) < date.today().year - OLDEST_AGE and _behind(_BIRTH, sheet, i)
-        end = sheet.words.ends[i] if is_old else 0
-    else:
-        match = _NINETY.match(text, sheet.words.starts[i])
-        end = match.end() if match and _reads_as_age(sheet, i, match.end()) else 0
-    if end:
-        sheet.take_characters(sheet.words.starts[i], end, "age")
-    return bool(end)
-
-
-def _reads_as_age(sheet: Sheet, i: int, end: int) -> bool:
-    if _AFTER_AGE.match(sheet.text, end):
-        return True
-    if sheet.is_joint(i - 1, "-/") or sheet.lower[i - 1] in ("tc", "technetium"):
-        return False
-    has_sex_or_years = _SEX_OR_YEARS.match(sheet.text, end)
-    if _behind(_BEFORE_AGE, sheet, i):
-        return bool(has_sex_or_years) or not (
-            _is_quantity(sheet, end, surely=False) or sheet.text[end : end + 1] == "/"
-        )
-    if not has_sex_or_years:
-        # "Ada Brandt, 94, was seen"
-        name = sheet.marks[i - 2]
-        is_name = name & (PROPER | RELATIVE) or (name & NAMED and (name & CAPITAL or not name & COMMON))
-        is_aside = sheet.lower[i - 1] in (",", "(") and sheet.lower[i + 1] in (",", ")", ".", ";")
-        return is_aside and bool(is_name) and not name & MEASURE
-    is_temperature = "." in sheet.lower[i] or not _TEMPERATURE.isdisjoint(sheet.lower[max(i - 2, 0) : i])
-    return not is_temperature

@@ -1,8 +1,7 @@
-"""Telephone numbers, postcodes, and record, account and device numbers."""
+"""What a word with a digit is, and the codes among such words: record numbers, postcodes, user names."""
 
 import re
 
-from spacy_clinnlp.text.identifiers import dates
 from spacy_clinnlp.text.identifiers.contacts import is_ip_address
 from spacy_clinnlp.text.identifiers.marks import (
     ALPHA,
@@ -14,7 +13,6 @@ from spacy_clinnlp.text.identifiers.marks import (
     LETTER,
     LOWER,
     MEASURE,
-    MEDICAL,
     NAME_FIELD,
     PHONE_LABEL,
     REGION,
@@ -24,24 +22,11 @@ from spacy_clinnlp.text.identifiers.marks import (
     UNIT,
     WEAK_ID_LABEL,
 )
+from spacy_clinnlp.text.identifiers.numbers import ages, dates
+from spacy_clinnlp.text.identifiers.numbers.context import label_before
+from spacy_clinnlp.text.identifiers.numbers.phones import find_phone
 from spacy_clinnlp.text.identifiers.sheet import Sheet
 
-_EXTENSION = r"(?:\s?(?:x|ext\.?\s?)\d{1,6})?"
-_PHONE = re.compile(
-    rf"""(?: (?: \+?\d{{1,3}} [\s.-]? )? (?: \(\d{{3}}\) [\s.-]{{0,2}} | \d{{3}} [\s./-]{{1,3}} )
-             \d{{3}} [\s.-]{{1,3}} \d{{4}}
-           | \d\d \s \d{{4,5}} - \d{{4}}
-           | (?: \+\s?\d | \(0\d{{1,4}}\) | \(\d\d\)(?=\s?\d{{3}}) | 0\d{{1,4}}(?=[\s.-]\d) )
-             (?: [\s.-]? \(? \d \)? ){{6,14}}
-         ) {_EXTENSION} (?!\d)""",
-    re.VERBOSE | re.IGNORECASE,
-)
-_LOCAL_PHONE = re.compile(
-    r"""(?: \d\d (?:-\d\d){3,4} | \(\d\d\) \s? \d{3}-\d{3} | \d\d \s \d{6,8} | \d{3,4} \s \d{4} )
-        (?! [\w/:%-] | [.,\s]\d )""",
-    re.VERBOSE,
-)
-_ROUND_OR_YEAR = re.compile(r"00\b|\b(?:19|20)\d\d\b|^(?:\d[05]\b-?)+$")
 _LONE_EXTENSION = re.compile(r"x\d{4,5}(?<!000)")
 _GROUPED = re.compile(r"\d{3,6}(?: \d{2,7}|\r?\n\d{4,7}){2,5}(?![\d/:%-]|[.,]\d)")
 _IBAN = re.compile(r"[A-Z]{2}\d\d(?: [A-Z\d]{4})(?: \d{4}){2,6}(?: \d{1,3}\b)?", re.IGNORECASE)
@@ -65,8 +50,6 @@ _DECIMAL = re.compile(r"\d*\.\d+|\d{1,3}(?:,\d{3})+(?:\.\d+)?(?:,\d)?|\d{1,4}(?:
 _DOTTED = re.compile(r"\d{1,3}(?:\.\d{3}){2}(?:/\d{4})?-\w\w?")  # national numbers of South America
 _LOGIN = re.compile(r"(?:[a-z]{5,}|[a-z]+[._][a-z]{2,})\d+", re.IGNORECASE)  # genes have fewer letters
 _NOT_DIGITS = re.compile(r"\D+")
-_NUMBER_WORDS = frozenset({"#", "no", "nr", "num", "number"})
-_FILLERS = _NUMBER_WORDS.union(':.-=(,"', ("'s", "is", "was", "at", "me", "on", "code", "ending", "ends"))
 _MOST_PARTS = 40
 
 
@@ -79,14 +62,14 @@ def find_number(sheet: Sheet, i: int) -> None:
         return
     elif word[0].isalpha() and (login := _login_start(sheet, i)) is not None:
         sheet.take(login, i + 1, "id")
-    elif not (word[0] in "19" and dates.find_age(sheet, i)):
+    elif not (word[0] in "19" and ages.find_age(sheet, i)):
         start, end = _code_around(sheet, i)
         if start is None:
             dates.find_numeric_date(sheet, i)
             return
         # A record number can look like a date.
-        is_code = _label_before(sheet, start) & ID_LABEL or (start < i and len(word) == 8)
-        if not ((not is_code and dates.find_numeric_date(sheet, i)) or _find_phone(sheet, i)):
+        is_code = label_before(sheet, start) & ID_LABEL or (start < i and len(word) == 8)
+        if not ((not is_code and dates.find_numeric_date(sheet, i)) or find_phone(sheet, i)):
             _find_code(sheet, start, end)
 
 
@@ -95,7 +78,7 @@ def _login_start(sheet: Sheet, i: int) -> int | None:
     start = i - 2 if sheet.is_joint(i - 1, "._") else i
     if not _LOGIN.fullmatch(sheet.text, sheet.words.starts[start], sheet.words.ends[i]):
         return None
-    label = _label_before(sheet, start)
+    label = label_before(sheet, start)
     is_staff_field = label & STAFF and sheet.lower[start - 1] == ":"
     is_whole = not (sheet.is_joint(i + 1, "-_/") or sheet.lower[i + 1] == "@")
     return start if is_whole and (is_staff_field or label & (NAME_FIELD | ID_LABEL)) else None
@@ -125,47 +108,6 @@ def _code_around(sheet: Sheet, i: int) -> tuple[int | None, int]:
         else:
             break
     return start, end
-
-
-def _find_phone(sheet: Sheet, i: int) -> bool:
-    first = i - 1 if sheet.lower[i - 1] in ("+", "(") else i
-    for start in dict.fromkeys((first, i)):
-        match = _PHONE.match(sheet.text, sheet.words.starts[start])
-        if match and not sheet.is_joint(i - 1, "-"):
-            begin, end = sheet.words.covering(*match.span())
-            is_decimal = match[0].startswith(("0.", "+0."))
-            if not is_decimal and not sheet.is_joint(end, "-") and len(_NOT_DIGITS.sub("", match[0])) >= 9:
-                is_id = _label_before(sheet, start) & ID_LABEL
-                sheet.take(begin, end - (sheet.lower[end - 1] == ")"), "id" if is_id else "phone")
-                return True
-        elif (match := _LOCAL_PHONE.match(sheet.text, sheet.words.starts[start])) and _is_alone(sheet, match):
-            sheet.take_characters(*match.span(), "id" if _label_before(sheet, start) & ID_LABEL else "phone")
-            return True
-    return False
-
-
-def _is_alone(sheet: Sheet, match: re.Match[str]) -> bool:
-    """Whether short groups of digits stand as one number, and not as results, doses or years in a row."""
-    start, end = sheet.words.covering(*match.span())
-    is_result = sheet.marks[start - 1] & (DIGITS | MEASURE | MEDICAL) or sheet.marks[end] & UNIT
-    return not (is_result or sheet.is_joint(start - 1, "-/:") or _ROUND_OR_YEAR.search(match[0]))
-
-
-def _label_before(sheet: Sheet, start: int) -> int:
-    """The marks of the label before a code, past words such as "no." and "is"."""
-    i = start - 1
-    is_numbered = False
-    while (
-        start - i < 5
-        and (sheet.lower[i] in _FILLERS or "**" in sheet.lower[i])
-        and not sheet.marks[i] & ID_LABEL
-    ):
-        is_numbered |= sheet.lower[i] in _NUMBER_WORDS
-        i -= 1
-    marks = sheet.marks[i]
-    if is_numbered and marks & (ID_LABEL | WEAK_ID_LABEL):
-        return marks | ID_LABEL
-    return marks | (WEAK_ID_LABEL if is_numbered and not marks & MEASURE else 0)
 
 
 def _find_by_format(sheet: Sheet, start: int, end: int, code: str) -> bool:
@@ -201,10 +143,10 @@ def _find_code(sheet: Sheet, start: int, end: int) -> None:
     if is_gene_variant or _find_by_format(sheet, start, end, code):
         return
     digits = len(_NOT_DIGITS.sub("", code))
-    label = _label_before(sheet, start)
+    label = label_before(sheet, start)
     # Letters may stand apart from their digits: "Licence ABC 1234".
     if marks[start - 1] & ALPHA and not marks[start - 1] & (COMMON | ID_LABEL) and len(lower[start - 1]) <= 3:
-        earlier = _label_before(sheet, start - 1)
+        earlier = label_before(sheet, start - 1)
         if earlier & ID_LABEL or lower[start - 2] == "plate":
             start, label = start - 1, earlier
     if _is_quantity(sheet, start, end, digits, label):

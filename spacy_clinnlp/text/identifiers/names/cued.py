@@ -1,6 +1,5 @@
 """Names that a title, a label, a word for a person or a credential points to."""
 
-from spacy_clinnlp.text.identifiers.eponyms import is_medical_use
 from spacy_clinnlp.text.identifiers.marks import (
     ALPHA,
     CAPITAL,
@@ -32,7 +31,8 @@ from spacy_clinnlp.text.identifiers.marks import (
     UPPER,
     WORD,
 )
-from spacy_clinnlp.text.identifiers.name_extent import (
+from spacy_clinnlp.text.identifiers.names.eponyms import is_medical_use
+from spacy_clinnlp.text.identifiers.names.extent import (
     NO_NAME,
     could_be_name,
     is_all_name,

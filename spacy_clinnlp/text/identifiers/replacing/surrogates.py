@@ -9,7 +9,7 @@ from importlib import import_module
 from string import ascii_lowercase, digits
 
 from spacy_clinnlp.text.identifiers.lexicon import GIVEN, POPULAR, SURNAME, Lexicon, fold
-from spacy_clinnlp.text.identifiers.shifting import same_case
+from spacy_clinnlp.text.identifiers.replacing.shifting import same_case
 
 _SHORTEST_SHIFT, _LONGEST_SHIFT = 31, 365
 _WORD_OR_NUMBER = re.compile(r"\d+|[^\W\d_](?:[^\W\d_]|[\u0300-\u036f])*")

@@ -1,6 +1,5 @@
 """Where a name starts and ends, given one word of it."""
 
-from spacy_clinnlp.text.identifiers.eponyms import is_medical_use
 from spacy_clinnlp.text.identifiers.lexicon import fold
 from spacy_clinnlp.text.identifiers.marks import (
     ALPHA,
@@ -35,6 +34,7 @@ from spacy_clinnlp.text.identifiers.marks import (
     WEAK_TITLE,
     WORD,
 )
+from spacy_clinnlp.text.identifiers.names.eponyms import is_medical_use
 from spacy_clinnlp.text.identifiers.sheet import Sheet
 
 JOINERS = "-'^_"

@@ -1,0 +1,1 @@
+"""The names of people, and the eponyms that look like them."""

@@ -1,0 +1,1 @@
+"""Dates, ages, telephone numbers and codes."""

@@ -1,0 +1,1 @@
+"""Streets, towns, whole addresses and institutions."""
