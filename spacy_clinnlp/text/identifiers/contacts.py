@@ -33,7 +33,7 @@ def _backwards(pattern: re.Pattern[str], text: str, position: int) -> str:
 
 def find_email(sheet: Sheet, i: int) -> None:
     """Word `i` is an @."""
-    at = sheet.words.starts[i]
+    at = sheet.starts[i]
     host = _MAIL_HOST.match(sheet.text, at + 1)
     if host is None:
         return
@@ -51,7 +51,7 @@ def find_email(sheet: Sheet, i: int) -> None:
 
 def find_url(sheet: Sheet, i: int) -> None:
     """Word `i` may start an address, as "https" does, or end a host's name, as "org" does."""
-    text, start = sheet.text, sheet.words.starts[i]
+    text, start = sheet.text, sheet.starts[i]
     if sheet.lower[i - 1] == "dot":
         _find_spelt_address(sheet, i)
         return

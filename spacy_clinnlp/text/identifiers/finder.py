@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Callable, Container, Iterable, Sequence
-from functools import reduce
-from operator import or_
+from itertools import compress, count
 
 from spacy_clinnlp.rules.identifiers import KINDS, IdentifierRule
 from spacy_clinnlp.text.identifiers import contacts, grids, marks, terms
@@ -39,13 +38,24 @@ _STEPS: tuple[tuple[int, Callable[[Sheet, int], object]], ...] = (
     (marks.CITY_LETTERS, towns.find_city_letters),
     (marks.NAME_SEED, lone.find_unprompted),
     (marks.INITIAL, lone.find_after_initial),
-    (marks.DIGITS, cued.find_before_age),
+    (marks.SMALL_NUMBER, cued.find_before_age),
 )
-_TRIGGERS = reduce(or_, (trigger for trigger, _ in _STEPS))
 # Word processors put in their own hyphens, spaces and quotes, and marks that cannot be seen.
 _INVISIBLE = "\xad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
 _PLAIN = str.maketrans("‐‑‒–−\xa0\u2007\u2009\u202f’‘ʼ", "-----    '''", _INVISIBLE)
 _WORDED_KINDS = ("name", "place", "facility")
+
+
+class _Ranks(dict[int, list[int]]):
+    """The places in `_STEPS` of the steps that a word's marks start. A few thousand sets of marks occur."""
+
+    def __missing__(self, word: int) -> list[int]:
+        started = (rank for rank, (trigger, _) in enumerate(_STEPS) if word & trigger)
+        self[word] = ranks = [] if word & marks.CONTINUES else list(started)
+        return ranks
+
+
+_RANKS = _Ranks()
 
 
 class Finder:
@@ -110,18 +120,13 @@ class Finder:
 
 
 def _run_steps(sheet: Sheet) -> None:
-    all_marks, kinds = sheet.marks, sheet.kinds
-    triggers = [
-        (i, word) for i, word in enumerate(all_marks) if word & _TRIGGERS and not word & marks.CONTINUES
-    ]
-    present = 0
-    for _, word in triggers:
-        present |= word
-    for trigger, step in _STEPS:
-        if present & trigger:
-            for i, word in triggers:
-                if word & trigger and not kinds[i]:
-                    step(sheet, i)
+    kinds = sheet.kinds
+    ranks = list(map(_RANKS.__getitem__, sheet.marks))
+    calls = [(rank, i) for i in compress(count(), ranks) for rank in ranks[i]]
+    calls.sort()
+    for rank, i in calls:
+        if not kinds[i]:
+            _STEPS[rank][1](sheet, i)
 
 
 def _add_what_follows(sheet: Sheet) -> None:

@@ -56,9 +56,9 @@ def with_spaces_for_stray_tabs(text: str) -> str:
 
 def find_in_grids(sheet: Sheet) -> None:
     text = sheet.text
-    if any(border in text for border in ("\t", "|", "   ", "....", "___")):
+    if "\t" in text or "|" in text or "   " in text or "...." in text or "___" in text:
         _read_rows(sheet, list(_rows(sheet, _CELL_BREAK)))
-    if "\n" in text and _COMMA_HEADER.search(text):
+    if "\n" in text and _TIGHT_COMMA.search(text) and _COMMA_HEADER.search(text):
         _read_rows(sheet, list(_rows(sheet, _TIGHT_COMMA)), in_pairs=False)
 
 

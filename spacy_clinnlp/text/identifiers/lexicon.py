@@ -3,7 +3,9 @@
 import io
 import unicodedata
 from bisect import bisect_left
+from collections.abc import Callable
 from functools import cache
+from operator import itemgetter
 from pathlib import Path
 from zlib import crc32
 
@@ -25,6 +27,7 @@ REGION = 1 << 10  # a state or a country, which Safe Harbor lets stand
 
 SPELLING_BUCKETS = 1 << 17
 SPELLING_SCALE = 32  # weights are stored as 8-bit multiples of 1/32
+_UNINDEXED_BITS = 17
 
 
 def fold(word: str) -> str:
@@ -40,26 +43,31 @@ def fold(word: str) -> str:
 
 
 def key_of(folded: str) -> int:
-    return crc32(folded.encode(errors="replace"))
+    return crc32(folded.encode("utf-8", "replace"))
+
+
+@cache
+def _runs_of(length: int) -> Callable[[bytes], tuple[bytes, ...]]:
+    return itemgetter(*(slice(i, i + size) for size in (2, 3, 4, 5) for i in range(length - size + 1)))
 
 
 def spelling_features(folded: str) -> list[int]:
     """The buckets of a word's runs of two to five letters."""
-    letters = f"<{folded[:30]}>".encode(errors="replace")
-    return [
-        crc32(letters[start : start + size]) % SPELLING_BUCKETS
-        for size in (2, 3, 4, 5)
-        for start in range(len(letters) - size + 1)
-    ]
+    letters = f"<{folded[:30]}>".encode("utf-8", "replace")
+    return [run % SPELLING_BUCKETS for run in map(crc32, _runs_of(len(letters))(letters))]
 
 
 class Lexicon:
-    """Looks words up by binary search in the stored arrays, so loading builds nothing."""
+    """Looks words up by binary search in the stored arrays, so loading builds no table of words."""
 
     def __init__(self, data: bytes) -> None:
         self.data = data
         with numpy.load(io.BytesIO(data), allow_pickle=False) as arrays:
-            self._keys = arrays["keys"].data
+            keys = arrays["keys"]
+            self._keys = keys.data
+            # Hashes are spread evenly, so their first bits narrow a search to a few keys.
+            firsts = numpy.arange(0, 1 << 32, 1 << _UNINDEXED_BITS, dtype=numpy.uint32)
+            self._index = numpy.append(keys.searchsorted(firsts), len(keys)).clip(max=len(keys) - 1).data
             self._traits = arrays["traits"].data
             self._spelling = arrays["spelling"].data
             self._bias = float(arrays["bias"])
@@ -67,12 +75,14 @@ class Lexicon:
     def traits(self, folded: str) -> int:
         """The traits of a word, or of a phrase whose words are joined by spaces. 0 if it is unknown."""
         key = key_of(folded)
-        position = bisect_left(self._keys, key)
-        return self._traits[position] if position < len(self._keys) and self._keys[position] == key else 0
+        block = key >> _UNINDEXED_BITS
+        position = bisect_left(self._keys, key, self._index[block], self._index[block + 1])
+        return self._traits[position] if self._keys[position] == key else 0
 
     def name_odds(self, folded: str) -> float:
         """The log odds, from its spelling, that a word names a person or a place."""
-        return self._bias + sum(map(self._spelling.__getitem__, spelling_features(folded))) / SPELLING_SCALE
+        weights: tuple[int, ...] = itemgetter(*spelling_features(folded))(self._spelling)
+        return self._bias + sum(weights) / SPELLING_SCALE
 
 
 @cache

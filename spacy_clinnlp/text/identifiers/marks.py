@@ -34,6 +34,7 @@ LOWER = next(_bits)  # smith
 LETTER = next(_bits)
 INITIAL = next(_bits)  # a capital letter
 DIGITS = next(_bits)  # has a digit anywhere
+SMALL_NUMBER = next(_bits)  # could be an age
 STRANGE = next(_bits)  # neither an ordinary nor a medical word
 PROPER = next(_bits)  # strange, and could be a name
 LIKELY = next(_bits)  # proper, and listed or spelt as names are
@@ -71,6 +72,13 @@ _NAME_LIKE = STRANGE | PROPER | LIKELY | NAME_SEED | TOWN_SEED
 # Roles that say nothing against a word being a name: Ben, Rush, Lane.
 _NEUTRAL = PARTICLE | FACILITY | FACILITY_WORD | STREET_SUFFIX | DISTRICT
 _ALSO_NAMES = BUILDING | SCALE
+# Most words are ordinary or medical and nothing else, unless they are numerals.
+_PLAIN_WORDS = frozenset(
+    shape | sense | eponym
+    for shape in (CAPITAL, UPPER, LOWER)
+    for sense in (WORD, WORD | COMMON, MEDICAL, WORD | MEDICAL, WORD | COMMON | MEDICAL)
+    for eponym in (0, EPONYM)
+)
 _PROPER_ODDS, _LIKELY_ODDS = -2.0, 0.5
 NUMERAL = re.compile(r"X{0,3}(?:IX|IV|V?I{1,3}|V|X)[ABCabc]?|x?v?iii?")
 _PREFIX = re.compile(
@@ -114,6 +122,8 @@ class Marker(dict[str, int]):
         return marks
 
     def __missing__(self, word: str) -> int:
+        if word[0].isdigit() and len(word) > 4:
+            return DIGITS  # long numbers seldom come again
         if len(self) >= _CACHED_WORDS:
             self.clear()
         self[word] = marks = self._mark(word)
@@ -121,7 +131,7 @@ class Marker(dict[str, int]):
 
     def _mark(self, word: str) -> int:
         if word[0].isdigit():
-            return DIGITS
+            return DIGITS | SMALL_NUMBER
         folded = fold(word)
         marks = self._roles.get(folded, 0)
         if not word[0].isalpha():
@@ -132,6 +142,8 @@ class Marker(dict[str, int]):
         if len(folded) == 1 and word.lower() != word.upper():
             return marks | LETTER | (INITIAL if marks & UPPER else 0)
         marks |= self.lexicon.traits(folded)
+        if marks in _PLAIN_WORDS and word[0] not in "IVXivx":
+            return marks
         if marks & CAPITAL and marks & NAMED and len(word) <= (4 if marks & GIVEN else 3):
             marks &= ~MEDICAL  # TIA is an abbreviation, and Tia is not
         if marks & TERM or word.startswith("XXX") or (NUMERAL.fullmatch(word) and not marks & POPULAR):

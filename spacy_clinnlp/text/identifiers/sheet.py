@@ -25,6 +25,7 @@ class Sheet:
     def __init__(self, words: Words, marks: list[int], marker: Marker) -> None:
         self.words = words
         self.text = words.text
+        self.starts, self.ends = words.starts, words.ends
         self.size = len(words.lower)
         self.lower = words.lower + _NO_WORDS
         self.marks = marks
@@ -36,20 +37,22 @@ class Sheet:
         """Record a range of words as an identifier. Words that are taken already keep their kind."""
         kinds = self.kinds
         first = start
-        for i in range(start, end + 1):
-            if i == end or kinds[i]:
+        for i in range(start, end):
+            if kinds[i]:
                 if first < i:
                     self.found.append((first, i, kind))
                 first = i + 1
             else:
                 kinds[i] = kind
+        if first < end:
+            self.found.append((first, end, kind))
 
     def take_characters(self, start: int, end: int, kind: str) -> None:
         self.take(*self.words.covering(start, end), kind)
 
     def is_glued(self, i: int) -> bool:
         """Whether word `i` follows the one before it with no space."""
-        return 0 < i < self.size and self.words.starts[i] == self.words.ends[i - 1]
+        return 0 < i < self.size and self.starts[i] == self.ends[i - 1]
 
     def is_joint(self, i: int, joiners: str) -> bool:
         """Whether word `i` is one of these marks, with a word tight against each side."""
@@ -57,7 +60,7 @@ class Sheet:
 
     def is_near(self, i: int) -> bool:
         """Whether word `i` is on the line of the one before it, and not in another column."""
-        return 0 < i < self.size and self.words.gap(i) in ("", " ", "  ")
+        return 0 < i < self.size and self.text[self.ends[i - 1] : self.starts[i]] in "  "
 
     def flows_on(self, i: int) -> bool:
         """Whether word `i` is near the one before it, or only a wrapped line of prose parts them."""
@@ -65,7 +68,7 @@ class Sheet:
             return True
         if not 0 < i < self.size or self.words.gap(i).count("\n") != 1 or ":" in self.lower[i + 1 : i + 4]:
             return False
-        end = self.words.ends[i - 1]
+        end = self.ends[i - 1]
         is_long = end >= _SHORTEST_WRAP and "\n" not in self.text[end - _SHORTEST_WRAP : end]
         return is_long and any(marks & (STOP | LOWER) for marks in self.marks[max(i - 6, 0) : i])
 

@@ -4,6 +4,7 @@ from spacy_clinnlp.text.identifiers.marks import (
     ALPHA,
     CAPITAL,
     COMMON,
+    CONTINUES,
     CREDENTIAL,
     DEPARTMENT,
     DIGITS,
@@ -46,6 +47,8 @@ from spacy_clinnlp.text.identifiers.names.extent import (
 from spacy_clinnlp.text.identifiers.sheet import Sheet
 
 _FIELD_MARKS = (":", "-", "=")
+_PLAIN = LOWER | COMMON
+_MAY_FOLLOW_CUE = _PLAIN | NAMED | PARTICLE | CONTINUES
 _BEFORE_DISEASE = frozenset({"mild", "moderate", "severe", "trace", "trivial", "significant", "no", "of"})
 _THINGS = frozenset({"drug", "medication", "brand", "generic", "procedure", "test", "exam", "study", "file"})
 
@@ -104,6 +107,8 @@ def _fits_title(sheet: Sheet, title: int, first: int) -> bool:
 def find_after_cue(sheet: Sheet, i: int) -> None:
     """Word `i` starts a field's label, such as "Signed by", or a word for a person, such as "daughter"."""
     marks, lower = sheet.marks, sheet.lower
+    if marks[i + 1] & _MAY_FOLLOW_CUE == _PLAIN and lower[i + 1] != "is":
+        return  # "the patient denies"
     after = sheet.phrase_end(i)
     after -= lower[after - 1] == ":"
     after += lower[after] == '"' and lower[after + 1] == ":"

@@ -1,5 +1,7 @@
 """Names that nothing points to, and names that come again."""
 
+from itertools import compress, count
+
 from spacy_clinnlp.text.identifiers.marks import (
     ALPHA,
     CAPITAL,
@@ -41,6 +43,8 @@ from spacy_clinnlp.text.identifiers.names.extent import (
 )
 from spacy_clinnlp.text.identifiers.sheet import Sheet
 
+_COMPANY = PROPER | POPULAR | LETTER
+
 
 def find_after_initial(sheet: Sheet, i: int) -> None:
     """Finds the name in "copy to T. Driver", but not in "vitamin D. Levels"."""
@@ -63,8 +67,9 @@ def find_unprompted(sheet: Sheet, i: int) -> None:
     """Word `i` could be a name by itself."""
     marks = sheet.marks
     word, after = marks[i], marks[i + 1]
-    has_company = after & (PROPER | POPULAR | LETTER) or sheet.lower[i + 1] in (",", "^")
-    if (word & COMMON and not word & CAPITAL and not has_company) or (word & NO_NAME and not word & POPULAR):
+    if word & COMMON and not (word & CAPITAL or after & _COMPANY or sheet.lower[i + 1] in (",", "^")):
+        return
+    if word & NO_NAME and not word & POPULAR:
         return
     is_field_label = (
         word & WORD and sheet.lower[i + 1] == ":" and not (marks[i - 1] & ALPHA and sheet.is_near(i))
@@ -210,20 +215,22 @@ def complete_lists(sheet: Sheet) -> None:
     marks, lower = sheet.marks, sheet.lower
     for start, end in [(start, end) for start, end, kind in sheet.found if kind == "name"]:
         for link, i in (end, end + 1), (start - 1, start - 2):
+            if lower[link] not in ("and", "&"):
+                continue
             is_word = marks[i] & COMMON and not (
                 marks[i] & CAPITAL and marks[i] & GIVEN and marks[i] & POPULAR
             )
             is_name = marks[i] & NAMED and not (is_word or marks[i] & (STOP | MEDICAL | NO_NAME | REGION))
             is_alike = marks[i] & marks[start] & ALPHA and sheet.flows_on(max(link, i))
-            if lower[link] in ("and", "&") and is_name and is_alike and not is_medical_use(sheet, i, i + 1):
+            if is_name and is_alike and not is_medical_use(sheet, i, i + 1):
                 sheet.take(i, i + 1, "name")
 
 
 def find_repeats(sheet: Sheet, names: set[str]) -> None:
     """Take the words of names that were found, wherever they come again as names."""
-    for i in [i for i, word in enumerate(sheet.lower) if word in names and not sheet.kinds[i]]:
-        is_in_phrase = sheet.marks[i] & (CONTINUES | ORDINARY)
-        if not is_in_phrase and _is_name_again(sheet, i) and not is_medical_use(sheet, i, i + 1):
+    for i in compress(count(), map(names.__contains__, sheet.lower)):
+        is_free = not sheet.kinds[i] and not sheet.marks[i] & (CONTINUES | ORDINARY)
+        if is_free and _is_name_again(sheet, i) and not is_medical_use(sheet, i, i + 1):
             sheet.take(i, i + 1, "name")
 
 

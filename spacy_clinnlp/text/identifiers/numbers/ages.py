@@ -38,12 +38,12 @@ def find_age(sheet: Sheet, i: int) -> bool:
     text, word = sheet.text, sheet.lower[i]
     if len(word) == 4 and word.isdecimal():
         is_old = 1880 < int(word) < date.today().year - OLDEST_AGE and behind(BIRTH, sheet, i)
-        end = sheet.words.ends[i] if is_old else 0
+        end = sheet.ends[i] if is_old else 0
     else:
-        match = _NINETY.match(text, sheet.words.starts[i])
+        match = _NINETY.match(text, sheet.starts[i])
         end = match.end() if match and _reads_as_age(sheet, i, match.end()) else 0
     if end:
-        sheet.take_characters(sheet.words.starts[i], end, "age")
+        sheet.take_characters(sheet.starts[i], end, "age")
     return bool(end)
 
 

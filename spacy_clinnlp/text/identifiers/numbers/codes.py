@@ -27,6 +27,8 @@ from spacy_clinnlp.text.identifiers.numbers.context import label_before
 from spacy_clinnlp.text.identifiers.numbers.phones import find_phone
 from spacy_clinnlp.text.identifiers.sheet import Sheet
 
+# Most numbers are like these, and end before a word: a list's number, a count, a size, an age.
+_SMALL = re.compile(r"(?:[0-8]?\d(?:\.\d\d?)?)(?:[.,;:)%]?\s+[A-Za-z]{2}[A-Za-z]*+(?!\d)|-year|\.?\Z)")
 _LONE_EXTENSION = re.compile(r"x\d{4,5}(?<!000)")
 _GROUPED = re.compile(r"\d{3,6}(?: \d{2,7}|\r?\n\d{4,7}){2,5}(?![\d/:%-]|[.,]\d)")
 _IBAN = re.compile(r"[A-Z]{2}\d\d(?: [A-Z\d]{4})(?: \d{4}){2,6}(?: \d{1,3}\b)?", re.IGNORECASE)
@@ -50,13 +52,24 @@ _DECIMAL = re.compile(r"\d*\.\d+|\d{1,3}(?:,\d{3})+(?:\.\d+)?(?:,\d)?|\d{1,4}(?:
 _DOTTED = re.compile(r"\d{1,3}(?:\.\d{3}){2}(?:/\d{4})?-\w\w?")  # national numbers of South America
 _LOGIN = re.compile(r"(?:[a-z]{5,}|[a-z]+[._][a-z]{2,})\d+", re.IGNORECASE)  # genes have fewer letters
 _NOT_DIGITS = re.compile(r"\D+")
+_LABEL = ID_LABEL | PHONE_LABEL | WEAK_ID_LABEL
 _MOST_PARTS = 40
 
 
 def find_number(sheet: Sheet, i: int) -> None:
     """Word `i` has a digit. The label before it decides, and else its shape does."""
     word = sheet.lower[i]
-    if _LONE_EXTENSION.fullmatch(word) and (sheet.kinds[i - 1] or not sheet.marks[i - 1] & DIGITS):
+    if (
+        _SMALL.match(sheet.text, sheet.starts[i])
+        and sheet.lower[i - 1] not in "-_/"
+        and not sheet.marks[i + 2] & DIGITS
+    ):
+        return
+    if (
+        word[0] == "x"
+        and _LONE_EXTENSION.fullmatch(word)
+        and (sheet.kinds[i - 1] or not sheet.marks[i - 1] & DIGITS)
+    ):
         sheet.take(i, i + 1, "phone")
     elif len(word) <= 2 and word[0] != "9" and sheet.marks[i + 1] & UNIT and sheet.lower[i - 1] not in "-/":
         return
@@ -76,7 +89,7 @@ def find_number(sheet: Sheet, i: int) -> None:
 def _login_start(sheet: Sheet, i: int) -> int | None:
     """A user name may stand where a name is expected: "Signed by: jsmith4"."""
     start = i - 2 if sheet.is_joint(i - 1, "._") else i
-    if not _LOGIN.fullmatch(sheet.text, sheet.words.starts[start], sheet.words.ends[i]):
+    if not _LOGIN.fullmatch(sheet.text, sheet.starts[start], sheet.ends[i]):
         return None
     label = label_before(sheet, start)
     is_staff_field = label & STAFF and sheet.lower[start - 1] == ":"
@@ -116,7 +129,7 @@ def _find_by_format(sheet: Sheet, start: int, end: int, code: str) -> bool:
         sheet.take(start, end, "ip")
         return True
     for pattern, kind in ((_IBAN, "id"), (_POSTCODE, "place")) if code[0].isalpha() else ():
-        if match := pattern.match(sheet.text, sheet.words.starts[start]):
+        if match := pattern.match(sheet.text, sheet.starts[start]):
             sheet.take_characters(*match.span(), kind)
             return True
     return False
@@ -137,8 +150,8 @@ def _is_quantity(sheet: Sheet, start: int, end: int, digits: int, label: int) ->
 
 def _find_code(sheet: Sheet, start: int, end: int) -> None:
     marks, lower = sheet.marks, sheet.lower
-    first = sheet.words.starts[start]
-    code = sheet.text[first : sheet.words.ends[end - 1]].lower()
+    first = sheet.starts[start]
+    code = sheet.text[first : sheet.ends[end - 1]].lower()
     is_gene_variant = sheet.is_joint(start - 1, ".") and lower[start - 2] in ("c", "g", "p")
     if is_gene_variant or _find_by_format(sheet, start, end, code):
         return
@@ -151,10 +164,10 @@ def _find_code(sheet: Sheet, start: int, end: int) -> None:
             start, label = start - 1, earlier
     if _is_quantity(sheet, start, end, digits, label):
         return
-    last = _with_further_groups(sheet, end) if label & (ID_LABEL | PHONE_LABEL | WEAK_ID_LABEL) else end
+    last = _with_further_groups(sheet, end) if label & _LABEL and marks[end] & DIGITS else end
     if label & (ID_LABEL | PHONE_LABEL) and last > end:
         digits += sum(map(len, lower[end:last]))
-    if kind := _labelled_kind(label, code, digits):
+    if label & _LABEL and (kind := _labelled_kind(label, code, digits)):
         sheet.take(start, last, kind)
     elif digits < 3 or (label & MEASURE and _could_be_result(code)) or lower[start - 1] in ("$", "£", "€"):
         return

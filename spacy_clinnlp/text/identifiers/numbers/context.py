@@ -27,7 +27,7 @@ def label_before(sheet: Sheet, start: int) -> int:
 
 
 def behind(pattern: re.Pattern[str], sheet: Sheet, i: int) -> re.Match[str] | None:
-    start = sheet.words.starts[i]
+    start = sheet.starts[i]
     return pattern.search(sheet.text, max(start - 32, 0), start)
 
 

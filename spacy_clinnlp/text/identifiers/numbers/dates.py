@@ -91,14 +91,14 @@ _SCALES = frozenset({2, 3, 4, 5, 6, 8, 10})
 
 def find_numeric_date(sheet: Sheet, i: int) -> bool:
     """Word `i` has a digit."""
-    text, start = sheet.text, sheet.words.starts[i]
+    text, start = sheet.text, sheet.starts[i]
     if sheet.marks[i - 2] & DIGITS and sheet.is_joint(i - 1, "/") and not sheet.kinds[i - 2]:
         return False
     if match := _WHOLE.match(text, start):
         is_date = len(match[0]) > 8 or not (
             has_unit_after(sheet, match.end()) or _is_levels(sheet, i, match[0])
         )
-    elif match := _MONTH_AND_YEAR.match(text, start) or _JOINED.fullmatch(text, start, sheet.words.ends[i]):
+    elif match := _MONTH_AND_YEAR.match(text, start) or _JOINED.fullmatch(text, start, sheet.ends[i]):
         is_date = not has_unit_after(sheet, match.end()) and not sheet.marks[i - 1] & MEASURE
     elif match := _SPACED.match(text, start):
         is_date = behind(BIRTH, sheet, i) is not None
@@ -168,7 +168,7 @@ def _is_short_date(sheet: Sheet, i: int, match: re.Match[str]) -> bool:
 def find_written_date(sheet: Sheet, i: int) -> None:
     """Word `i` is a month or a holiday."""
     word, marks = sheet.lower[i], sheet.marks
-    start, end = sheet.words.starts[i], sheet.words.ends[sheet.phrase_end(i) - 1]
+    start, end = sheet.starts[i], sheet.ends[sheet.phrase_end(i) - 1]
     may_follow_day = (marks[i - 1] | marks[i - 2]) & DIGITS or sheet.lower[i - 1].endswith(_DAY_ENDINGS)
     before = behind(_BEFORE_MONTH, sheet, i) if may_follow_day else None
     after = _AFTER_MONTH.match(sheet.text, end)

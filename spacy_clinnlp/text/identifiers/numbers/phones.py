@@ -26,8 +26,8 @@ _ROUND_OR_YEAR = re.compile(r"00\b|\b(?:19|20)\d\d\b|^(?:\d[05]\b-?)+$")
 
 def find_phone(sheet: Sheet, i: int) -> bool:
     first = i - 1 if sheet.lower[i - 1] in ("+", "(") else i
-    for start in dict.fromkeys((first, i)):
-        match = _PHONE.match(sheet.text, sheet.words.starts[start])
+    for start in range(first, i + 1):
+        match = _PHONE.match(sheet.text, sheet.starts[start])
         if match and not sheet.is_joint(i - 1, "-"):
             begin, end = sheet.words.covering(*match.span())
             is_decimal = match[0].startswith(("0.", "+0."))
@@ -35,7 +35,7 @@ def find_phone(sheet: Sheet, i: int) -> bool:
                 is_id = label_before(sheet, start) & ID_LABEL
                 sheet.take(begin, end - (sheet.lower[end - 1] == ")"), "id" if is_id else "phone")
                 return True
-        elif (match := _LOCAL_PHONE.match(sheet.text, sheet.words.starts[start])) and _is_alone(sheet, match):
+        elif (match := _LOCAL_PHONE.match(sheet.text, sheet.starts[start])) and _is_alone(sheet, match):
             sheet.take_characters(*match.span(), "id" if label_before(sheet, start) & ID_LABEL else "phone")
             return True
     return False

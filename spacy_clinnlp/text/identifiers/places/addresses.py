@@ -50,8 +50,14 @@ _MOST_PARTS = 16
 
 def complete_addresses(sheet: Sheet) -> None:
     """Add the numbers, dwellings, towns and postcodes that stand beside the places and names found so far."""
+    marks = sheet.marks
     for start, end, kind in sorted(sheet.found):
         if kind not in ("place", "name", "facility"):
+            continue
+        is_numbered = (
+            marks[start - 1] | marks[start - 2] | marks[start - 3] | marks[end] | marks[end + 1]
+        ) & DIGITS
+        if kind != "place" and not is_numbered and not marks[end - 1] & STREET_SUFFIX:
             continue
         number = _number_before(sheet, start, kind)
         if kind == "place":

@@ -12,6 +12,7 @@ from spacy_clinnlp.text.identifiers.marks import (
     DISTRICT,
     LIKELY,
     LOCATIVE,
+    LOWER,
     MEDICAL,
     MONTH,
     NAMED,
@@ -27,6 +28,7 @@ from spacy_clinnlp.text.identifiers.marks import (
     TOWN,
     UPPER,
     WEAK_TITLE,
+    WORD,
 )
 from spacy_clinnlp.text.identifiers.names.eponyms import is_medical_use
 from spacy_clinnlp.text.identifiers.places.streets import is_plain_number, number_end
@@ -34,6 +36,7 @@ from spacy_clinnlp.text.identifiers.sheet import Sheet
 
 _ALSO_CITIES = frozenset({"new york", "washington"})
 _ALSO_MEDICAL = frozenset({"md", "pa", "ct", "mi", "ms", "co", "ca", "ap", "or", "id", "ri", "ar"})
+_OPENER, _PLAIN = CAPITAL | STOP, LOWER | WORD
 
 
 def listed_place(sheet: Sheet, start: int) -> tuple[int, int]:
@@ -70,6 +73,8 @@ def has_state_after(sheet: Sheet, end: int) -> bool:
 
 def find_town(sheet: Sheet, start: int) -> None:
     """A town of several words, or one that is also a word."""
+    if sheet.marks[start + 1] & _PLAIN == _PLAIN and sheet.marks[start] & _OPENER == _OPENER:
+        return  # "The heart"
     end, traits = listed_place(sheet, start)
     if traits & REGION and (
         " ".join(sheet.lower[start:end]) not in _ALSO_CITIES or sheet.lower[end] == "state"
