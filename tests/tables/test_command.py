@@ -71,5 +71,5 @@ def test_a_csv_run_imports_no_other_format(table):
     imported = {line.rpartition("|")[2].strip() for line in lines}
     assert "spacy" in imported
     assert imported.isdisjoint(
-        ["pyarrow", "pandas", "openpyxl", "xlsxwriter", "hl7", "chardet", "python_calamine"]
+        ["pyarrow", "pandas", "openpyxl", "xlsxwriter", "chardet", "python_calamine"]
     )

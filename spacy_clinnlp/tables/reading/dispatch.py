@@ -1,7 +1,8 @@
 """Which reader takes a file, by its ending and its first bytes."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 
@@ -26,7 +27,7 @@ _READERS = {
     InputFormat.PARQUET: "parquet",
     InputFormat.TEXT: "plain",
     InputFormat.XML: "openi",
-    InputFormat.HL7: "hl7_messages",
+    InputFormat.HL7: "hl7",
 }
 _MAGIC = {b"PAR1": InputFormat.PARQUET, b"PK\3\4": InputFormat.EXCEL, b"\xd0\xcf\x11\xe0": InputFormat.EXCEL}
 _OPENINGS = {
@@ -44,8 +45,7 @@ def read_tables(paths: Iterable[str | Path], options: ReadOptions) -> Iterator[T
     found = False
     for source in sources:
         with reading(source.name):
-            name = _READERS[options.input_format or _format_of(source, options)]
-            for table in import_module(f"spacy_clinnlp.tables.reading.formats.{name}").read(source, options):
+            for table in _reader(options.input_format or _format_of(source, options))(source, options):
                 found = True
                 yield table
     if not found:
@@ -58,15 +58,20 @@ def read_tables(paths: Iterable[str | Path], options: ReadOptions) -> Iterator[T
         )
 
 
+@cache
+def _reader(input_format: InputFormat) -> Callable[[Source, ReadOptions], Iterator[Table]]:
+    return import_module(f"{__package__}.formats.{_READERS[input_format]}").read
+
+
 def may_have_status(paths: Iterable[str | Path]) -> bool:
     """Whether any file is HL7 or FHIR. The output's columns are fixed before later files are read."""
-    for path in map(Path, paths):
-        for file in files_in(path) if path.is_dir() else [path]:
-            kind = FORMAT_OF_ENDING.get(ending_of(file.name))
+    for path in map(str, paths):
+        for file in files_in(path) if Path(path).is_dir() else [path]:
+            kind = FORMAT_OF_ENDING.get(ending_of(file))
             if kind is InputFormat.HL7:
                 return True
-            if kind is InputFormat.JSON and file.is_file():
-                with reading(file), file.open("rb") as stream:
+            if kind is InputFormat.JSON and Path(file).is_file():
+                with reading(file), Path(file).open("rb") as stream:
                     if b'"resourceType"' in stream.read(_HEAD_LENGTH):
                         return True
     return False

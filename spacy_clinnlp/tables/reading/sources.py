@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import os
 import shutil
 import sys
 import tarfile
@@ -10,9 +11,10 @@ import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import partial
-from pathlib import Path, PurePosixPath
-from typing import IO, NamedTuple, cast
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from pathlib import Path
+from typing import IO, cast
 
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.tables.records import InputFormat
@@ -42,7 +44,8 @@ _IN_MEMORY = 32 * 2**20
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
-class Source(NamedTuple):
+@dataclass
+class Source:
     """An open file that can be rewound. It is a member if it was found in a folder or an archive."""
 
     name: str
@@ -53,6 +56,18 @@ class Source(NamedTuple):
     def head(self, size: int) -> bytes:
         self.stream.seek(0)
         return self.stream.read(size)
+
+    @cached_property
+    def encoding(self) -> str:
+        self.stream.seek(0)
+        # Plain ASCII says nothing about the encoding, and the first accent may be far into a large file.
+        for block in iter(partial(self.stream.read, _BLOCK), b""):
+            if not block.isascii() or b"\0" in block:
+                import chardet
+
+                sample = block + self.stream.read(_BLOCK)
+                return chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
+        return "utf-8"
 
 
 class Allowance:
@@ -87,7 +102,7 @@ def reading(name: str | Path) -> Iterator[None]:
 @contextmanager
 def open_text(source: Source, encoding: str | None) -> Iterator[IO[str]]:
     """The source as text, from its start. A byte that does not decode becomes a lone surrogate."""
-    encoding = encoding or _encoding_of(source)
+    encoding = encoding or source.encoding
     source.stream.seek(0)
     try:
         text = io.TextIOWrapper(source.stream, encoding, errors="surrogateescape")
@@ -110,27 +125,19 @@ def lines_of(text: IO[str], limit: int, name: str) -> Iterator[str]:
         yield line
 
 
-def _encoding_of(source: Source) -> str:
-    source.stream.seek(0)
-    # Plain ASCII says nothing about the encoding, and the first accent may be far into a large file.
-    for block in iter(partial(source.stream.read, _BLOCK), b""):
-        if not block.isascii() or b"\0" in block:
-            import chardet
-
-            sample = block + source.stream.read(_BLOCK)
-            return chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
-    return "utf-8"
+def file_name(path: str) -> str:
+    """The last part of a path, on a disk or in an archive. pathlib takes longer than reading a report."""
+    return path.replace(os.sep, "/").rpartition("/")[2]
 
 
-def ending_of(name: str) -> str:
-    return PurePosixPath(name).suffix.lower()
+def ending_of(path: str) -> str:
+    stem, _, ending = file_name(path).rpartition(".")
+    return f".{ending.lower()}" if stem else ""
 
 
 def _is_hidden(name: str) -> bool:
     """Dot files, the resource forks that macOS puts in archives, and Excel's lock files."""
-    return any(
-        part.startswith((".", "__MACOSX", "~$")) and part != ".." for part in PurePosixPath(name).parts
-    )
+    return name.startswith((".", "__MACOSX", "~$")) and name not in (".", "..")
 
 
 class Sources:
@@ -153,25 +160,28 @@ class Sources:
             if str(path) == STANDARD_INPUT:
                 yield from self._open_pipe("standard input", sys.stdin.buffer)
             elif path.is_dir():
-                for member in files_in(path):
-                    if self._takes(member.name):
+                for member in files_in(str(path)):
+                    if self._takes(member):
                         yield from self._open(member, is_member=True)
             else:
-                yield from self._open(path, is_member=False)
+                yield from self._open(str(path), is_member=False)
 
-    def _takes(self, name: str) -> bool:
-        is_known = ending_of(name) in FORMAT_OF_ENDING or ending_of(name) in _ARCHIVE_ENDINGS
-        taken = self._take_all or (is_known and PurePosixPath(name).stem.lower() not in _ABOUT_THE_DATA)
+    def _takes(self, path: str) -> bool:
+        ending = ending_of(path)
+        is_known = ending in FORMAT_OF_ENDING or ending in _ARCHIVE_ENDINGS
+        taken = self._take_all or (
+            is_known and file_name(path).lower().removesuffix(ending) not in _ABOUT_THE_DATA
+        )
         self.skipped += not taken
         return taken
 
-    def _open(self, path: Path, *, is_member: bool) -> Iterator[Source]:
-        with reading(path), path.open("rb") as stream:
+    def _open(self, path: str, *, is_member: bool) -> Iterator[Source]:
+        with reading(path), open(path, "rb") as stream:  # noqa: PTH123
             if stream.seekable():
-                source = Source(str(path), stream, ending_of(path.name), is_member)
+                source = Source(path, stream, ending_of(path), is_member)
                 yield from self._unpack(source, Allowance(source), 0)
             else:
-                yield from self._open_pipe(str(path), stream)
+                yield from self._open_pipe(path, stream)
 
     def _open_pipe(self, name: str, pipe: IO[bytes]) -> Iterator[Source]:
         with reading(name), tempfile.SpooledTemporaryFile(_IN_MEMORY) as stream:
@@ -202,8 +212,8 @@ class Sources:
         with gzip.GzipFile(fileobj=source.stream, mode="rb") as stream:
             for block in iter(partial(stream.read, 2**20), b""):
                 allowance.spend(len(block))
-            ending = ending_of(PurePosixPath(source.name).stem) if source.ending == ".gz" else source.ending
-            yield source._replace(stream=cast(IO[bytes], stream), ending=ending)
+            ending = ending_of(source.name[: -len(".gz")]) if source.ending == ".gz" else source.ending
+            yield replace(source, stream=cast(IO[bytes], stream), ending=ending)
 
     def _untar(self, source: Source) -> Iterator[Source]:
         with tarfile.open(fileobj=source.stream, mode="r:") as archive:
@@ -218,7 +228,7 @@ class Sources:
             members = [member for member in archive.infolist() if not member.is_dir()]
             members = [member for member in members if self._takes_member(member.filename)]
             allowance.spend(sum(member.file_size for member in members))
-            for member in sorted(members, key=lambda member: PurePosixPath(member.filename).parts):
+            for member in sorted(members, key=lambda member: member.filename.split("/")):
                 try:
                     stream = archive.open(member)
                 except RuntimeError:
@@ -229,7 +239,7 @@ class Sources:
                     yield _member(source, member.filename, stream, member.file_size)
 
     def _takes_member(self, name: str) -> bool:
-        return not _is_hidden(name) and self._takes(name)
+        return not any(map(_is_hidden, name.split("/"))) and self._takes(name)
 
 
 def _member(archive: Source, name: str, stream: IO[bytes], size: int) -> Source:
@@ -243,12 +253,14 @@ def _is_workbook(source: Source) -> bool:
         return not {"[Content_Types].xml", "mimetype"}.isdisjoint(archive.namelist())
 
 
-def files_in(folder: Path) -> Iterator[Path]:
+def files_in(folder: str) -> Iterator[str]:
     """The files of a folder and its subfolders that are not hidden, by name."""
-    with reading(folder):
-        names = sorted(entry.name for entry in folder.iterdir() if not _is_hidden(entry.name))
-    for path in map(folder.joinpath, names):
-        if not path.is_dir():
+    with reading(folder), os.scandir(folder) as entries:
+        found = sorted((entry.name, entry.is_dir()) for entry in entries if not _is_hidden(entry.name))
+    for name, is_folder in found:
+        path = os.path.join(folder, name)  # noqa: PTH118
+        if not is_folder:
             yield path
-        elif not (path.is_symlink() and folder.resolve().is_relative_to(path.resolve())):
+        # A link or a junction to a folder above would lead round for ever.
+        elif not Path(folder).resolve().is_relative_to(Path(path).resolve()):
             yield from files_in(path)

@@ -217,14 +217,17 @@ class _Parser:
 
     def _swallowed_records(self, values: Sequence[str]) -> bool:
         """Whether an open quote was closed by a stray one, so that a cell holds the following records."""
-        first, *later = (line for line in self._lines.taken if line.strip())
+        first, *later = filter(str.strip, self._lines.taken)
         if self._width == 1 or first.lstrip().startswith('"') or not later:
             return False
         if not key_of(values):
             # With no ids to go by, the signs are an inch mark, and no space after line after line's comma.
+            if self._delimiter not in ",;" or not _INCH_MARK.search(later[-1]):
+                return False
             lines = [line for value in values for line in value.split("\n")[1:] if line.strip()]
-            is_listed = len(lines) > 1 and all(map(self._starts_record.match, lines))
-            return self._delimiter in ",;" and is_listed and bool(_INCH_MARK.search(later[-1]))
+            return len(lines) > 1 and all(map(self._starts_record.match, lines))
+        if self._delimiter not in later[0]:
+            return False
         rows = [line.split(self._delimiter) for line in later]
         shape = headers.shape_of(values[0], exact=False)
         if any(len(row) < self._width or headers.shape_of(row[0], exact=False) != shape for row in rows):

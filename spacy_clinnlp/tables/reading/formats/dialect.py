@@ -18,6 +18,8 @@ RULE_OR_COUNT = re.compile(
 _DELIMITERS = ",\t;|"
 # The unit separator stands for "one column", in which commas need no quotes.
 _NO_DELIMITER = "\x1f"
+_LONE_NAMES = ("text", "report_text", "report")
+_TABLE_MARK = re.compile(f'[{_DELIMITERS}{_NO_DELIMITER}"]')
 _ALIGNED_RULE = re.compile(r"-+(?:[ +]-+)+\s*")
 
 
@@ -30,6 +32,8 @@ def is_aligned_table(head: str, options: ReadOptions) -> bool:
 def has_header(head: str, options: ReadOptions) -> bool:
     """Whether the start of a file with no telling ending is that of a table, and not of one report."""
     lines = head.splitlines(keepends=True)
+    if not _may_have_header(lines, options):
+        return False
     delimiter = options.delimiter or best_delimiter(lines, options, "")
     rows, ends = sample_rows(lines, delimiter)
     position = headers.find_header(rows, options)
@@ -37,7 +41,7 @@ def has_header(head: str, options: ReadOptions) -> bool:
         return False
     header, body = rows[position], rows[position + 1 :]
     if len(header) == 1:
-        named = header[0].strip() in ("text", "report_text", "report", *options.text_columns)
+        named = header[0].strip() in (*_LONE_NAMES, *options.text_columns)
         return position == 0 and named
     # A report may be laid out as a form, with a heading at the start of each line.
     if (
@@ -50,6 +54,14 @@ def has_header(head: str, options: ReadOptions) -> bool:
         return 2 * fitting > len(body) and not any(name.strip().endswith(":") for name in header)
     return (
         position == 0 and fitting >= max(2, len(body) - 1) and all(len(name.split()) == 1 for name in header)
+    )
+
+
+def _may_have_header(lines: Sequence[str], options: ReadOptions) -> bool:
+    """A quick look, which spares most files in a folder of reports a trial of each delimiter."""
+    names = (*_LONE_NAMES, *options.text_columns)
+    return bool(options.delimiter) or any(
+        line.strip() in names or (", " not in line and _TABLE_MARK.search(line)) for line in lines
     )
 
 

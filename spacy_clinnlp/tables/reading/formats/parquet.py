@@ -22,15 +22,14 @@ def read(source: Source, options: ReadOptions) -> Iterator[Table]:
     yield Table(source.name, Header(file.schema_arrow.names), _records(file, source))
 
 
-def column_texts(column: pa.Array) -> list[str]:
-    """The cells of an Arrow column as text."""
-    return [cell_text(value) for value in column.to_pylist()]
+def _texts(column: pa.Array) -> list[str]:
+    return list(map(cell_text, column.to_pylist()))
 
 
 def _records(file: pq.ParquetFile, source: Source) -> Iterator[Record]:
     with _reading_parquet(source):
         for batch in file.iter_batches(_BATCH_ROWS, use_threads=False):
-            yield from map(Record, zip(*map(column_texts, batch.columns), strict=True))
+            yield from map(Record, zip(*map(_texts, batch.columns), strict=True))
 
 
 @contextmanager

@@ -1,10 +1,9 @@
 """A text file, which is one report."""
 
 from collections.abc import Iterator
-from pathlib import PurePath
 
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.tables.reading.sources import Source, open_text
+from spacy_clinnlp.tables.reading.sources import Source, file_name, open_text
 from spacy_clinnlp.tables.records import MAX_REPORT_LENGTH, Header, ReadOptions, Record, Table
 
 _HEADER = Header(["text", "file"])
@@ -14,7 +13,7 @@ _NOT_TEXT = ("%PDF-", "{\\rtf")
 def read(source: Source, options: ReadOptions) -> Iterator[Table]:
     with open_text(source, options.encoding) as stream:
         text = stream.read(MAX_REPORT_LENGTH + 1)
-    name = PurePath(source.name).name
+    name = file_name(source.name)
     record = Record([text.replace("\0", " "), name])
     if text.rstrip("\0").count("\0") > 2 + len(text) // 1000 or text.startswith(_NOT_TEXT):
         if not source.is_member:
