@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.tables.frames import FramePlan, plan_frame
 from spacy_clinnlp.tables.reading.reports import SAMPLE_RECORDS
-from spacy_clinnlp.tables.writing.writers import arrow_batch, arrow_schema
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -39,8 +38,7 @@ def label_reports(reports: "DataFrame", **options: Any) -> "DataFrame":
 def _label_batches(plan: FramePlan, batches: Iterable["pa.RecordBatch"]) -> Iterator["pa.RecordBatch"]:
     import pyarrow as pa
 
-    schema = arrow_schema(plan.columns)
     for batch in batches:
         kept, read = batch.columns[: len(plan.kept)], batch.columns[len(plan.kept) :]
-        rows = list(plan.rows(zip(*(column.to_pylist() for column in read), strict=True)))
-        yield pa.record_batch([*kept, *arrow_batch(rows, schema).columns], names=[*plan.kept, *plan.columns])
+        results = plan.label(zip(*(column.to_pylist() for column in read), strict=True))
+        yield from pa.table([*kept, *results.columns], names=[*plan.kept, *plan.columns]).to_batches()

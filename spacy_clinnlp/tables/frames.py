@@ -13,14 +13,15 @@ from spacy_clinnlp.tables.models import DEFAULT_MODEL, ModelOptions
 from spacy_clinnlp.tables.reading import columns
 from spacy_clinnlp.tables.reading.formats.values import cell_text
 from spacy_clinnlp.tables.reading.reports import SAMPLE_RECORDS, choose_text, reports_of
-from spacy_clinnlp.tables.records import Columns, Header, ReadOptions, Record, Row, Table
+from spacy_clinnlp.tables.records import Columns, Header, ReadOptions, Record, Table
 from spacy_clinnlp.tables.writing.keys import free_name
+from spacy_clinnlp.tables.writing.writers import arrow_batch, arrow_schema
 
 if TYPE_CHECKING:
     import pandas as pd
+    import pyarrow as pa
 
 _SOURCE = "The data frame"
-_PANDAS_TYPES = {str: "string", int: "Int64", float: "Float64"}
 
 # Spark calls a worker once for each partition, and the pipeline must outlive the call.
 _loaded: dict[str, Labeller] = {}
@@ -30,7 +31,7 @@ _loaded: dict[str, Labeller] = {}
 class FramePlan:
     """How to label the rows of one frame. It is small, and can be sent to another machine.
 
-    `read` holds the positions of the columns that `rows` needs, and `kept` the new name of each kept one.
+    `read` holds the positions of the columns that `label` needs, and `kept` the new name of each kept one.
     """
 
     header: Header
@@ -40,12 +41,16 @@ class FramePlan:
     reading: ReadOptions
     settings: Settings
 
-    def rows(self, records: Iterable[Sequence[Any]]) -> Iterator[Row]:
+    def label(self, records: Iterable[Sequence[Any]]) -> "pa.Table":
         """One row of results for each record, which holds the cells of the `read` columns."""
+        import pyarrow as pa
+
         labeller = _labeller_for(self.settings)
         table = Table(_SOURCE, self.header, map(_record, records))
-        for batch in batches(reports_of(table, self.reading)):
-            yield from (result.row for result in labeller(batch))
+        schema = arrow_schema(self.columns)
+        results = map(labeller, batches(reports_of(table, self.reading)))
+        parts = [arrow_batch([result.row for result in batch], schema) for batch in results]
+        return pa.Table.from_batches(parts, schema)
 
 
 def _record(cells: Sequence[Any]) -> Record:
@@ -106,13 +111,13 @@ def label_reports(reports: "pd.DataFrame", **options: Any) -> "pd.DataFrame":
     [[7, 1, 'present']]
     """
     import pandas as pd
+    import pyarrow as pa
 
     def records(frame: pd.DataFrame) -> Iterator[tuple[Any, ...]]:
         return frame.astype(object).where(frame.notna(), None).itertuples(index=False, name=None)
 
     plan = plan_frame(list(map(str, reports.columns)), records(reports.head(SAMPLE_RECORDS)), **options)
-    rows = list(plan.rows(records(reports.iloc[:, list(plan.read)])))
-    cells = {name: reports.iloc[:, position].array for name, position in plan.kept.items()}
-    for name, kind in plan.columns.items():
-        cells[name] = pd.array([row.get(name) for row in rows], dtype=_PANDAS_TYPES[kind])
-    return pd.DataFrame(cells, index=reports.index)
+    types = {pa.string(): pd.StringDtype(), pa.int64(): pd.Int64Dtype(), pa.float64(): pd.Float64Dtype()}
+    results = plan.label(records(reports.iloc[:, list(plan.read)])).to_pandas(types_mapper=types.get)
+    kept = reports.iloc[:, list(plan.kept.values())].set_axis(list(plan.kept), axis="columns")
+    return pd.concat([kept.reset_index(drop=True), results], axis="columns").set_axis(reports.index)

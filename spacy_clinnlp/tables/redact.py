@@ -1,28 +1,33 @@
 """The work of `clinnlp redact`: each report's redacted text, written whole or not at all."""
 
+import io
 import shutil
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TextIO
 
+from spacy.language import Language
+from tqdm import tqdm
+
 from spacy_clinnlp import attrs
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.tables.labelling.documents import Tally, process_reports
+from spacy_clinnlp.tables.labelling.documents import Tally, batches, process_reports
+from spacy_clinnlp.tables.labelling.memory import rare_collections, word_zones
 from spacy_clinnlp.tables.models import REDACT, ModelOptions, load_model
 from spacy_clinnlp.tables.reading.reports import read_reports
-from spacy_clinnlp.tables.records import Columns, Notify, ReadOptions, Row
+from spacy_clinnlp.tables.records import Columns, Notify, ReadOptions, Report, Row
 from spacy_clinnlp.tables.writing.atomic import check_outputs, whole_file
 from spacy_clinnlp.tables.writing.writers import Write, open_table, table_ending
 
-_CHUNK = 1 << 20
 _TEXTS: Columns = {"row": int, "text": str, "error": str}
 _CROSSWALK: Columns = {"row": int, "file": str, "record": int}
 
 
+@rare_collections()
 def redact_files(
     inputs: Sequence[Path],
     output: Path | None,
@@ -44,33 +49,46 @@ def redact_files(
         nlp.select_pipes(
             enable=[name for name in nlp.pipe_names if nlp.get_pipe_meta(name).factory == REDACT]
         )
-        for report, doc in process_reports(nlp, read_reports(inputs, reading)):
-            tally.add(report.error)
-            row: Row = {"row": tally.reports}
-            if doc is None:
-                row["error"] = report.error
-            else:
-                row["text"] = attrs.result(doc, "redacted")
-                counts.update(kind for _, _, kind, _ in attrs.identifiers(doc))
-            if report.failed:
-                reading.notify(f"Report {tally.reports:,} was not written: {report.error}")
-            write([row])
+        zone = word_zones(nlp)
+        progress = stack.enter_context(tqdm(unit=" reports", disable=None, leave=False))
+        for batch in batches(read_reports(inputs, reading)):
+            with zone():
+                rows = list(_rows(nlp, batch, tally, counts, reading.notify))
+            write(rows)
             if locate:
-                locate([{"row": tally.reports, "file": report.source, "record": report.record}])
+                places = zip(rows, batch, strict=True)
+                locate(
+                    [{"row": row["row"], "file": each.source, "record": each.record} for row, each in places]
+                )
+            progress.update(len(batch))
     return tally, counts
+
+
+def _rows(
+    nlp: Language, batch: list[Report], tally: Tally, counts: Counter[str], notify: Notify
+) -> Iterator[Row]:
+    for report, doc in process_reports(nlp, batch):
+        if tally.add(report.error):
+            notify(f"Report {tally.reports:,} was not written: {report.error}")
+        if doc is None:
+            yield {"row": tally.reports, "error": report.error}
+            continue
+        for _, _, kind, _ in attrs.identifiers(doc):
+            counts[kind] += 1
+        yield {"row": tally.reports, "text": attrs.result(doc, "redacted")}
 
 
 @contextmanager
 def _destination(output: Path | None, inputs: Sequence[Path], notify: Notify) -> Iterator[Write]:
     if output is None or str(output) == "-":
-        with tempfile.TemporaryFile("w+", encoding="utf-8", newline="") as stream:
+        with tempfile.TemporaryFile() as draft, io.TextIOWrapper(draft, "utf-8", newline="") as stream:
             yield _texts_to(stream)
             stream.seek(0)
-            while chunk := stream.buffer.read(_CHUNK):
-                sys.stdout.buffer.write(chunk)
+            # As bytes, so that a pipe gets UTF-8 and the text's own line ends, whatever the system.
+            shutil.copyfileobj(draft, sys.stdout.buffer)
             sys.stdout.buffer.flush()
     elif output.suffix.lower() == ".txt":
-        with whole_file(output, inputs) as draft, draft.open("w", encoding="utf-8", newline="") as stream:
+        with whole_file(output, inputs) as path, path.open("w", encoding="utf-8", newline="") as stream:
             yield _texts_to(stream)
     elif output.suffix and not output.is_dir():
         with _table(output, _TEXTS, inputs, notify) as write:
@@ -102,7 +120,7 @@ def _texts_to(stream: TextIO) -> Write:
     return write
 
 
-def _files_in(folder: Path) -> Callable[[Sequence[Row]], None]:
+def _files_in(folder: Path) -> Write:
     """The files are numbered, because an input's name may identify its patient."""
 
     def write(rows: Sequence[Row]) -> None:

@@ -12,6 +12,7 @@ from tqdm import tqdm
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.tables.labelling.documents import Tally, batches
 from spacy_clinnlp.tables.labelling.layout import Layout, Result, Settings
+from spacy_clinnlp.tables.labelling.memory import rare_collections
 from spacy_clinnlp.tables.labelling.workers import start_workers
 from spacy_clinnlp.tables.models import ModelOptions
 from spacy_clinnlp.tables.reading.dispatch import may_have_status
@@ -47,6 +48,7 @@ class Job:
         return {table: path for table, path in paths.items() if path is not None}
 
 
+@rare_collections()
 def run_job(inputs: Sequence[Path], job: Job, reading: ReadOptions, model: ModelOptions) -> Tally:
     """Write the job's tables, and count its reports. On bad input it raises, with nothing written."""
     tally, notify = Tally(), reading.notify
@@ -132,9 +134,7 @@ class _Tables:
         mentioned: list[Row] = []
         crosswalk: list[Row] = []
         for report, (row, mentions, error) in zip(batch, results, strict=True):
-            failed = tally.failed
-            tally.add(error)
-            if failed < tally.failed <= _FAILURES_SHOWN:
+            if tally.add(error) and tally.failed <= _FAILURES_SHOWN:
                 self._failures.append(f"Row {tally.reports:,}: {error}")
             if report.status not in _SETTLED:
                 self._statuses[report.status] += 1
@@ -143,7 +143,9 @@ class _Tables:
             if self._is_chexpert:
                 del row["row"]
             labelled.append(row)
-            mentioned += [keys | mention for mention in mentions]
+            for mention in mentions:
+                mention.update(keys)
+            mentioned += mentions
             if self._has_crosswalk:
                 crosswalk.append(self._keys.crosswalk_row(keys, report))
         mentioned = list(map(self._omop, mentioned)) if self._omop else mentioned

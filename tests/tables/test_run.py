@@ -8,7 +8,7 @@ import spacy
 from spacy.language import Language
 from spacy.training import Example
 
-from spacy_clinnlp.tables.labelling import chexpert, labeller
+from spacy_clinnlp.tables.labelling import chexpert, labeller, memory
 from spacy_clinnlp.tables.labelling.layout import Settings
 from spacy_clinnlp.tables.models import ModelOptions
 from spacy_clinnlp.tables.records import Report
@@ -221,7 +221,7 @@ def test_our_classifier_and_linker_reach_the_tables(run, monkeypatch):
     nlp.initialize(lambda: examples)
     nlp.add_pipe("clinnlp_linker").add_concepts({"D7": ["pneumothorax"]})
     monkeypatch.setattr(labeller, "load_model", lambda _: nlp)
-    monkeypatch.setattr(labeller, "_WORDS_KEPT", -1)
+    monkeypatch.setattr(memory, "_WORDS_KEPT", -1)
     outcome = run("quill.csv", "--mentions", "m.csv")
     sick, well, empty = outcome.rows()
     assert list(sick)[2:5] == ["abnormal", "abnormal_score", "abnormal_predicted"]
@@ -279,7 +279,7 @@ def test_words_are_forgotten_and_results_stay_the_same(monkeypatch):
     reports = [Report(f"MRN 99{number:06}. Left pneumothorax.", "", 0, {}) for number in range(300)]
     settings = Settings(ModelOptions(), mentions=True)
     expected = labeller.Labeller(settings)(reports)
-    monkeypatch.setattr(labeller, "_WORDS_KEPT", -1)
+    monkeypatch.setattr(memory, "_WORDS_KEPT", -1)
     warm = labeller.Labeller(settings)
     strings = warm._nlp.vocab.strings
     assert warm(reports[:150]) + warm(reports[150:]) == expected

@@ -1,8 +1,8 @@
 """A report's labels in the columns and values of the CheXpert labeler."""
 
-from collections.abc import Mapping
-from typing import Any
+from spacy.tokens import Doc
 
+from spacy_clinnlp import attrs
 from spacy_clinnlp.tables.records import Row
 
 _DEVICES = "Support Devices"
@@ -23,30 +23,31 @@ OBSERVATIONS = {
 }
 COLUMNS: dict[str, type] = {"Reports": str, "No Finding": float, **dict.fromkeys(OBSERVATIONS, float)}
 
-# In order of precedence, for an observation that several labels make up.
+_OBSERVATION_OF = {label: observation for observation, labels in OBSERVATIONS.items() for label in labels}
 _VALUES = {"present": 1.0, "uncertain": -1.0, "absent": 0.0}
 
 
-def row_of(results: Mapping[str, Any]) -> Row:
-    """The row for a Doc's `attrs.results`."""
-    labels = results.get("labels") or {}
+def row_of(doc: Doc) -> Row:
     row: Row = {}
-    for observation, names in OBSERVATIONS.items():
-        statuses = [labels[name] for name in names if name in labels]
-        if statuses:
-            row[observation] = next(value for status, value in _VALUES.items() if status in statuses)
+    for label, status in (attrs.result(doc, "labels") or {}).items():
+        observation = _OBSERVATION_OF.get(label)
+        # Where several labels make up an observation, present goes before uncertain, and that before absent.
+        if observation and (status == "present" or not row.get(observation)):
+            row[observation] = _VALUES[status]
     has_finding = any(value for observation, value in row.items() if observation != _DEVICES)
-    if not has_finding and _is_normal_but_for_devices(results):
+    if not has_finding and _is_normal_but_for_devices(doc):
         row["No Finding"] = 1.0
-    row["Reports"] = results["redacted"]
+    row["Reports"] = attrs.result(doc, "redacted")
     return row
 
 
-def _is_normal_but_for_devices(results: Mapping[str, Any]) -> bool:
-    verdict = results.get("is_abnormal")
+def _is_normal_but_for_devices(doc: Doc) -> bool:
+    verdict = attrs.result(doc, "is_abnormal")
     if not verdict:
         return verdict is not None
-    evidence = results["evidence"]
-    devices = {(start, end) for _, start, end, *_ in evidence.get("support_device", ())}
-    reasons = {(start, end) for _, start, end, *_ in evidence.get("abnormal", ())}
+    if "support_device" not in attrs.result(doc, "labels"):
+        return False
+    evidence = doc._.evidence
+    devices = {(each.start, each.end) for each in evidence.get("support_device", ())}
+    reasons = {(each.start, each.end) for each in evidence.get("abnormal", ())}
     return bool(reasons) and reasons <= devices

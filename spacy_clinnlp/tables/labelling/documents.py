@@ -81,8 +81,8 @@ class Tally:
         self.reports = self.empty = self.unjudged = self.failed = 0
         self._started = time.monotonic()
 
-    def add(self, error: str) -> None:
-        """Count one report by its error, which is blank if it had none."""
+    def add(self, error: str) -> bool:
+        """Count one report by its error, which is blank if it had none. True if it failed."""
         self.reports += 1
         if error == EMPTY:
             self.empty += 1
@@ -90,6 +90,8 @@ class Tally:
             self.unjudged += 1
         elif error:
             self.failed += 1
+            return True
+        return False
 
     @property
     def exit_status(self) -> int:

@@ -1,7 +1,6 @@
 """From reports to rows of results: the one step that the command, its workers and data frames share."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import nullcontext
 from typing import TYPE_CHECKING, NamedTuple
 
 from spacy_clinnlp import attrs
@@ -9,15 +8,12 @@ from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.tables.labelling import chexpert, mentions
 from spacy_clinnlp.tables.labelling.documents import failure_reason, process_reports
 from spacy_clinnlp.tables.labelling.layout import Layout, Result, Settings
+from spacy_clinnlp.tables.labelling.memory import word_zones
 from spacy_clinnlp.tables.models import load_model, pipes_made_by
 from spacy_clinnlp.tables.records import NO_VERDICT, Report, Row
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
-
-# spaCy keeps every word that it has seen, except in a memory zone, where it also caches no tokens. So the
-# common words are learnt outside one, and the endless names and numbers after them are forgotten.
-_WORDS_KEPT = 30_000
 
 
 class _Classifier(NamedTuple):
@@ -32,7 +28,7 @@ class Labeller:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._nlp = nlp = load_model(settings.model)
-        self._word_limit = len(nlp.vocab.strings) + _WORDS_KEPT
+        self._zone = word_zones(nlp)
         self._gives_verdict = bool(pipes_made_by(nlp, "clinnlp_labels"))
         if settings.chexpert and not self._gives_verdict:
             raise InputError(
@@ -68,8 +64,7 @@ class Labeller:
         return dict(columns)
 
     def __call__(self, reports: Iterable[Report]) -> list[Result]:
-        is_warm = len(self._nlp.vocab.strings) > self._word_limit
-        with self._nlp.memory_zone() if is_warm else nullcontext():
+        with self._zone():
             return [self._result(report, doc) for report, doc in process_reports(self._nlp, reports)]
 
     def _result(self, report: Report, doc: "Doc | None") -> Result:
@@ -82,13 +77,12 @@ class Labeller:
         return Result({} if self._settings.chexpert else {"error": error}, [], error)
 
     def _read(self, doc: "Doc", text: str) -> Result:
-        results = attrs.results(doc)
-        verdict = results.get("is_abnormal")
+        verdict = attrs.result(doc, "is_abnormal")
         error = NO_VERDICT if verdict is None and self._gives_verdict else ""
         if self._settings.chexpert:
-            row = chexpert.row_of(results)
+            row = chexpert.row_of(doc)
         else:
-            row = {"text": results["redacted"], **(results.get("labels") or {})}
+            row = {"text": attrs.result(doc, "redacted"), **(attrs.result(doc, "labels") or {})}
             if verdict is not None:
                 row["abnormal"] = int(verdict)
             if error:
@@ -97,8 +91,8 @@ class Labeller:
                 row.update(self._scores(doc))
             if self._questions:
                 row.update(_answers(doc, text))
-            if "generated" in results:
-                row["generated"] = results["generated"]
+            if (generated := attrs.result(doc, "generated")) is not None:
+                row["generated"] = generated
             if not row.keys() <= self.layout.columns.keys():
                 raise InputError("the pipeline gave a label that it does not list")
         return Result(row, mentions.rows_of(doc, text) if self._settings.mentions else [], error)

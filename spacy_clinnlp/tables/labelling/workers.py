@@ -4,7 +4,6 @@ Each worker has a pipe of its own. In the standard pools they share one, and a w
 writes leaves the run waiting for ever.
 """
 
-import gc
 import multiprocessing
 import signal
 from collections import deque
@@ -18,6 +17,7 @@ from typing import Any, Protocol
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.tables.labelling.documents import failure_reason
 from spacy_clinnlp.tables.labelling.layout import Layout, Result, Settings
+from spacy_clinnlp.tables.labelling.memory import rare_collections
 from spacy_clinnlp.tables.records import Report
 
 Batch = list[Report]
@@ -105,14 +105,13 @@ def _answer(pipe: Connection) -> Any:
     return answer
 
 
+@rare_collections()
 def _serve(pipe: Connection, settings: Settings) -> None:
     """A worker's life: it sends its layout, then answers batches until the run's end of the pipe closes."""
     # Ctrl-C reaches every process. The run answers it, and stops its workers.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     try:
         labeller = _ThisProcess(settings).labeller
-        # What is loaded now lives as long as the worker, so the collector need not visit it again.
-        gc.freeze()
         pipe.send(labeller.layout)
         while True:
             reports = [

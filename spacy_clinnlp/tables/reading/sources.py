@@ -217,7 +217,9 @@ class Sources:
 
     def _untar(self, source: Source) -> Iterator[Source]:
         with tarfile.open(fileobj=source.stream, mode="r:") as archive:
-            for member in archive:
+            for member in iter(archive.next, None):
+                # It would otherwise remember every member.
+                archive.members.clear()  # type: ignore[attr-defined]
                 # A sparse member could stand for any number of zeros.
                 if member.isreg() and not member.issparse() and self._takes_member(member.name):
                     stream = cast(IO[bytes], archive.extractfile(member))

@@ -2,6 +2,7 @@
 
 import re
 from datetime import date
+from functools import lru_cache
 
 from spacy_clinnlp import __version__
 from spacy_clinnlp.tables.records import Row
@@ -44,7 +45,7 @@ class NoteNlp:
         exists = not (
             is_withdrawn or mention["kind"] == "recommendation" or any(map(mention.get, _NOT_PRESENT))
         )
-        modifiers = (f"{name}={_modifier(name, mention[name])}" for name in _MODIFIERS if mention.get(name))
+        modifiers = [_modifier(name, mention[name]) for name in filter(mention.get, _MODIFIERS)]
         return {
             "note_nlp_id": self._count,
             "note_id": mention.get(self._note_id, ""),
@@ -63,8 +64,10 @@ class NoteNlp:
         }
 
 
+@lru_cache(maxsize=4096, typed=True)
 def _modifier(name: str, value: object) -> str:
-    return "true" if name.startswith("is_") else str(value).replace("; ", ",").replace(";", ",")
+    written = "true" if name.startswith("is_") else str(value).replace("; ", ",").replace(";", ",")
+    return f"{name}={written}"
 
 
 def _shortened(text: str, limit: int, around: str = "") -> str:

@@ -55,10 +55,20 @@ def _delimited(delimiter: str, path: Path, columns: Columns, notify: Notify) -> 
 
 @contextmanager
 def _json_lines(path: Path, columns: Columns, notify: Notify) -> Iterator[Write]:
-    blank = dict.fromkeys(columns)
-    encode = json.JSONEncoder(separators=(",", ":")).encode
+    encode = json.JSONEncoder().encode
+    places = {name: (position, f"{encode(name)}:") for position, name in enumerate(columns)}
+    # Most fields of a record are null, so they are encoded only once.
+    blank = [f"{key}null" for _, key in places.values()]
+
+    def line_of(row: Row) -> str:
+        fields = blank.copy()
+        for name, value in row.items():
+            position, key = places[name]
+            fields[position] = f"{key}{value if type(value) is int else encode(value)}"
+        return f"{{{','.join(fields)}}}\n"
+
     with path.open("w", encoding="utf-8", newline="") as stream:
-        yield lambda rows: stream.writelines(f"{encode(blank | row)}\n" for row in rows)
+        yield lambda rows: stream.writelines(map(line_of, rows))
 
 
 def arrow_schema(columns: Columns) -> "pa.Schema":

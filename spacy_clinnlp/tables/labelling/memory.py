@@ -1,0 +1,38 @@
+"""Keeping a long run's memory flat, and its garbage collection cheap."""
+
+import atexit
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+_WORDS_KEPT = 30_000
+# More than a batch's rows, which are freed by their reference counts before the collector would visit them.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+
+
+def word_zones(nlp: "Language") -> Callable[[], AbstractContextManager[Any]]:
+    """A function that gives the block in which to process one batch. No Doc may outlive it.
+
+    spaCy keeps every word that it has seen, except in a memory zone, where it also caches no tokens. So the
+    common words are learnt outside one, and the endless names and numbers after them are forgotten.
+    """
+    limit = len(nlp.vocab.strings) + _WORDS_KEPT
+    return lambda: nlp.memory_zone() if len(nlp.vocab.strings) > limit else nullcontext()
+
+
+@contextmanager
+def rare_collections() -> Iterator[None]:
+    """For a process of our own. The collector's passes over spaCy and the rules take 7% of a run's time."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    # At exit Python goes over every object again, to free what the system is about to take back.
+    atexit.unregister(gc.freeze)
+    atexit.register(gc.freeze)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
