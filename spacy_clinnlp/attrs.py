@@ -9,7 +9,7 @@ unrelated pipeline stays free to use the same names.
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from operator import itemgetter
 from types import MappingProxyType
@@ -48,11 +48,30 @@ class Evidence(NamedTuple):
     sentence: str
 
 
+class _Store(SpanGroup):
+    """The group that holds the results. Those that were put off are worked out before it is saved."""
+
+    deferred: Mapping[str, Callable[[Doc], Any]] = _NOTHING
+
+    def settle(self) -> None:
+        for name, work_out in self.deferred.items():
+            self.attrs[name] = work_out(self.doc)
+        self.deferred = _NOTHING
+
+    def to_bytes(self) -> bytes:
+        self.settle()
+        return super().to_bytes()
+
+    def copy(self, doc: Doc | None = None) -> SpanGroup:
+        self.settle()
+        return super().copy(doc)
+
+
 def results(doc: Doc) -> dict[str, Any]:
     """The Doc's store of results, to write to. Values must be lists, dictionaries, strings or numbers."""
     group = doc.spans.data.get(RESULTS)
     if group is None:
-        group = doc.spans.data[RESULTS] = SpanGroup(doc, name=RESULTS)
+        group = doc.spans.data[RESULTS] = _Store(doc, name=RESULTS)
     return group.attrs
 
 
@@ -60,6 +79,24 @@ def result(doc: Doc, name: str, default: Any = None) -> Any:
     """One stored result, or `default` if no component has written it."""
     group = doc.spans.data.get(RESULTS)
     return default if group is None else group.attrs.get(name, default)
+
+
+def defer(doc: Doc, name: str, work_out: Callable[[Doc], Any]) -> None:
+    """Store a result that few pipelines need as the means to work it out. Read it with `settled`."""
+    stored = results(doc)
+    group = doc.spans.data[RESULTS]
+    if not isinstance(group, _Store):
+        group = doc.spans.data[RESULTS] = _Store(doc, name=RESULTS)
+        group.attrs = stored
+    group.deferred = {**group.deferred, name: work_out}
+
+
+def settled(doc: Doc, name: str) -> Any:
+    """A result that may have been deferred, or None if no component has written it."""
+    group = doc.spans.data.get(RESULTS)
+    if isinstance(group, _Store):
+        group.settle()
+    return result(doc, name)
 
 
 def span_key(span: Span) -> str:
@@ -83,7 +120,7 @@ def _spans_at(doc: Doc, ranges: Iterable[tuple[int, int, str]]) -> list[Span]:
 
 def write_spans(doc: Doc, key: str, ranges: list[tuple[int, int, str]]) -> list[Span]:
     """Set `doc.spans[key]` from (start character, end character, label), widened to whole tokens."""
-    spans = _spans_at(doc, ranges)
+    spans = _spans_at(doc, ranges) if ranges else []
     doc.spans.data[key] = SpanGroup(doc, name=key, attrs={"ranges": ranges, "tokens": len(doc)}, spans=spans)
     return spans
 
@@ -103,15 +140,6 @@ def section_at(doc: Doc, offset: int) -> str | None:
     sections = result(doc, "sections", ())
     position = bisect_right(sections, offset, key=_START) - 1
     return sections[position][2] if position >= 0 and offset < sections[position][1] else None
-
-
-def scopes(doc: Doc) -> list[tuple[int, int, int, int, str]]:
-    """(start, end, start of the cue, end of the cue, flag) for what each cue covers, counted in `Words`."""
-    return [
-        (first + start, first + end, first + cue_start, first + cue_end, flag)
-        for first, passage in result(doc, "scopes", ())
-        for start, end, cue_start, cue_end, flag in passage
-    ]
 
 
 def identifiers(doc: Doc) -> list[list[Any]]:

@@ -1,11 +1,12 @@
 """The `clinnlp_assertion` component."""
 
 from bisect import bisect_left
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from itertools import takewhile
 from typing import Any
 
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 
 from spacy_clinnlp import attrs
 from spacy_clinnlp.pipeline.base import RuleComponent, Scorer
@@ -13,7 +14,9 @@ from spacy_clinnlp.pipeline.patterns import PatternMatcher
 from spacy_clinnlp.pipeline.view import sentences_of, words_of
 from spacy_clinnlp.rules.schemas import CueRule
 from spacy_clinnlp.text.assertion.lexicon import Lexicon
-from spacy_clinnlp.text.assertion.reader import AssertionReader, Mention
+from spacy_clinnlp.text.assertion.reader import Passages, Reading
+from spacy_clinnlp.text.assertion.targets import Target
+from spacy_clinnlp.text.memo import SentenceMemo
 from spacy_clinnlp.text.scanner import longest_first
 
 _WRITTEN = frozenset([*attrs.FLAGS, "is_qualified", "cues"])
@@ -46,15 +49,18 @@ class Assertion(RuleComponent[CueRule]):
     def compile(self, rules: Mapping[str, CueRule]) -> None:
         lexicon = Lexicon(rules)
         self._patterns = PatternMatcher(rules, lexicon.triggers)
-        self._reader = AssertionReader(lexicon)
+        self._lexicon = lexicon
+        self._memo: SentenceMemo[Any, Reading] = SentenceMemo()
 
     def __call__(self, doc: Doc) -> Doc:
         words, sentences, results = words_of(doc), sentences_of(doc), attrs.results(doc)
         matched = longest_first(self._patterns(doc, words)) if self._patterns else ()
+        passages = Passages(self._lexicon, self._memo, words, sentences, matched)
+        # Only the terms and the verdict need the scopes of sentences that hold no mention.
+        attrs.defer(doc, "scopes", partial(_scopes, passages))
         stored = results.setdefault("spans", {})
         for mentions in self._mention_sets(doc):
-            results["scopes"], answers = self._reader.read(words, sentences, mentions, matched)
-            for (start, end, _), answer in zip(mentions, answers, strict=True):
+            for (start, end, _), answer in zip(mentions, passages.answers(words, mentions), strict=True):
                 values = stored.setdefault(f"{start}:{end}", {})
                 if not _WRITTEN.isdisjoint(values):
                     for name in _WRITTEN:
@@ -65,26 +71,24 @@ class Assertion(RuleComponent[CueRule]):
                 self._add_section_flags(doc, mentions)
         return doc
 
-    def _mention_sets(self, doc: Doc) -> list[list[Mention]]:
+    def _mention_sets(self, doc: Doc) -> list[list[Target]]:
         """The entities with the findings, then each other group, so that adding a group changes no flag."""
-        seen = {(span.start_char, span.end_char): span.label_ for span in doc.ents}
-        if "findings" in self.span_groups:
-            for span in attrs.read_spans(doc, "findings"):
-                seen.setdefault((span.start_char, span.end_char), span.label_)
-        sets = [sorted(seen)]
+        findings = attrs.read_spans(doc, "findings") if "findings" in self.span_groups else ()
+        seen = _by_place((*findings, *doc.ents))
+        sets = [sorted(seen.values())]
         for key in self.span_groups:
             if key != "findings" and key in doc.spans.data:
-                group = {(span.start_char, span.end_char): span.label_ for span in attrs.read_spans(doc, key)}
-                sets.append(sorted(group.keys() - seen.keys()))
-                seen = group | seen
-        return [[(start, end, seen[start, end]) for start, end in ranges] for ranges in sets]
+                group = _by_place(attrs.read_spans(doc, key))
+                sets.append(sorted(group[place] for place in group.keys() - seen.keys()))
+                seen |= group
+        return sets
 
-    def _add_section_flags(self, doc: Doc, mentions: list[Mention]) -> None:
+    def _add_section_flags(self, doc: Doc, mentions: list[Target]) -> None:
         results = attrs.results(doc)
         for (opening, stop, category), body in zip(
             results["sections"], results["section_bodies"], strict=True
         ):
-            for rule in self._reader.lexicon.section_rules.get(category, ()):
+            for rule in self._lexicon.section_rules.get(category, ()):
                 for start, end, _ in mentions[
                     bisect_left(mentions, (body,)) : bisect_left(mentions, (stop,))
                 ]:
@@ -94,6 +98,14 @@ class Assertion(RuleComponent[CueRule]):
                     # The category stands for the heading, whose own words might name a person.
                     cues = [(flag, category, opening - start, body - start) for flag in rule.flags]
                     values.update(dict.fromkeys(rule.flags, True), cues=(*values.get("cues", ()), *cues))
+
+
+def _by_place(spans: Iterable[Span]) -> dict[tuple[int, int], Target]:
+    return {(span.start_char, span.end_char): (span.start_char, span.end_char, span.label_) for span in spans}
+
+
+def _scopes(passages: Passages, doc: Doc) -> list[tuple[int, int, int, int, str]]:
+    return passages.scopes(words_of(doc))
 
 
 def _words_before(doc: Doc, offset: int) -> set[str]:

@@ -16,6 +16,7 @@ from spacy_clinnlp.rules.schemas import FindingRule
 from spacy_clinnlp.text.findings.follow_up import candidates
 from spacy_clinnlp.text.findings.lexicon import Lexicon, Match
 from spacy_clinnlp.text.findings.reader import Advice, FindingReader, Placed
+from spacy_clinnlp.text.findings.recommendations import stance
 from spacy_clinnlp.text.scanner import longest_first
 from spacy_clinnlp.text.words import Words
 
@@ -68,10 +69,7 @@ class Findings(RuleComponent[FindingRule]):
             stored[key] = stored[key] | finding[4] if key in stored else finding[4].copy()
         if spans:
             _add_entities(doc, spans)
-        if advice:
-            self._write_recommendations(doc, advice, found, spans)
-        else:
-            attrs.write_spans(doc, "recommendations", [])
+        self._write_recommendations(doc, words, sentences, advice, found, ranges)
         return doc
 
     def _long_forms(self, doc: Doc, words: Words) -> list[Match]:
@@ -87,32 +85,32 @@ class Findings(RuleComponent[FindingRule]):
         return found
 
     def _write_recommendations(
-        self, doc: Doc, advice: list[Advice], found: list[Placed], findings: list[Span]
+        self,
+        doc: Doc,
+        words: Words,
+        sentences: list[int],
+        advice: list[Advice],
+        found: list[Placed],
+        finding_ranges: list[tuple[int, int, str]],
     ) -> None:
-        words, sentences = words_of(doc), sentences_of(doc)
-        advice = [
-            (first, one)
-            for first, one in advice
-            if not one.needs_heading
-            or attrs.section_at(doc, words.starts[first] + one.end - 1) == "recommendation"
-        ]
-        ranges = [
-            (words.starts[first] + one.start, words.starts[first] + one.end, "recommendation")
-            for first, one in advice
-        ]
-        for span, (first, one) in zip(attrs.write_spans(doc, "recommendations", ranges), advice, strict=True):
-            groups = [
-                [findings[i] for i in group]
-                for group in candidates(self._lexicon, words, sentences, found, first)
-            ]
-            attrs.span_results(doc).setdefault(attrs.span_key(span), {}).update(
-                modality=one.modality,
-                interval=one.interval,
-                interval_days=one.interval_days,
-                is_negated=one.is_negated,
-                is_hypothetical=one.is_conditional,
-                follows_up=[[(s.start_char, s.end_char, s.label_) for s in group] for group in groups],
+        ranges, values = [], []
+        for first, one in advice:
+            start, end = words.starts[first + one.start], words.ends[first + one.end - 1]
+            if one.needs_heading and attrs.section_at(doc, end - 1) != "recommendation":
+                continue
+            groups = candidates(self._lexicon, words, sentences, found, first)
+            ranges.append((start, end, "recommendation"))
+            values.append(
+                {
+                    "modality": one.modality,
+                    "interval": one.interval,
+                    "interval_days": one.interval_days,
+                    "follows_up": [[finding_ranges[i] for i in group] for group in groups],
+                    **stance(words.text[start:end]),
+                }
             )
+        for span, own in zip(attrs.write_spans(doc, "recommendations", ranges), values, strict=True):
+            attrs.span_results(doc).setdefault(attrs.span_key(span), {}).update(own)
 
 
 def _hidden(doc: Doc) -> list[tuple[int, int]]:

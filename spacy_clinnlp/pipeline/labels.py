@@ -44,8 +44,8 @@ class Labels(RuleComponent[VerdictRule]):
         self._vocabulary = Vocabulary(rules)
 
     def __call__(self, doc: Doc) -> Doc:
-        results = attrs.results(doc)
-        if "findings" not in doc.spans or "scopes" not in results:
+        results, scopes = attrs.results(doc), attrs.settled(doc, "scopes")
+        if "findings" not in doc.spans.data or scopes is None:
             raise InputError(f"{self.name} needs clinnlp_findings and then clinnlp_assertion before it.")
         words = words_of(doc)
         bounds = [*sentences_of(doc), len(words.lower)]
@@ -73,7 +73,7 @@ class Labels(RuleComponent[VerdictRule]):
             start, end = words.covering(span.start_char, span.end_char)
             if start < end:
                 report.add_finding(span.label_, start, end, stored.get(attrs.span_key(span), {}))
-        mark_scopes(words, letters, attrs.scopes(doc))
+        mark_scopes(words, letters, scopes)
         for start, end, labels in ruled_out:
             if letters[end - 1] == NORMAL:
                 report.add(labels, "absent", start, end)

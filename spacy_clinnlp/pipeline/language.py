@@ -13,6 +13,7 @@ from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
+from spacy_clinnlp.pipeline.lexemes import GETTERS
 from spacy_clinnlp.pipeline.view import remember_text
 from spacy_clinnlp.text.words import WORD
 
@@ -43,6 +44,7 @@ def create_tokenizer() -> Any:
 
 class ClinicalDefaults(EnglishDefaults):
     config = util.load_config_from_str('[nlp]\n[nlp.tokenizer]\n@tokenizers = "clinnlp.Tokenizer.v1"\n')
+    lex_attr_getters = GETTERS
 
 
 class ClinicalEnglish(English):

@@ -42,15 +42,17 @@ class Sections(RuleComponent[SectionRule]):
         starts, ends = words.starts, words.ends
         matched = longest_first(self._patterns(doc, words)) if self._patterns else ()
         headings = self._find(words, sentences_of(doc), matched)
-        main = [heading for heading in headings if not heading.is_subheading]
         sections, bodies = [], []
-        for heading, end in zip(
-            main, [*(heading.opening for heading in main[1:]), len(starts)], strict=False
-        ):
-            if heading.max_scope:
-                end = min(end, heading.body + heading.max_scope)
-            sections.append((starts[heading.opening], ends[end - 1], heading.category))
-            bodies.append(ends[heading.body - 1])
+        end = len(starts)
+        for heading in reversed(headings):
+            if not heading.is_subheading:
+                if heading.max_scope:
+                    end = min(end, heading.body + heading.max_scope)
+                sections.append((starts[heading.opening], ends[end - 1], heading.category))
+                bodies.append(ends[heading.body - 1])
+                end = heading.opening
+        sections.reverse()
+        bodies.reverse()
         attrs.write_spans(doc, "sections", sections)
         attrs.write_spans(doc, "headings", [(starts[h.start], ends[h.end - 1], h.category) for h in headings])
         attrs.results(doc).update(sections=sections, section_bodies=bodies)

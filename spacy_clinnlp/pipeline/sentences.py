@@ -29,6 +29,6 @@ class Sentences(RuleComponent[SentenceRule]):
         self._split = SentenceSplitter(rules)
 
     def __call__(self, doc: Doc) -> Doc:
-        if len(doc) and not doc.has_annotation("DEP"):
+        if len(doc):
             write_sentences(doc, self._split(words_of(doc)))
         return doc

@@ -87,13 +87,16 @@ class NegationPrefix(BatchedComponent):
             terms = [term and _lemma(doc, words, i, self.name) for i, term in enumerate(terms)]
         for start, end, mapped in self._vocabulary.scan(words.lower) if self._vocabulary else ():
             terms[start:end] = [mapped] + [""] * (end - start - 1)
-        negations = self._negations(doc, words)
-        for i in {i for scope in negations for i in range(scope[0], scope[1]) if terms[i]}:
-            terms[i] = self.prefix + terms[i].replace(" ", f" {self.prefix}")
-        for start, end in (
-            *(scope[2:4] for scope in negations),
-            *(words.covering(one[0], one[1]) for one in attrs.identifiers(doc)),
-        ):
+        negations, plain = self._negations(doc, words), terms.copy()
+        prefix, inner_prefix = self.prefix, " " + self.prefix
+        for start, end, _, _, _ in negations:
+            for i in range(start, end):
+                if plain[i]:
+                    terms[i] = prefix + plain[i].replace(" ", inner_prefix)
+        for _, _, start, end, _ in negations:
+            terms[start:end] = [""] * (end - start)
+        for identifier in attrs.identifiers(doc):
+            start, end = words.covering(identifier[0], identifier[1])
             terms[start:end] = [""] * (end - start)
         kept, starts = list(filter(None, terms)), list(compress(words.starts, terms))
         if self._vocabulary:
@@ -105,11 +108,12 @@ class NegationPrefix(BatchedComponent):
 
     def _negations(self, doc: Doc, words: Words) -> list[Sequence[Any]]:
         """The words that each negation covers, and then those of its cue."""
-        if attrs.result(doc, "scopes") is not None:
-            return [scope for scope in attrs.scopes(doc) if scope[4] == "is_negated"]
+        scopes = attrs.settled(doc, "scopes")
+        if scopes is not None:
+            return [scope for scope in scopes if scope[4] == "is_negated"]
         if not self._has_negex():
             raise InputError(f"{self.name} needs clinnlp_assertion, or negspaCy's negex, before it.")
-        return [(*words.covering(span.start_char, span.end_char), 0, 0) for span in doc.ents if span._.negex]
+        return [(*words.covering(one.start_char, one.end_char), 0, 0, "") for one in doc.ents if one._.negex]
 
 
 def _term(stop_words: frozenset[str], form: str, word: str) -> str:

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterable, Mapping
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from spacy_clinnlp.rules.loader import shipped_rules
 from spacy_clinnlp.rules.schemas import SectionRule
+from spacy_clinnlp.text.memo import Memo
 from spacy_clinnlp.text.scanner import Scanner, spellings
 from spacy_clinnlp.text.sentences import BULLETS
 from spacy_clinnlp.text.words import WORD, Words
@@ -64,6 +66,7 @@ class HeadingFinder:
     def __init__(self, rules: Mapping[str, SectionRule]) -> None:
         self.named = {name: (rule.label or name, rule) for name, rule in rules.items()}
         self._known: dict[str, Named] = {}
+        self._identified: Memo[str, Named | None] = Memo()
         self._sections: Scanner[Named] = Scanner()
         for named in self.named.values():
             for pattern in named[1].phrases if named[1].type == "section" else ():
@@ -85,22 +88,25 @@ class HeadingFinder:
         """The headings in order. `matched` holds those that a regex or token rule has found."""
         lower = words.lower
         labels: dict[int, tuple[_Label, Named | None]] = {}
-        for start, end in zip(sentences, [*sentences[1:], len(words.lower)], strict=False):
-            is_statement = (
-                lower[end - 1] == "." and lower[start].isalpha() and lower[start] not in self._first_words
-            )
-            if is_statement and ":" not in lower[start:end]:
+        for start, end in pairwise([*sentences, len(lower)]):
+            first = lower[start]
+            is_statement = lower[end - 1] == "." and first not in self._first_words and first.isalpha()
+            if is_statement and words.text.find(":", words.starts[start], words.ends[end - 1]) < 0:
                 continue
             label = self._label(words, start, end)
             while label:
-                labels[label.start] = label, self.identify(words.lower[label.start : label.end])
+                labels[label.start] = label, self.identify(lower[label.start : label.end])
                 # "REPORT: FINDINGS: ..." holds two headings in one sentence.
-                label = self._label(words, label.body, end) if label.has_colon else None
+                if not label.has_colon or label.body >= end:
+                    break
+                if lower[label.body].isalpha() and lower[label.body] not in self._first_words:
+                    break
+                label = self._label(words, label.body, end)
                 if label and not (
-                    label.has_colon and " ".join(words.lower[label.start : label.end]) in self._known
+                    label.has_colon and " ".join(lower[label.start : label.end]) in self._known
                 ):
                     break
-        if words.lower.count(":") > len(labels):
+        if words.text.count(":") > len(labels):
             labels.update(self._in_mid_sentence(words, {label.body for label, _ in labels.values()}))
         for start, end, named in matched:
             labels[start] = _Label(start, start, end, end, True, False), named
@@ -128,6 +134,11 @@ class HeadingFinder:
         name = " ".join(label)
         if name in self._known:
             return self._known[name]
+        if name in self._identified:
+            return self._identified[name]
+        return self._identified.keep(name, self._identify_loosely(label, name), len(name))
+
+    def _identify_loosely(self, label: list[str], name: str) -> Named | None:
         parts = self._sections.scan(label) if len(label) > 1 and _STATEMENT.isdisjoint(label) else []
         if parts:
             covered = sum(end - start for start, end, _ in parts) + sum(word in _JOINERS for word in label)
@@ -222,11 +233,11 @@ class HeadingFinder:
 
     def _is_heading(self, words: Words, label: _Label, rule: SectionRule, *, in_note: bool) -> bool:
         """Whether a rule's words are a heading here, and not a list's letter or "Normal findings"."""
-        lower = words.lower[label.start : label.end]
-        if rule.only_in_note or len(lower[0]) == len(lower) == 1:
+        if rule.only_in_note or len(words.lower[label.start]) == label.end - label.start == 1:
             return (in_note or not rule.only_in_note) and words.lower[label.body - 1] == ":"
         if label.has_colon:
             return True
+        lower = words.lower[label.start : label.end]
         if len(lower) == 1 or " ".join(lower) in self._known or self._misspelt(" ".join(lower)):
             return True
         return _is_upper(words, label) and lower[0] not in ("normal", "abnormal", "stable", "negative")

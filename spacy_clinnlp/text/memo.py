@@ -1,4 +1,4 @@
-"""Remembers what was worked out for a sentence. Most sentences of a batch of reports are stock wording."""
+"""Remembers what was worked out for a word or a sentence. Many sentences of a batch are stock wording."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -7,7 +7,8 @@ Key = TypeVar("Key")
 Value = TypeVar("Value")
 
 # A few megabytes. A long sentence is seldom said twice.
-_MOST_ENTRIES = 10_000
+_MOST_ENTRIES = 20_000
+_MOST_SIGHTINGS = 100_000
 _LONGEST_TEXT = 300
 
 
@@ -22,7 +23,26 @@ class Memo(dict[Key, Value]):
         return value
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Memo, ()
+        return type(self), ()
+
+
+class SentenceMemo(Memo[Key, Value]):
+    """Keeps a value only when its key comes a second time.
+
+    Most sentences never do, and what is kept costs time whenever the garbage collector goes over it.
+    """
+
+    def __init__(self) -> None:
+        self._sighted: set[int] = set()
+
+    def offer(self, key: Key, value: Value, text_length: int) -> Value:
+        sighting, sighted = hash(key), self._sighted
+        if sighting in sighted:
+            return self.keep(key, value, text_length)
+        if len(sighted) >= _MOST_SIGHTINGS:
+            sighted.clear()
+        sighted.add(sighting)
+        return value
 
 
 class WordTable(Memo[str, Value]):

@@ -13,8 +13,8 @@ from spacy_clinnlp.text.words import Words
 
 BULLETS = frozenset("-*•●○◦▪■□☐☑☒–—·>")
 _MARKS = frozenset([".", "!", "?", ":", "•", "..", "...", "....", "…"])
+_GAPS = ("", " ", "\n")
 _CLOSERS = frozenset(")]\"'”’,.!?")
-_LINE_BREAKS = re.compile(r"[\n\r\f\v\x85\u2028\u2029]\s*+")
 _LIST_ITEM = re.compile(
     r"[-*•●○◦▪■□☐☑☒–—·>]|\(?(?:\d\d?|[a-zA-Z])[.)](?:\s|[A-Z][a-z])|\[[ xX+-]?\]|\([+-]\)|#\d"
 )
@@ -48,18 +48,27 @@ class SentenceSplitter:
         self._joiners = having("joiner")
 
     def __call__(self, words: Words) -> list[int]:
-        lower = words.lower
+        lower, text, ends, short_forms = words.lower, words.text, words.ends, self._short_forms
         size = len(lower)
         if not size:
             return []
         starts = {0, *self._line_starts(words)}
-        if "  " in words.text:
+        if "  " in text:
             # A line end that an export has turned into spaces.
-            flattened = (bisect_left(words.starts, gap.end()) for gap in _FLATTENED.finditer(words.text))
+            flattened = (bisect_left(words.starts, gap.end()) for gap in _FLATTENED.finditer(text))
             starts.update(i for i in flattened if lower[i - 1] not in self._danglers)
         for i in compress(count(), map(_MARKS.__contains__, lower)):
-            mark = lower[i]
-            if mark == ":":
+            mark, before = lower[i], lower[i - 1]
+            if (
+                mark == "."
+                and i
+                and len(before) > 2
+                and before not in short_forms
+                and text[ends[i] : ends[i] + 1] in _GAPS
+            ):
+                # The commonest case, which needs no closer look.
+                starts.add(i + 1)
+            elif mark == ":":
                 if i - 1 not in starts:
                     starts.add(_inline_label_start(words, i))
             elif mark == "•":
@@ -79,8 +88,6 @@ class SentenceSplitter:
         """Whether the mark at `i` closes a sentence. A list number that it follows is added to `starts`."""
         before, after = words.lower[i - 1], words.cased[i + 1]
         glued = words.ends[i] == words.starts[i + 1] and after not in _CLOSERS
-        if len(before) > 2 and not glued and words.lower[i] == "." and before not in self._short_forms:
-            return True
         if words.lower[i] not in (".", ".."):
             # A question mark in front of a word, or inside a sentence, is a hedge.
             attached = words.ends[i - 1] == words.starts[i] and before not in "(:,"
@@ -131,22 +138,26 @@ class SentenceSplitter:
 
     def _line_starts(self, words: Words) -> list[int]:
         """The first words of the lines that are not the rest of a wrapped sentence."""
+        lower = words.lower
         starts = []
-        line_start = 0
-        for gap in _LINE_BREAKS.finditer(words.text):
-            i = bisect_left(words.starts, gap.end())
-            if 0 < i < len(words.starts) and not self._is_wrapped(words, i, gap, gap.start() - line_start):
-                starts.append(i)
-            line_start = gap.end()
+        offset = 0
+        above = ""
+        for line in words.text.splitlines(keepends=True):
+            if not line.isspace():
+                if above:
+                    i = bisect_left(words.starts, offset)
+                    is_closed = lower[i - 1] == "." and lower[i - 2] not in self._abbreviations
+                    if is_closed or not self._is_wrapped(words, i, above):
+                        starts.append(i)
+                above = line
+            offset += len(line)
         return starts
 
-    def _is_wrapped(self, words: Words, i: int, gap: re.Match[str], line_length: int) -> bool:
-        last, first, text = words.lower[i - 1], words.cased[i], words.text
-        if last == "." and words.lower[i - 2] not in self._abbreviations:
+    def _is_wrapped(self, words: Words, i: int, line_above: str) -> bool:
+        last, first, text, offset = words.lower[i - 1], words.cased[i], words.text, words.starts[i]
+        if last == ":" or words.gap(i).count("\n") > 1 or _LIST_ITEM.match(text, offset):
             return False
-        if last == ":" or gap[0].count("\n") > 1 or _LIST_ITEM.match(text, gap.end()):
-            return False
-        label = _LABEL.match(text, gap.end())
+        label = _LABEL.match(text, offset)
         if label and (first[0].isupper() or " " not in label[0]):
             return False
         if last in self._danglers or last == ".":
@@ -158,14 +169,11 @@ class SentenceSplitter:
             return False
         if first.lower() in self._joiners:
             return True
-        if first.lower() in ("no", "there") or line_length < _WRAPPED_LINE:
+        line_above = line_above.lstrip().rstrip("\r\n")
+        if first.lower() in ("no", "there") or len(line_above) < _WRAPPED_LINE:
             return False
-        rest = _REST_OF_LINE.match(text, gap.end())[0]  # type: ignore[index]
-        return (
-            "." in rest
-            or len(rest) >= _WRAPPED_LINE
-            or (first.islower() and text[gap.start() - line_length].isupper())
-        )
+        rest = _REST_OF_LINE.match(text, offset)[0]  # type: ignore[index]
+        return "." in rest or len(rest) >= _WRAPPED_LINE or (first.islower() and line_above[0].isupper())
 
 
 def _continues_list(words: Words, number: int, starts: set[int]) -> bool:

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 import spacy
+from spacy.tokens import Doc
 
 LINES = (Path(__file__).parents[1] / "cases" / "assertion.tsv").read_text(encoding="utf-8").splitlines()
 CASES = [tuple(line.split("\t")) for line in LINES if not line.startswith("#")]
@@ -100,3 +101,17 @@ def test_a_second_run_replaces_the_flags(nlp):
     without_no = spacy.blank("en").add_pipe("clinnlp_assertion", config={"rules": {"no": False}})
     assert not without_no(doc).ents[0]._.is_negated
     assert doc.ents[0]._.cues == []
+
+
+@pytest.mark.parametrize(
+    "carry", [lambda doc: doc, Doc.copy, lambda doc: Doc(doc.vocab).from_bytes(doc.to_bytes())]
+)
+def test_terms_and_the_verdict_can_be_added_to_a_doc_later(nlp, carry):
+    text = "Lungs are clear. No wheezing or bruising."
+    later = ["clinnlp_negation_prefix", "clinnlp_labels"]
+    doc = carry(nlp(text, disable=later))
+    for name in later:
+        nlp.get_pipe(name)(doc)
+    assert doc._.terms == ["lungs", "clear", "NEGEX_wheezing", "NEGEX_bruising"]
+    assert doc._.is_abnormal is False
+    assert nlp(doc)._.terms == nlp(text)._.terms

@@ -40,7 +40,7 @@ class Backward(Shape):
         while end > start and lower[end] in _NOUNS and end + 1 < cue_end:
             end += 1
         if end > start and lower[end - 1] in _RELATIVES:
-            if cue.rule.unless:
+            if cue.unless:
                 # "There is a nodule that is not seen on the film" has already affirmed it.
                 return []
             end -= 1 + (lower[end - 2] in ",(")

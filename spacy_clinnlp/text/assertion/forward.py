@@ -85,7 +85,7 @@ class Forward(Shape):
     def _items(self, start: int, end: int, cue: Trigger) -> list[_Item]:
         lower, roles, triggers = self.lower, self.roles, self.triggers
         # "No displacement of rib fracture" keeps the fracture, but "denies pain in calf" is one thing.
-        is_strict = cue.flags[0] == NEGATED and not cue.rule.lists_symptoms
+        is_strict = cue.flag == NEGATED and not cue.lists_symptoms
         item = _Item(start, "")
         items = [item]
         head: int | None = start
@@ -105,12 +105,12 @@ class Forward(Shape):
                 elif (
                     other.direction == "backward"
                     and other.type == "cue"
-                    and other.flags[0] in (NEGATED, UNCERTAIN)
+                    and other.flag in (NEGATED, UNCERTAIN)
                 ):
                     head_end, item.verb = i, item.verb or VERB
                 elif role & LOCATOR and i > item.start and other.type == "cue":
                     head_end, item.has_tail = i, True
-                elif _is_bridge(other) and cue.flags[0] == NEGATED and self._lacks_vital(item.start, i):
+                elif _is_bridge(other) and cue.flag == NEGATED and self._lacks_vital(item.start, i):
                     break
                 elif head is None and not item.is_shielded and _is_bridge(other) and item.verb != VERB:
                     head = after
@@ -171,7 +171,7 @@ class Forward(Shape):
     def _is_opening(self, start: int, verb: int, cue: Trigger) -> bool:
         """In "the likely cause is X" and "neither lung shows X" the cue is about X."""
         if verb == start:
-            return cue.reach == "phrase" or cue.flags[0] != NEGATED
+            return cue.reach == "phrase" or cue.flag != NEGATED
         if self.lower[start - 1] in ("neither", "no") and self.lower[verb].startswith(_SHOWS):
             return verb - start <= 2
         empty = FILLER | VERB | SIGHTING | SUBJECT | DEFINITE
@@ -197,7 +197,7 @@ class Forward(Shape):
                 last_alternative = position
             if position and item.verb:
                 break
-        if items[0].is_shielded and not cue.rule.lists_symptoms and cue.reach in ("phrase", "list"):
+        if items[0].is_shielded and not cue.lists_symptoms and cue.reach in ("phrase", "list"):
             return 1 if items[1].joint != "," or not last_alternative else len(items[: last_alternative + 1])
         for position in range(1, len(items)):
             if self._begins_clause(items, position, cue, position < last_alternative):
@@ -215,29 +215,24 @@ class Forward(Shape):
             return True
         if cue.reach == "sentence":
             # A condition ends where its main clause begins. A relative's story goes on.
-            return (
-                cue.flags[0] == "is_hypothetical"
-                and item.joint == ","
-                and item.verb == VERB
-                and not before_or
-            )
+            return cue.flag == "is_hypothetical" and item.joint == "," and item.verb == VERB and not before_or
         if previous.verb or role & VERB:
             return True
-        if item.verb and not (cue.rule.is_subject and item.joint == "and"):
+        if item.verb and not (cue.is_subject and item.joint == "and"):
             is_list = position > 1 or (item.joint != "," and item.verb & PLURAL)
             if item.verb == VERB or not is_list or cue.reach == "clause":
                 return True
         if cue.reach == "clause":
             return self.lower[item.start] == "with"
         if before_or:
-            return bool(role & OPENER and cue.flags[0] == NEGATED and not cue.rule.lists_symptoms)
+            return bool(role & OPENER and cue.flag == NEGATED and not cue.lists_symptoms)
         other = self.triggers.get(item.start)
         if other and other[2].type == "cue" and other[2].reach != "phrase":
             return True
-        if cue.flags[0] != NEGATED:
-            is_after_with = previous.has_tail and cue.flags[0] != UNCERTAIN
+        if cue.flag != NEGATED:
+            is_after_with = previous.has_tail and cue.flag != UNCERTAIN
             return is_after_with or bool(role & (OPENER | AFFIRMER | LOCATOR) and item.joint == ",")
-        if role & OPENER or cue.rule.lists_symptoms:
+        if role & OPENER or cue.lists_symptoms:
             return bool(role & OPENER)
         return (
             bool(role & AFFIRMER)
@@ -267,14 +262,14 @@ class Forward(Shape):
 
 def _ends_scope(other: Trigger, cue: Trigger) -> bool:
     if other.type == "stop":
-        return not other.flags or cue.flags[0] in other.flags
+        return not other.flags or cue.flag in other.flags
     if other.type != "cue" or other.direction == "backward":
         return False
     if other.flags == cue.flags:
         # The later cue takes over, unless it is a short one inside a longer list.
         return other.reach == cue.reach or cue.reach == "phrase"
-    return cue.flags[0] == UNCERTAIN and other.flags[0] == NEGATED
+    return cue.flag == UNCERTAIN and other.flag == NEGATED
 
 
 def _is_bridge(trigger: Trigger) -> bool:
-    return trigger.type == "bridge" or (trigger.type == "cue" and trigger.flags[0] == UNCERTAIN)
+    return trigger.type == "bridge" or (trigger.type == "cue" and trigger.flag == UNCERTAIN)

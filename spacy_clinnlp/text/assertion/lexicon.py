@@ -1,7 +1,8 @@
 """The cue rules in the form that the scope walk reads."""
 
 from collections.abc import Mapping
-from typing import NamedTuple, get_args
+from dataclasses import dataclass, replace
+from typing import Self, get_args
 
 from spacy_clinnlp.rules.phrases import expand
 from spacy_clinnlp.rules.schemas import CueRule, WordRole
@@ -20,22 +21,32 @@ VERB = SINGULAR | PLURAL
 LIST_MARK = SEPARATOR | ALTERNATIVE
 
 
-class Trigger(NamedTuple):
-    """A cue, pseudo-cue, stop, shield or bridge. Plain fields read faster than the rule's."""
+@dataclass(slots=True, eq=False)
+class Trigger:
+    """A cue, pseudo-cue, stop, shield or bridge: its rule's fields, which read faster from slots."""
 
     type: str
     flags: tuple[str, ...]
     direction: str
     reach: str
-    rule: CueRule
+    lists_symptoms: bool
+    is_subject: bool
+    unless: tuple[str, ...]
+    max_scope: int | None
+    max_targets: int | None
+    allowed_types: tuple[str, ...]
+    excluded_types: tuple[str, ...]
+    flag: str = ""
+
+    @classmethod
+    def of(cls, rule: CueRule) -> Self:
+        fields = {name: value for name, value in rule if name in cls.__slots__}
+        return cls(**fields, flag=rule.flags[0] if rule.flags else "")
 
 
 class Lexicon:
     def __init__(self, rules: Mapping[str, CueRule]) -> None:
-        self.triggers = {
-            name: Trigger(rule.type, rule.flags, rule.direction, rule.reach, rule)
-            for name, rule in rules.items()
-        }
+        self.triggers = {name: Trigger.of(rule) for name, rule in rules.items()}
         adverbs = [pattern for rule in rules.values() if rule.type == "adverb" for pattern in rule.phrases]
         self.scanner: Scanner[Trigger] = Scanner(
             skipped={word for pattern in adverbs for word in expand(pattern)}
@@ -60,6 +71,10 @@ class Lexicon:
                     self.roles[word] = self.roles.get(word, 0) | bits[rule.type]
             for category in rule.sections:
                 self.section_rules.setdefault(category, []).append(rule)
+        self.words_having = {
+            wanted: frozenset(word for word, role in self.roles.items() if role & wanted)
+            for wanted in (LIST_MARK, QUALIFIER, VERB)
+        }
         self.keywords = keywords(cues, common=self.roles)
 
 
@@ -67,4 +82,4 @@ def _joined(earlier: Trigger | None, stop: Trigger) -> Trigger:
     """A phrase in two stop rules stops the flags of both. No flags means all."""
     if earlier is None:
         return stop
-    return stop._replace(flags=earlier.flags + stop.flags if earlier.flags and stop.flags else ())
+    return replace(stop, flags=earlier.flags + stop.flags if earlier.flags and stop.flags else ())

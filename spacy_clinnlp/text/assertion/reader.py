@@ -1,110 +1,124 @@
-"""Reads the scopes of a text and the flags of its mentions, one passage at a time."""
+"""Reads the flags of a text's mentions, and the scopes of its cues, one passage at a time."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
 from spacy_clinnlp.text.assertion.lexicon import Lexicon
-from spacy_clinnlp.text.assertion.scopes import ANSWER_MARKS, ScopeFinder
+from spacy_clinnlp.text.assertion.passages import passage_bounds
+from spacy_clinnlp.text.assertion.scopes import Scope, ScopeFinder
 from spacy_clinnlp.text.assertion.shape import Match
-from spacy_clinnlp.text.assertion.targets import assert_targets
-from spacy_clinnlp.text.memo import Memo
+from spacy_clinnlp.text.assertion.targets import Target, assert_targets
+from spacy_clinnlp.text.memo import SentenceMemo
 from spacy_clinnlp.text.scanner import longest_first, within
-from spacy_clinnlp.text.sentences import BULLETS
 from spacy_clinnlp.text.words import Words
 
-Mention = tuple[int, int, str]
-# (start, end, start of the cue, end of the cue, flag), in words from the start of the passage.
-Scopes = tuple[tuple[int, int, int, int, str], ...]
-Answers = list[Mapping[str, Any]]
-
-_NOTHING: Mapping[str, Any] = {}
-_LONGEST_BARE_ITEM = 8
-_MOST_KEYED = 20
+Answers = Sequence[Mapping[str, Any]]
 
 
-class AssertionReader:
-    """A passage is a sentence, with the answer or list that follows it if it ends in a colon or question."""
+class Reading:
+    """The scopes of a passage, and its answers for the mentions that it was last asked about."""
 
-    def __init__(self, lexicon: Lexicon) -> None:
-        self.lexicon = lexicon
-        self._memo: Memo[Any, tuple[Scopes, Answers]] = Memo()
+    __slots__ = ("answered", "scopes")
 
-    def read(
-        self, words: Words, sentences: list[int], mentions: list[Mention], matched: Sequence[Match] = ()
-    ) -> tuple[list[tuple[int, Scopes]], Answers]:
-        """The scopes of each passage with its first word, and the values of each mention.
+    def __init__(self, scopes: Sequence[Scope]) -> None:
+        self.scopes = scopes
+        self.answered: tuple[list[Target] | None, Answers] = None, ()
 
-        `mentions` are (start character, end character, label), in order. `matched` holds the cues that a
-        regex or token rule has found. The values are shared, and must be copied before they are changed.
+
+class Passages:
+    """The passages of one text. `matched` holds the cues that a regex or token rule has found.
+
+    It may outlive the text's `Words`, which are large, so each method is given them.
+    """
+
+    __slots__ = ("bounds", "lexicon", "matched", "memo", "readings", "sentences")
+
+    def __init__(
+        self,
+        lexicon: Lexicon,
+        memo: SentenceMemo[Any, Reading],
+        words: Words,
+        sentences: list[int],
+        matched: Sequence[Match],
+    ) -> None:
+        self.lexicon, self.memo, self.sentences, self.matched = lexicon, memo, sentences, matched
+        self.bounds = passage_bounds(words, sentences)
+        self.readings: dict[int, Reading] = {}
+
+    def answers(self, words: Words, mentions: list[Target]) -> Answers:
+        """The values of each mention. They are shared, and must be copied before they are changed.
+
+        `mentions` are (start character, end character, label), in order.
         """
-        lower, starts, ends, text = words.lower, words.starts, words.ends, words.text
-        has_no_cue, memo = self.lexicon.keywords.isdisjoint, self._memo
-        scopes = []
-        answers: Answers = []
-        done = 0
-        for first, last, inner in _passages(words, sentences):
-            start, end = starts[first], ends[last - 1]
-            stop = bisect_left(mentions, (end,), done)
-            if stop - done < 2 and not matched and has_no_cue(lower[first:last]):
-                if stop > done:
-                    answers.append(_NOTHING)
-            else:
-                inside = mentions[done:stop]
-                extra = within(matched, first, last) if matched else ()
-                key: tuple[Any, ...] = (text[start:end], inner)
-                for one, other, label in inside[:_MOST_KEYED]:
-                    key += (one - start, other - start, label)
-                found = None if extra or stop - done > _MOST_KEYED else memo.get(key)
-                if found is None:
-                    found = self._read_passage(words.part(first, last), [0, *inner], inside, extra)
-                    if not extra and stop - done <= _MOST_KEYED:
-                        memo.keep(key, found, end - start)
-                if found[0]:
-                    scopes.append((first, found[0]))
-                answers += found[1]
-            done = stop
-        return scopes, answers + [_NOTHING] * (len(mentions) - done)
+        starts, ends, bounds = words.starts, words.ends, self.bounds
+        answers: list[Mapping[str, Any]] = []
+        inside: list[Target] = []
+        first = last = offset = limit = passage = 0
+        for start, end, label in (*mentions, (len(words.text), 0, "")):
+            if start >= limit:
+                if inside:
+                    answers += self._answers(words, first, last, inside)
+                if not ends or start >= ends[-1]:
+                    break
+                while limit <= start:
+                    passage += 1
+                    limit = ends[bounds[passage] - 1]
+                first, last, inside = bounds[passage - 1], bounds[passage], []
+                offset = starts[first]
+            inside.append((start - offset, end - offset, label))
+        # A mention may be nothing but the white space at the end of the text.
+        return answers + [{}] * (len(mentions) - len(answers))
 
-    def _read_passage(
-        self, words: Words, sentences: list[int], mentions: list[Mention], extra: Sequence[Match]
-    ) -> tuple[Scopes, Answers]:
-        matches = self.lexicon.scanner.scan(words.lower, sentences)
-        finder = ScopeFinder(
-            self.lexicon, words, sentences, longest_first([*extra, *matches]) if extra else matches
-        )
-        scopes = finder.scopes()
-        general = [(*scope[:4], scope[4].flags[0]) for scope in scopes if not scope[4].rule.allowed_types]
-        return tuple(general), assert_targets(words, finder.roles, scopes, mentions) if mentions else []
+    def _answers(self, words: Words, first: int, last: int, mentions: list[Target]) -> Answers:
+        reading = self._read(words, first, last)
+        asked, found = reading.answered
+        if asked != mentions:
+            found = assert_targets(self.lexicon, words.part(first, last), reading.scopes, mentions)
+            reading.answered = mentions, found
+        return found
 
+    def scopes(self, words: Words) -> list[tuple[int, int, int, int, str]]:
+        """(start, end, start of the cue, end of the cue, flag) for what each cue covers, counted in words."""
+        found = []
+        lower, has_no_cue = words.lower, self.lexicon.keywords.isdisjoint
+        for first, last in pairwise(self.bounds):
+            if first in self.readings or self.matched or not has_no_cue(lower[first:last]):
+                for start, end, cue_start, cue_end, cue in self._read(words, first, last).scopes:
+                    if not cue.allowed_types:
+                        found.append(
+                            (first + start, first + end, first + cue_start, first + cue_end, cue.flag)
+                        )
+        return found
 
-def _passages(words: Words, sentences: list[int]) -> Iterator[tuple[int, int, tuple[int, ...]]]:
-    """(first word, end, the starts of its later sentences from the first word)."""
-    lower = words.lower
-    first = 0
-    inner: list[int] = []
-    for start, end in pairwise([*sentences, len(lower)]):
-        if lower[end - 1] in ANSWER_MARKS and end < len(lower):
-            if inner:
-                yield first, start, tuple(inner[:-1])
-            first, inner = start, [end - start]
-        elif not inner:
-            yield start, end, ()
-            first = end
-        elif end < len(lower) and _continues_list(words, first + inner[0], end):
-            inner.append(end - first)
+    def _read(self, words: Words, first: int, last: int) -> Reading:
+        if first in self.readings:
+            return self.readings[first]
+        text = words.text[words.starts[first] : words.ends[last - 1]]
+        key: Any = text
+        sentences = [0]
+        if len(self.bounds) <= len(self.sentences):
+            inside = self.sentences[bisect_left(self.sentences, first) : bisect_left(self.sentences, last)]
+            if len(inside) > 1:
+                sentences = [start - first for start in inside]
+                key = text, *sentences
+        if self.matched and (extra := within(self.matched, first, last)):
+            reading = self._find_scopes(words, first, last, sentences, extra)
         else:
-            yield first, end, tuple(inner)
-            first, inner = end, []
+            reading = self.memo.get(key) or self.memo.offer(
+                key, self._find_scopes(words, first, last, sentences), len(text)
+            )
+        self.readings[first] = reading
+        return reading
 
-
-def _continues_list(words: Words, first_item: int, start: int) -> bool:
-    lower = words.lower
-    if lower[start - 1] == ":" or words.gap(start).count("\n") != 1:
-        return False
-    if lower[start] in BULLETS or lower[start] == "[" or lower[start].isdigit():
-        return True
-    line = words.text[words.starts[start] : words.starts[start] + 100].partition("\n")[0]
-    is_short = len(line.split()) <= _LONGEST_BARE_ITEM and ":" not in line
-    return is_short and lower[first_item].isalpha() and lower[start - 1] != "."
+    def _find_scopes(
+        self, words: Words, first: int, last: int, sentences: list[int], extra: Sequence[Match] = ()
+    ) -> Reading:
+        lower = words.lower[first:last]
+        if not extra and self.lexicon.keywords.isdisjoint(lower):
+            return Reading(())
+        matches = self.lexicon.scanner.scan(lower, sentences)
+        if extra:
+            matches = longest_first([*extra, *matches])
+        return Reading(ScopeFinder(self.lexicon, words.part(first, last), sentences, matches).scopes())

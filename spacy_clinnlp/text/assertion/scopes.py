@@ -2,7 +2,6 @@
 
 import re
 from itertools import pairwise, repeat, takewhile
-from typing import NamedTuple
 
 from spacy_clinnlp.rules.schemas import CueRule
 from spacy_clinnlp.text.assertion.backward import Backward
@@ -20,28 +19,21 @@ from spacy_clinnlp.text.assertion.lexicon import (
     Lexicon,
     Trigger,
 )
+from spacy_clinnlp.text.assertion.passages import ANSWER_MARKS
 from spacy_clinnlp.text.assertion.shape import Match, Range
 from spacy_clinnlp.text.sentences import BULLETS
 from spacy_clinnlp.text.words import Words
 
-ANSWER_MARKS = (":", "-", "–", "?", "=")
 _ENDS_CLAUSE = (",", ";", "(", "with", "and", "but", "as", "compared", "today", "current", "this")
 _DATE = re.compile(r"\d[-/.]\d\d?[-/.]\d|(?:19|20)\d\d")
-_DASH = Trigger("stop", (NEGATED,), "forward", "list", CueRule.model_construct())
+_DASH = Trigger.of(CueRule.model_construct(type="stop", flags=(NEGATED,)))
 _LINKING = ("is", "are", "was", "were", "been", "remained", "remains")
 _OTHER_SIDE = {"left": "right", "right": "left"}
 _LONGEST_LABEL = 8
 _LONGEST_CLAUSE = 15
 
-
-class Scope(NamedTuple):
-    """The words from `start` to `end` are under the cue at `cue_start` to `cue_end`."""
-
-    start: int
-    end: int
-    cue_start: int
-    cue_end: int
-    cue: Trigger
+# The start and end of the words that a cue covers, the start and end of the cue, and the cue.
+Scope = tuple[int, int, int, int, Trigger]
 
 
 class ScopeFinder:
@@ -51,7 +43,7 @@ class ScopeFinder:
     >>> lexicon = Lexicon(shipped_rules("cues", CueRule))
     >>> words = Words("No fluid around the mass or edema, stable nodule.")
     >>> finder = ScopeFinder(lexicon, words, [0], lexicon.scanner.scan(words.lower))
-    >>> [words.lower[scope.start : scope.end] for scope in finder.scopes()]
+    >>> [words.lower[start:end] for start, end, *_ in finder.scopes()]
     [['fluid'], ['edema']]
     """
 
@@ -78,20 +70,22 @@ class ScopeFinder:
                 sentence += 1
                 floor = earlier_floor = bounds[sentence]
             if cue.type == "cue":
-                if cue.rule.unless and self._is_withdrawn(end, bounds[sentence + 1], cue):
+                if cue.unless and self._is_withdrawn(end, bounds[sentence + 1], cue):
                     continue
                 is_elided = (
                     floor > earlier_floor and self.lower[floor - 1] == "but" and self._is_empty(floor, start)
                 )
                 ranges = self._ranges(start, end, cue, sentence, earlier_floor if is_elided else floor)
-                if cue.rule.max_scope:
-                    low, high = start - cue.rule.max_scope, end + cue.rule.max_scope
+                if cue.max_scope:
+                    low, high = start - cue.max_scope, end + cue.max_scope
                     ranges = [(max(first, low), min(last, high)) for first, last in ranges]
-                scopes += [Scope(first, last, start, end, cue) for first, last in ranges if first < last]
-                is_modifier = cue.direction == "either" and cue.flags[0] == UNCERTAIN and start > floor
+                for first, last in ranges:
+                    if first < last:
+                        scopes.append((first, last, start, end, cue))
+                is_modifier = cue.direction == "either" and cue.flag == UNCERTAIN and start > floor
                 if (
                     cue.reach != "phrase"
-                    and cue.flags[0] in (NEGATED, UNCERTAIN)
+                    and cue.flag in (NEGATED, UNCERTAIN)
                     and not (is_modifier and ranges and ranges[0][0] < start)
                 ):
                     floor = earlier_floor = end
@@ -103,9 +97,9 @@ class ScopeFinder:
         """ "Removal of the drain is planned" leaves the drain where it is."""
         rest = self.lower[start : min(end, start + _LONGEST_CLAUSE)]
         clause = list(takewhile(lambda word: word not in _ENDS_CLAUSE, rest))
-        if "<date>" in cue.rule.unless and _DATE.search("".join(clause)):
+        if "<date>" in cue.unless and _DATE.search("".join(clause)):
             return True
-        return any(word in cue.rule.unless for word in clause)
+        return any(word in cue.unless for word in clause)
 
     def _ranges(self, start: int, end: int, cue: Trigger, sentence: int, floor: int) -> list[Range]:
         first, last = self.bounds[sentence], self.bounds[sentence + 1]

@@ -1,102 +1,111 @@
 """Which scopes cover a mention."""
 
 from bisect import bisect_left
-from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
-from spacy_clinnlp.text.assertion.lexicon import LIST_MARK, NEGATED, QUALIFIER, UNCERTAIN, VERB
+from spacy_clinnlp.text.assertion.lexicon import LIST_MARK, NEGATED, QUALIFIER, UNCERTAIN, VERB, Lexicon
 from spacy_clinnlp.text.assertion.scopes import Scope
 from spacy_clinnlp.text.words import Words
 
+# A mention's start, end and label.
 Target = tuple[int, int, str]
-_ALTERNATIVES = ("or", "/")
+_ALTERNATIVES = frozenset(["or", "/"])
 _LONGEST_MODIFIERS = 4
+_REACH_OF_QUALIFIER = 5
 
 
-def assert_targets(words: Words, roles: list[int], scopes: list[Scope], mentions: list[Target]) -> list[Any]:
-    """The true flags and the cues of each mention. Mentions are (start, end, label) in characters, in order.
+def assert_targets(
+    lexicon: Lexicon, words: Words, scopes: Sequence[Scope], mentions: list[Target]
+) -> list[dict[str, Any]]:
+    """The true flags and the cues of each mention. Mentions are in order, in characters from the first word.
 
     A cue is (flag, text, start, end), counted from the start of its mention.
     """
+    lower, having = words.lower, lexicon.words_having
+    if not scopes and _ALTERNATIVES.isdisjoint(lower):
+        return [{}] * len(mentions)
     targets = []
-    for start, end, label in mentions:
-        first, last = words.covering(start, end)
-        # Another component's span may begin with the joint of its list: "or edema".
-        targets.append((first + (last - first > 1 and bool(roles[first] & LIST_MARK)), last, label))
     covering: dict[int, list[Scope]] = {}
-    for start, end, _ in targets:
-        covering[start] = []
-        covering[end - 1] = []
+    origin = words.starts[0]
+    for start, end, label in mentions:
+        first, last = words.covering(origin + start, origin + end)
+        # Another component's span may begin with the joint of its list: "or edema".
+        first += last - first > 1 and lower[first] in having[LIST_MARK]
+        targets.append((first, last, label))
+        covering[first], covering[last - 1] = [], []
     for scope in scopes:
+        start, end, cue_start, cue_end, _ = scope
         # A mention may take its cue in: "no nausea".
-        first = scope.cue_start if scope.cue_end == scope.start else scope.start
-        for i in range(first, scope.end):
+        for i in range(cue_start if cue_end == start else start, end):
             if i in covering:
                 covering[i].append(scope)
 
-    taken: Counter[int] | None = None
+    taken: dict[int, int] = {}
     answers = []
-    for start, end, label in targets:
-        found = [scope for scope in covering[start] if end > scope.start]
-        if end - start > 1:
-            found += [s for s in covering[end - 1] if s not in found and _covers_ending(s, start, end, roles)]
+    for (first, last, label), (offset, _, _) in zip(targets, mentions, strict=True):
+        found = covering[first]
+        if last - first > 1 and covering[last - 1] != found:
+            ending = (scope for scope in covering[last - 1] if scope not in found)
+            found = found + [s for s in ending if _covers_ending(lexicon, lower, s, first, last)]
         values: dict[str, Any] = {}
         for scope in found:
-            rule = scope.cue.rule
-            if label in rule.excluded_types or (rule.allowed_types and label not in rule.allowed_types):
+            start, _, cue_start, cue_end, cue = scope
+            if last <= start or label in cue.excluded_types:
                 continue
-            if rule.max_targets:
-                taken = _nearest_counts(scope, start, targets, taken)
-                if taken[scope.cue_start] > rule.max_targets:
-                    continue
-            for flag in scope.cue.flags:
-                _add_cue(values, flag, words, scope.cue_start, scope.cue_end)
-            if NEGATED in scope.cue.flags and any(role & QUALIFIER for role in roles[scope.start : end][:5]):
+            if cue.allowed_types and label not in cue.allowed_types:
+                continue
+            if cue.max_targets and _count_from_cue(scope, first, targets, taken) > cue.max_targets:
+                continue
+            for flag in cue.flags:
+                _add_cue(values, flag, words, cue_start, cue_end, origin + offset)
+            front = lower[start : min(last, start + _REACH_OF_QUALIFIER)]
+            if NEGATED in cue.flags and not having[QUALIFIER].isdisjoint(front):
                 values["is_qualified"] = True
         if NEGATED in values and UNCERTAIN in values:
             _settle(values)
         answers.append(values)
-    if len(targets) > 1:
-        _mark_differentials(words, roles, targets, answers)
-    for (start, _, _), values in zip(mentions, answers, strict=True):
-        if values:
-            values["cues"] = tuple(
-                [(flag, text, a - start, b - start) for flag, text, a, b in values["cues"]]
-            )
+    for position in range(1, len(targets)):
+        one, other = answers[position - 1], answers[position]
+        if NEGATED in one or NEGATED in other or "is_hypothetical" in one:
+            continue
+        joint = _alternative_between(lexicon, lower, targets[position - 1][1], targets[position][0])
+        # "Atelectasis or pneumonia" affirms neither.
+        for i in position - 1, position:
+            if joint is not None and UNCERTAIN not in answers[i]:
+                _add_cue(answers[i], UNCERTAIN, words, joint, joint + 1, origin + mentions[i][0])
     return answers
 
 
-def _add_cue(values: dict[str, Any], flag: str, words: Words, start: int, end: int) -> None:
+def _add_cue(values: dict[str, Any], flag: str, words: Words, start: int, end: int, offset: int) -> None:
     first, last = words.starts[start], words.ends[end - 1]
     values[flag] = True
-    values.setdefault("cues", []).append([flag, words.text[first:last], first, last])
+    values["cues"] = (*values.get("cues", ()), (flag, words.text[first:last], first - offset, last - offset))
 
 
-def _covers_ending(scope: Scope, start: int, end: int, roles: list[int]) -> bool:
+def _covers_ending(lexicon: Lexicon, lower: list[str], scope: Scope, first: int, last: int) -> bool:
     """Whether a scope over a mention's end counts: "heart is not enlarged", not "migraine without aura"."""
-    if scope.cue_start >= scope.end:
+    start, end, cue_start, cue_end, cue = scope
+    if cue_start >= end:
         return True
-    if end <= scope.start:
+    if last <= start:
         return False
-    if scope.cue_end <= start:
+    if cue_end <= first:
         # "No loops of bowel to indicate obstruction": the scope takes up again inside the mention.
         return True
-    if scope.cue.reach == "phrase":
-        return scope.cue.flags[0] == NEGATED and end - scope.start <= 3
-    return scope.cue.flags[0] == UNCERTAIN and any(role & VERB for role in roles[start : scope.cue_end])
+    if cue.reach == "phrase":
+        return cue.flag == NEGATED and last - start <= 3
+    return cue.flag == UNCERTAIN and not lexicon.words_having[VERB].isdisjoint(lower[first:cue_end])
 
 
-def _nearest_counts(
-    scope: Scope, start: int, targets: list[Target], taken: Counter[int] | None
-) -> Counter[int]:
-    """Counts the targets from a cue to this one, for a rule that limits them."""
-    taken = Counter() if taken is None else taken
-    if scope.cue_start < scope.end:
-        taken[scope.cue_start] += 1
+def _count_from_cue(scope: Scope, first: int, targets: list[Target], taken: dict[int, int]) -> int:
+    """Counts the targets from a cue to the one at `first`, for a rule that limits them."""
+    _, end, cue_start, _, _ = scope
+    if cue_start < end:
+        taken[cue_start] = taken.get(cue_start, 0) + 1
     else:
-        position = bisect_left(targets, (start,))
-        taken[scope.cue_start] = bisect_left(targets, (scope.cue_start,)) - position
-    return taken
+        taken[cue_start] = bisect_left(targets, (cue_start,)) - bisect_left(targets, (first,))
+    return taken[cue_start]
 
 
 def _settle(values: dict[str, Any]) -> None:
@@ -105,27 +114,13 @@ def _settle(values: dict[str, Any]) -> None:
     last = max((cue for cue in cues if cue[0] in (NEGATED, UNCERTAIN)), key=lambda cue: cue[2])
     loser = NEGATED if last[0] == UNCERTAIN and "exclud" in last[1].lower() else UNCERTAIN
     del values[loser]
-    values["cues"] = [cue for cue in cues if cue[0] != loser]
+    values["cues"] = tuple(cue for cue in cues if cue[0] != loser)
 
 
-def _mark_differentials(
-    words: Words, roles: list[int], targets: list[Target], answers: list[dict[str, Any]]
-) -> None:
-    """ "Atelectasis or pneumonia" affirms neither."""
-    lower = words.lower
-    for position in range(len(targets) - 1):
-        one, other = answers[position], answers[position + 1]
-        if NEGATED in one or NEGATED in other or "is_hypothetical" in one:
-            continue
-        joint, following = targets[position][1], targets[position + 1][0]
-        if not 0 < following - joint <= _LONGEST_MODIFIERS + 1:
-            continue
-        joint += lower[joint] in (",", "and")
-        if (
-            joint < following
-            and lower[joint] in _ALTERNATIVES
-            and not any(role & VERB for role in roles[joint:following])
-        ):
-            for values in (one, other):
-                if UNCERTAIN not in values:
-                    _add_cue(values, UNCERTAIN, words, joint, joint + 1)
+def _alternative_between(lexicon: Lexicon, lower: list[str], end: int, following: int) -> int | None:
+    """The "or" that joins the mention that ends at `end` to the one that follows, if one does."""
+    if not 0 < following - end <= _LONGEST_MODIFIERS + 1:
+        return None
+    joint = end + (lower[end] in (",", "and"))
+    is_joined = joint < following and lower[joint] in _ALTERNATIVES
+    return joint if is_joined and lexicon.words_having[VERB].isdisjoint(lower[joint:following]) else None

@@ -37,6 +37,10 @@ class Entry:
 Match = tuple[int, int, Entry]
 
 
+def _tells_alone(entry: Entry) -> bool:
+    return bool(entry.kind & (FINDING | UNIT)) or entry.advice not in (None, "hint")
+
+
 class Lexicon:
     """Findings are known by rule name until they are written out under their label."""
 
@@ -65,10 +69,10 @@ class Lexicon:
         self.labels = {name: rule.label or name for name, rule in self.findings.items()}
         self.fixed_values = {name: self._fixed_values(name, rule) for name, rule in self.findings.items()}
         phrases = self._phrases.items()
-        self.keywords = keywords(
-            (phrase for phrase, entry in phrases if entry.kind & _TELLING),
-            common={word for phrase, entry in phrases if not entry.kind & _TELLING for word in phrase},
-        )
+        common = {word for phrase, entry in phrases if not entry.kind & _TELLING for word in phrase}
+        self._keywords = keywords((phrase for phrase, entry in phrases if _tells_alone(entry)), common)
+        self._state_words = keywords((phrase for phrase, entry in phrases if entry.kind & STATE), common)
+        self._place_words = keywords(phrase for phrase, entry in phrases if entry.is_site)
         self.site_words = keywords(phrase for phrase, entry in phrases if "organ" in entry.traits)
         self.region_words = {"chest": "chest"} | {
             phrase[0]: entry.region
@@ -76,6 +80,12 @@ class Lexicon:
             if len(phrase) == 1 and entry.region and entry.region not in _EVERYWHERE
         }
         self.words_outside_chest = {word for word, region in self.region_words.items() if region != "chest"}
+
+    def may_tell(self, lower: list[str]) -> bool:
+        """False for most sentences that hold no finding, size or advice. It is much quicker than a scan."""
+        return not self._keywords.isdisjoint(lower) or not (
+            self._state_words.isdisjoint(lower) or self._place_words.isdisjoint(lower)
+        )
 
     def _finish(self, entry: Entry) -> Entry:
         if entry.finding:

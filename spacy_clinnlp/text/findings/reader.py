@@ -7,7 +7,7 @@ from typing import Any
 from spacy_clinnlp.text.findings.lexicon import Lexicon, Match
 from spacy_clinnlp.text.findings.recommendations import Recommendation
 from spacy_clinnlp.text.findings.sentence import Context, Finding, Reading, read_sentence
-from spacy_clinnlp.text.memo import Memo
+from spacy_clinnlp.text.memo import SentenceMemo
 from spacy_clinnlp.text.scanner import within
 from spacy_clinnlp.text.words import Words
 
@@ -27,7 +27,7 @@ _REGIONS_THAT_CARRY = ("abdomen", "neck", "head", "breast", "joint")
 class FindingReader:
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
-        self._memo: Memo[str, Reading] = Memo()
+        self._memo: SentenceMemo[str, Reading] = SentenceMemo()
 
     def read(
         self, words: Words, sentences: list[int], matched: Sequence[Match] = ()
@@ -35,31 +35,26 @@ class FindingReader:
         """The findings and the advice. `matched` holds what was found by other means than the phrases."""
         lower, starts, ends, text = words.lower, words.starts, words.ends, words.text
         lexicon, memo = self.lexicon, self._memo
-        is_silent = lexicon.keywords.isdisjoint
         surroundings = _Surroundings(lexicon, words, sentences)
         found: list[Placed] = []
         advice: list[Advice] = []
         first = 0
-        for last in (*sentences[1:], len(lower)):
-            part = lower[first:last]
-            if not is_silent(part) or (matched and part):
-                surroundings.first, surroundings.last = first, last
-                key = text[starts[first] : ends[last - 1]]
-                reading = memo.get(key)
-                if matched and (extra := within(matched, first, last)):
-                    reading = read_sentence(lexicon, key, part, surroundings.context, extra)
-                elif reading is None or (reading.context and reading.context != surroundings.context()):
-                    reading = memo.keep(
-                        key, read_sentence(lexicon, key, part, surroundings.context), len(key)
-                    )
-                for finding in reading.findings:
-                    if part[finding[0] - 1] in _DEFINITE and finding[0] and found:
-                        finding = self._linked(found, first, finding)
-                    found.append((first, finding))
-                if reading.advice:
-                    advice += [(first, one) for one in reading.advice]
-                if reading.size_of_last:
-                    self._size_last(found, sentences[bisect_left(sentences, first) - 1], reading.size_of_last)
+        for last in (*sentences[1:], len(lower)) if lower else ():
+            surroundings.first, surroundings.last = first, last
+            key = text[starts[first] : ends[last - 1]]
+            reading = memo.get(key)
+            if matched and (extra := within(matched, first, last)):
+                reading = read_sentence(lexicon, lower[first:last], surroundings, extra)
+            elif reading is None or (reading.context and reading.context != surroundings.context()):
+                reading = memo.offer(key, read_sentence(lexicon, lower[first:last], surroundings), len(key))
+            for finding in reading.findings:
+                if lower[first + finding[0] - 1] in _DEFINITE and finding[0] and found:
+                    finding = self._linked(found, first, finding)
+                found.append((first, finding))
+            for one in reading.advice:
+                advice.append((first, one))
+            if reading.size_of_last:
+                self._size_last(found, sentences[bisect_left(sentences, first) - 1], reading.size_of_last)
             first = last
         return found, advice
 
@@ -99,12 +94,15 @@ def _add_values(found: list[Placed], i: int, values: dict[str, Any]) -> None:
 class _Surroundings:
     """What the text around the sentence from `first` to `last` says about where its findings are."""
 
-    __slots__ = ("first", "last", "lexicon", "regions", "sentences", "words")
+    __slots__ = ("first", "last", "lexicon", "regions", "sentences", "text")
 
     def __init__(self, lexicon: Lexicon, words: Words, sentences: list[int]) -> None:
-        self.lexicon, self.words, self.sentences = lexicon, words, sentences
+        self.lexicon, self.text, self.sentences = lexicon, words, sentences
         self.first = self.last = 0
         self.regions: list[str] | None = None
+
+    def words(self) -> Words:
+        return self.text.part(self.first, self.last)
 
     def context(self) -> Context:
         if self.regions is None:
@@ -114,7 +112,7 @@ class _Surroundings:
 
     def _regions(self) -> list[str]:
         """The parts of the body that the text names, the commonest first."""
-        lexicon, lower = self.lexicon, self.words.lower
+        lexicon, lower = self.lexicon, self.text.lower
         if lexicon.words_outside_chest.isdisjoint(lower):
             return [""] if lexicon.region_words.keys().isdisjoint(lower) else ["chest"]
         named = list(filter(None, map(lexicon.region_words.get, lower)))
@@ -129,7 +127,7 @@ class _Surroundings:
 
     def _labelled_organ(self) -> str | None:
         """The organ in the nearest label above, such as "Liver:"."""
-        words = self.words
+        words = self.text
         stop = words.ends[self.last - 1]
         colon = words.text.rfind(":", stop - _REACH_OF_LABEL if stop > _REACH_OF_LABEL else 0, stop)
         if colon < 0:
@@ -143,9 +141,9 @@ class _Surroundings:
     def _previous_organ(self) -> str | None:
         """The one organ of the sentence before: "The thyroid is enlarged. There is a nodule." """
         first = self.first
-        if not first or "\n" in self.words.gap(first):
+        if not first or "\n" in self.text.gap(first):
             return None
-        before = self.words.lower[
+        before = self.text.lower[
             max(self.sentences[bisect_left(self.sentences, first) - 1], first - _NEARBY) : first
         ]
         if self.lexicon.words_outside_chest.isdisjoint(before):

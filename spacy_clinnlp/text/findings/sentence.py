@@ -1,9 +1,10 @@
 """What one sentence says. All that it may know of the text around it is a `Context`."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any, Protocol
 
 from spacy_clinnlp.text.findings.lexicon import (
     ADVICE,
@@ -37,7 +38,8 @@ Finding = tuple[int, int, str, str, dict[str, Any]]
 Context = tuple[str | None, str | None, str]
 
 
-class Reading(NamedTuple):
+@dataclass(slots=True)
+class Reading:
     """`context` is None if the sentence reads the same anywhere. `size_of_last` is for the finding before."""
 
     findings: Sequence[Finding] = ()
@@ -49,25 +51,29 @@ class Reading(NamedTuple):
 _NOTHING = Reading()
 
 
-def read_sentence(
-    lexicon: Lexicon,
-    text: str,
-    lower: list[str],
-    context_of: Callable[[], Context],
-    extra: Sequence[Match] = (),
-) -> Reading:
+class Place(Protocol):
+    """Where a sentence stands. Few sentences need to know, so it is worked out on demand."""
+
+    def words(self) -> Words: ...
+
+    def context(self) -> Context: ...
+
+
+def read_sentence(lexicon: Lexicon, lower: list[str], place: Place, extra: Sequence[Match] = ()) -> Reading:
+    if not extra and not lexicon.may_tell(lower):
+        return _NOTHING
     matches = lexicon.scanner.scan(lower)
     if extra:
         matches = longest_first([*extra, *matches])
     kinds = 0
     for match in matches:
         kinds |= match[2].kind
-    advice = read_recommendations(text, lower, matches) if kinds & ADVICE else ()
+    advice = read_recommendations(place.words(), matches) if kinds & ADVICE else ()
     if kinds & STATE and kinds & SITE:
         matches = bind_states(lexicon, lower, matches)
     elif not kinds & (FINDING | UNIT):
         return Reading(advice=advice) if advice else _NOTHING
-    sizes = find_sizes(Words(text)) if kinds & UNIT else ()
+    sizes = find_sizes(place.words()) if kinds & UNIT else ()
     if sizes:
         matches = _with_sizes(matches, sizes)
     if sizes or kinds & TERM:
@@ -86,7 +92,7 @@ def read_sentence(
                 None if likely or not kinds & SITE else _organ_before(mention, matches)
             )
             if organ is None:
-                context = context or context_of()
+                context = context or place.context()
                 organ = _organ_in(lexicon, context, entry, likely)
             if organ:
                 values["organ"] = organ

@@ -54,7 +54,8 @@ def find_sizes(words: Words) -> list[Size]:
     >>> find_sizes(Words("1.9 x 2.1 cm, previously 8 mm"))
     [Size(start=0, end=4, text='1.9 x 2.1 cm', mm=21.0)]
     """
-    text = words.text
+    offset = words.starts[0]
+    text = words.text[offset : words.ends[-1]]
     sizes: list[Size] = []
     matches = list(_SIZE.finditer(text))
     for match in matches:
@@ -72,7 +73,8 @@ def find_sizes(words: Words) -> list[Size]:
         ):
             former = None
         if not (former or _DISTANCE.match(text, last) or (len(matches) > 1 and _THEN.match(text, last))):
-            sizes.append(Size(*words.covering(first, last), text[first:last], _largest(text[first:last])))
+            start, end = words.covering(offset + first, offset + last)
+            sizes.append(Size(start, end, text[first:last], _largest(text[first:last])))
     return sizes
 
 

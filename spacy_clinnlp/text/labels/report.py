@@ -1,9 +1,8 @@
 """Gathers the evidence of one report, and draws its labels and verdict from it."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import compress
-from operator import itemgetter
 from typing import Any
 
 from spacy_clinnlp.text.labels.letters import (
@@ -28,8 +27,7 @@ from spacy_clinnlp.text.words import Words
 
 ABNORMAL = "abnormal"
 _STATEMENT = frozenset([NORMAL, FAVOURABLE, STEADY, CUE, FINDING, ALARM, VERB])
-_STATUS = itemgetter(0)
-_RANK = {"absent": 0, "uncertain": 1, "present": 2}
+_RANK = {"unrecognized": 0, "absent": 0, "uncertain": 1, "present": 2}
 # Evidence quotes this many characters on each side, so a run-on sentence is not copied for every mention.
 _CONTEXT = 250
 
@@ -49,8 +47,12 @@ class Report:
             quote_start, quote_end = starts[self.bounds[sentence]], ends[self.bounds[sentence + 1] - 1]
             if quote_end - quote_start > _CONTEXT:
                 quote_start, quote_end = max(quote_start, first - _CONTEXT), min(quote_end, last + _CONTEXT)
+            mention, evidence = (status, first, last, quote_start, quote_end), self.evidence
             for label in labels:
-                self.evidence.setdefault(label, []).append((status, first, last, quote_start, quote_end))
+                if label in evidence:
+                    evidence[label].append(mention)
+                else:
+                    evidence[label] = [mention]
 
     def add_finding(self, label: str, start: int, end: int, values: Mapping[str, Any]) -> None:
         if values.get("is_family") or values.get("is_hypothetical"):
@@ -73,9 +75,9 @@ class Report:
         judged = []
         is_header = True
         for sentence, standing in enumerate(self.standing):
-            text = letters[bounds[sentence] : bounds[sentence + 1]]
             if standing == IGNORED:
                 continue
+            text = letters[bounds[sentence] : bounds[sentence + 1]]
             if standing != GLANCED:
                 judged.append(text)
                 # A title, and the lines that say whom the report is for, come before its first statement.
@@ -83,10 +85,7 @@ class Report:
             is_glanced = standing == GLANCED or (is_header and (PROCEDURE in text or CLERICAL in text))
             if FINDING in text:
                 # A finding is described in any words, but "a pacemaker and a schwannoma" is two things.
-                alarms = compress(
-                    self.words.lower[bounds[sentence] : bounds[sentence + 1]], map(ALARM.__eq__, text)
-                )
-                is_unrecognized = ALARM in text and any(map(names_disease, alarms))
+                is_unrecognized = ALARM in text and any(map(names_disease, self._alarms(sentence, text)))
             else:
                 is_unrecognized = looks_clinical(text) if is_glanced else not is_recognized(text)
             if is_unrecognized:
@@ -94,16 +93,22 @@ class Report:
         body = "".join(judged)
         if ABNORMAL in self.evidence:
             return None if FINDING not in letters and _is_foreign(body) else True
-        return False if any(letter in body for letter in (NORMAL, RULED_OUT, FAVOURABLE)) else None
+        return False if NORMAL in body or RULED_OUT in body or FAVOURABLE in body else None
+
+    def _alarms(self, sentence: int, letters: str) -> Iterator[str]:
+        lower = self.words.lower[self.bounds[sentence] : self.bounds[sentence + 1]]
+        return compress(lower, map(ALARM.__eq__, letters))
 
     def labels(self) -> dict[str, str]:
-        return {
-            label: mentions[0][0]
-            if len(mentions) == 1
-            else max(map(_STATUS, mentions), key=_RANK.__getitem__)
-            for label, mentions in self.evidence.items()
-            if label != ABNORMAL
-        }
+        labels = {}
+        for label, mentions in self.evidence.items():
+            status = "absent"
+            for mention in mentions:
+                if _RANK[mention[0]] > _RANK[status]:
+                    status = mention[0]
+            labels[label] = status
+        labels.pop(ABNORMAL, None)
+        return labels
 
 
 def _is_foreign(letters: str) -> bool:

@@ -27,36 +27,36 @@ def sentence_standing(
     """The standing of each sentence. `sections` holds ((start, end, category), start of the body)."""
     filled = {category for (_, end, category), body in sections if end > body}
     has_findings = "findings" in filled
+    has_impression = "impression" in filled
+    categories = [section[0][2] for section in sections]
+    starts, ends = words.starts, words.ends
     standing: list[int] = []
     position, depth = -1, _OPENING
+    opening = section_end = body = 0
+    category = ""
+    following = sections[0][0][0] if sections else len(words.text)
     by_depth: Sequence[int] = ()
     for start, stop in pairwise(bounds):
         # A heading in mid-sentence hands the sentence to the section that it opens.
-        earlier = position
-        while position + 1 < len(sections) and sections[position + 1][0][0] < words.ends[stop - 1]:
+        is_new = following < ends[stop - 1]
+        while following < ends[stop - 1]:
             position += 1
-        if position < 0 or words.starts[start] >= sections[position][0][1]:
+            (opening, section_end, category), body = sections[position]
+            following = sections[position + 1][0][0] if position + 1 < len(sections) else len(words.text)
+        if starts[start] >= section_end:
             standing.append(GLANCED if has_findings else PRESUMED)
             continue
-        (opening, _, category), body = sections[position]
-        if position != earlier:
+        if is_new:
             depth = _OPENING
-            follows_findings = any(
-                section[0][2] == "findings" for section in sections[max(position - 3, 0) : position]
-            )
+            follows_findings = "findings" in categories[position - 3 if position > 3 else 0 : position]
             is_only_line = position == len(sections) - 1 and "\n" not in words.text[body:].strip()
             by_depth = _by_depth(
-                category,
-                category in ignored,
-                has_findings,
-                "impression" in filled,
-                follows_findings,
-                is_only_line,
+                category, category in ignored, has_findings, has_impression, follows_findings, is_only_line
             )
-            if opening > words.starts[start] and standing[-1:] >= [PRESUMED]:
+            if opening > starts[start] and standing[-1:] >= [PRESUMED]:
                 standing.append(JUDGED)
                 continue
-        elif category not in _BODY and words.ends[start - 1] > body:
+        elif category not in _BODY and ends[start - 1] > body:
             depth = max(depth, min(_SAME_LINE + words.gap(start).count("\n"), _LATER_PARAGRAPH))
         standing.append(by_depth[depth])
     return standing
