@@ -41,9 +41,7 @@ def redact_files(
     if crosswalk and output and not output.is_dir():
         check_outputs([output, crosswalk], inputs)
     with ExitStack() as stack:
-        locate = (
-            stack.enter_context(_table(crosswalk, _CROSSWALK, inputs, reading.notify)) if crosswalk else None
-        )
+        locate = crosswalk and stack.enter_context(_crosswalk(crosswalk, inputs, reading.notify))
         write = stack.enter_context(_destination(output, inputs, reading.notify))
         nlp = load_model(model)
         nlp.select_pipes(
@@ -91,7 +89,8 @@ def _destination(output: Path | None, inputs: Sequence[Path], notify: Notify) ->
         with whole_file(output, inputs) as path, path.open("w", encoding="utf-8", newline="") as stream:
             yield _texts_to(stream)
     elif output.suffix and not output.is_dir():
-        with _table(output, _TEXTS, inputs, notify) as write:
+        ending = table_ending(output)
+        with whole_file(output, inputs) as path, open_table(path, ending, _TEXTS, notify) as write:
             yield write
     else:
         with _whole_folder(output, inputs) as folder:
@@ -99,9 +98,11 @@ def _destination(output: Path | None, inputs: Sequence[Path], notify: Notify) ->
 
 
 @contextmanager
-def _table(path: Path, columns: Columns, inputs: Sequence[Path], notify: Notify) -> Iterator[Write]:
+def _crosswalk(path: Path, inputs: Sequence[Path], notify: Notify) -> Iterator[Write]:
     ending = table_ending(path)
-    with whole_file(path, inputs) as draft, open_table(draft, ending, columns, notify) as write:
+    with whole_file(path, inputs) as draft, open_table(draft, ending, _CROSSWALK, notify) as write:
+        # A file's name may identify its patient.
+        draft.chmod(0o600)
         yield write
 
 

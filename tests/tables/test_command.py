@@ -67,9 +67,7 @@ def test_a_fault_of_ours_shows_no_text(write):
 
 def test_a_csv_run_imports_no_other_format(table):
     command = [sys.executable, "-X", "importtime", *COMMAND[1:], table, "-o", "out.csv"]
-    lines = subprocess.run(command, capture_output=True, check=True, text=True).stderr.splitlines()
+    lines = subprocess.run(command, capture_output=True, check=True, encoding="utf-8").stderr.splitlines()
     imported = {line.rpartition("|")[2].strip() for line in lines}
     assert "spacy" in imported
-    assert imported.isdisjoint(
-        ["pyarrow", "pandas", "openpyxl", "xlsxwriter", "chardet", "python_calamine"]
-    )
+    assert imported.isdisjoint(["pyarrow", "pandas", "openpyxl", "xlsxwriter", "chardet", "python_calamine"])

@@ -70,9 +70,9 @@ def test_a_failure_leaves_the_old_files(write, tmp_path, failure, raised):
     old = write("a.csv", "old")
     with pytest.raises(raised), whole_files([old, tmp_path / "b.csv"]) as drafts:
         for draft in drafts:
-            draft.write_text("new")
+            draft.write_text("new", "utf-8")
         raise failure
-    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"a.csv": "old"}
+    assert {path.name: path.read_text("utf-8") for path in tmp_path.iterdir()} == {"a.csv": "old"}
 
 
 def test_an_input_is_never_overwritten(write, tmp_path):
@@ -81,4 +81,15 @@ def test_an_input_is_never_overwritten(write, tmp_path):
     for output, source in [(table, "in/../in/a.csv"), (table, "in"), (tmp_path / "link.csv", table)]:
         with pytest.raises(InputError, match="never overwritten"), whole_file(output, [source]):
             pass
-    assert table.read_text() == "text"
+    assert table.read_text("utf-8") == "text"
+
+
+def test_an_output_that_excel_holds_is_refused_before_any_work(write, monkeypatch):
+    output = write("out.xlsx", "earlier")
+
+    def locked(path, mode):
+        raise PermissionError(errno.EACCES, "Permission denied")
+
+    monkeypatch.setattr(type(output), "open", locked)
+    with pytest.raises(InputError, match="open in another program"), whole_file(output):
+        pytest.fail("the work was started")

@@ -27,6 +27,11 @@ def check_outputs(outputs: Sequence[Path], inputs: Iterable[str | Path] = ()) ->
             raise InputError(f"{output}: is also an input, and an input is never overwritten.")
         if any(target.is_relative_to(path) for path in existing):
             raise InputError(f"{output}: is in an input folder, and an input is never overwritten.")
+        # Windows does not replace a file that Excel has open, and would say so only after the whole run.
+        try:
+            target.open("r+b").close()
+        except OSError:
+            raise InputError(f"{output}: is open in another program, or is read-only.") from None
 
 
 @contextmanager
@@ -39,7 +44,7 @@ def whole_files(outputs: Sequence[Path], inputs: Iterable[str | Path] = ()) -> I
         try:
             for draft, target in zip(drafts, targets, strict=True):
                 # A file that was kept from other users stays so when it is replaced.
-                mode = stat.S_IMODE(target.stat().st_mode) | stat.S_IWUSR if target.exists() else 0o666
+                mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else 0o666
                 draft.touch(mode, exist_ok=False)
                 stack.callback(draft.unlink, missing_ok=True)
             yield drafts
