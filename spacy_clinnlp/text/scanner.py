@@ -87,12 +87,3 @@ def within(matches: Sequence[tuple[int, int, Value]], first: int, last: int) -> 
     """The matches that begin in a range of words, counted from its start and cut at its end."""
     inside = matches[bisect_left(matches, (first,)) : bisect_left(matches, (last,))]
     return [(start - first, min(end, last) - first, value) for start, end, value in inside]
-
-
-def keywords(phrases: Iterable[Sequence[str]], common: Container[str] = ()) -> frozenset[str]:
-    """Few and rare words, such that every phrase holds one. Text that holds none need not be scanned."""
-    chosen: set[str] = set()
-    for phrase in sorted(phrases, key=len):
-        if chosen.isdisjoint(phrase):
-            chosen.add(max(phrase, key=lambda word: (word not in common, len(word))))
-    return frozenset(chosen)

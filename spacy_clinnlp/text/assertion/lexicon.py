@@ -6,7 +6,8 @@ from typing import Self, get_args
 
 from spacy_clinnlp.rules.phrases import expand
 from spacy_clinnlp.rules.schemas import CueRule, WordRole
-from spacy_clinnlp.text.scanner import Scanner, keywords, spellings
+from spacy_clinnlp.text.scanner import Scanner, spellings
+from spacy_clinnlp.text.sieve import Sieve
 
 NEGATED, UNCERTAIN = "is_negated", "is_uncertain"
 
@@ -75,7 +76,7 @@ class Lexicon:
             wanted: frozenset(word for word, role in self.roles.items() if role & wanted)
             for wanted in (LIST_MARK, QUALIFIER, VERB)
         }
-        self.keywords = keywords(cues, common=self.roles)
+        self.cues = Sieve(cues, common=self.roles)
 
 
 def _joined(earlier: Trigger | None, stop: Trigger) -> Trigger:

@@ -82,9 +82,9 @@ class Passages:
     def scopes(self, words: Words) -> list[tuple[int, int, int, int, str]]:
         """(start, end, start of the cue, end of the cue, flag) for what each cue covers, counted in words."""
         found = []
-        lower, has_no_cue = words.lower, self.lexicon.keywords.isdisjoint
+        lower, may_hold_cue = words.lower, self.lexicon.cues.passes
         for first, last in pairwise(self.bounds):
-            if first in self.readings or self.matched or not has_no_cue(lower[first:last]):
+            if first in self.readings or self.matched or may_hold_cue(lower[first:last]):
                 for start, end, cue_start, cue_end, cue in self._read(words, first, last).scopes:
                     if not cue.allowed_types:
                         found.append(
@@ -116,7 +116,7 @@ class Passages:
         self, words: Words, first: int, last: int, sentences: list[int], extra: Sequence[Match] = ()
     ) -> Reading:
         lower = words.lower[first:last]
-        if not extra and self.lexicon.keywords.isdisjoint(lower):
+        if not extra and not self.lexicon.cues.passes(lower):
             return Reading(())
         matches = self.lexicon.scanner.scan(lower, sentences)
         if extra:

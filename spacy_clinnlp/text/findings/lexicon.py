@@ -6,7 +6,8 @@ from typing import Any
 
 from spacy_clinnlp.rules.loader import shipped_rules
 from spacy_clinnlp.rules.schemas import FindingRule
-from spacy_clinnlp.text.scanner import Scanner, keywords, spellings
+from spacy_clinnlp.text.scanner import Scanner, spellings
+from spacy_clinnlp.text.sieve import Sieve
 
 TRAITS = ("organ", "side", "location", "severity", "change")
 LINK_ROLES = ("list", "alternative", "reading", "break", "place", "near", "verb", "article", "normal", "unit")
@@ -70,10 +71,9 @@ class Lexicon:
         self.fixed_values = {name: self._fixed_values(name, rule) for name, rule in self.findings.items()}
         phrases = self._phrases.items()
         common = {word for phrase, entry in phrases if not entry.kind & _TELLING for word in phrase}
-        self._keywords = keywords((phrase for phrase, entry in phrases if _tells_alone(entry)), common)
-        self._state_words = keywords((phrase for phrase, entry in phrases if entry.kind & STATE), common)
-        self._place_words = keywords(phrase for phrase, entry in phrases if entry.is_site)
-        self.site_words = keywords(phrase for phrase, entry in phrases if "organ" in entry.traits)
+        self._telling = Sieve((phrase for phrase, entry in phrases if _tells_alone(entry)), common)
+        self._states = Sieve((phrase for phrase, entry in phrases if entry.kind & STATE), common)
+        self.sites = Sieve(phrase for phrase, entry in phrases if entry.is_site)
         self.region_words = {"chest": "chest"} | {
             phrase[0]: entry.region
             for phrase, entry in phrases
@@ -83,9 +83,7 @@ class Lexicon:
 
     def may_tell(self, lower: list[str]) -> bool:
         """False for most sentences that hold no finding, size or advice. It is much quicker than a scan."""
-        return not self._keywords.isdisjoint(lower) or not (
-            self._state_words.isdisjoint(lower) or self._place_words.isdisjoint(lower)
-        )
+        return self._telling.passes(lower) or (self._states.passes(lower) and self.sites.passes(lower))
 
     def _finish(self, entry: Entry) -> Entry:
         if entry.finding:

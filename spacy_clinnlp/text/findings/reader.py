@@ -115,7 +115,8 @@ class _Surroundings:
         lexicon, lower = self.lexicon, self.text.lower
         if lexicon.words_outside_chest.isdisjoint(lower):
             return [""] if lexicon.region_words.keys().isdisjoint(lower) else ["chest"]
-        named = list(filter(None, map(lexicon.region_words.get, lower)))
+        regions = lexicon.region_words
+        named = [regions[word] for word in lower if word in regions]
         return sorted(dict.fromkeys(named), key=named.count, reverse=True)
 
     def _organs(self, lower: list[str]) -> list[str]:
@@ -134,7 +135,7 @@ class _Surroundings:
             return None
         last = bisect_left(words.starts, colon)
         label = words.lower[self.sentences[bisect_right(self.sentences, last) - 1] : last]
-        if len(label) > _LONGEST_LABEL or self.lexicon.site_words.isdisjoint(label):
+        if len(label) > _LONGEST_LABEL or not self.lexicon.sites.passes(label):
             return None
         return next(iter(self._organs(label)), None)
 
