@@ -1,24 +1,27 @@
 """Training a shipped config as its workflow does, without the files in between."""
 
+import warnings
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
-import spacy
+from spacy import util
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from spacy_clinnlp.corpus.convert import Corpus, SplitOptions, build_corpus
-from spacy_clinnlp.corpus.labelled import TableOptions
-
 CONFIGS = Path(__file__).parents[1] / "configs"
 
 
-def corpus(folder: Path, data_format: str, parts: tuple[str, ...], dev_share: float = 0.05) -> Corpus:
-    files = {part: [folder / f"{part}.txt"] for part in parts}
-    return build_corpus(files, data_format, TableOptions(), SplitOptions(dev_share=dev_share))
+def from_config(config: str, changes: dict[str, Any] | None = None) -> Language:
+    """`config` is a path in configs/ without its ending, and `changes` are nested as the config is."""
+    settings = util.load_config(CONFIGS / f"{config}.cfg").merge(changes or {}).interpolate()
+    return util.load_model_from_config(settings, auto_fill=True)
 
 
-def trained(config: str, docs: list[Doc]) -> Language:
-    nlp = spacy.util.load_model_from_config(spacy.util.load_config(CONFIGS / f"{config}.cfg"), auto_fill=True)
-    nlp.initialize(lambda: [Example(doc, doc) for doc in docs])
+def trained(config: str, docs: Sequence[Doc], changes: dict[str, Any] | None = None) -> Language:
+    nlp = from_config(config, changes)
+    # A classifier warns of a label that has too few cases to judge.
+    with warnings.catch_warnings(action="ignore"):
+        nlp.initialize(lambda: [Example(doc, doc) for doc in docs])
     return nlp

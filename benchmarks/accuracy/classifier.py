@@ -14,8 +14,8 @@ import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from benchmarks.classifier_models import openi_corpus, trained
 from benchmarks.figure import Figure
+from benchmarks.training import trained
 from spacy_clinnlp.corpus.convert import SplitOptions, build_corpus
 from spacy_clinnlp.corpus.label_values import LabelOptions
 from spacy_clinnlp.corpus.labelled import TableOptions
@@ -23,6 +23,14 @@ from spacy_clinnlp.report.evaluation.categories import measure, score_categories
 from spacy_clinnlp.tables.records import ReadOptions
 
 _REPORTS_FOR_EACH_SENTENCE = 20
+# The bar and the aim.
+_GOALS = {
+    "accuracy": (0.97, 0.98),
+    "sensitivity": (0.975, 0.99),
+    "flips": (0.99, 1),
+    "stays": (0.98, 1),
+    "from 500": (0.955, 0.97),
+}
 _TOXIC_LABELS = ["toxic", "severe_toxic", "obscene", "threat", "insult", "identity_hate"]
 
 
@@ -37,20 +45,22 @@ def _scores(nlp: Language, test: list[Doc]) -> dict[str, Any]:
     return measure(score_categories(nlp, test))
 
 
-def _figure(name: str, rate: dict[str, float], bar: float | None = None) -> Figure:
-    return Figure(name, rate["value"], at_least=bar, note=shown(rate))
+def _figure(name: str, rate: dict[str, float], bar: float | None = None, aim: float | None = None) -> Figure:
+    return Figure(name, rate["value"], at_least=bar, aim=aim, note=shown(rate))
 
 
 def open_i(data: Path) -> Iterator[Figure]:
-    corpus = openi_corpus(data)
-    for name, config, bars in (
-        ("ours", "report", [0.97, 0.975, 0.99, 0.98]),
-        ("usual recipe", "usual_recipe", [None] * 4),
+    files = {"train": [data / "openi" / "NLMCXR_reports.tgz"]}
+    corpus = build_corpus(files, "table", TableOptions(), SplitOptions(openi=True))
+    for name, config, goals in (
+        ("ours", "textcat/report", _GOALS),
+        ("usual recipe", "textcat/usual_recipe", {}),
     ):
+        accuracy, sensitivity, flips, stays, from_500 = (goals.get(key, (None, None)) for key in _GOALS)
         nlp = trained(config, corpus["train"])
         scores = _scores(nlp, corpus["test"])
-        yield _figure(f"Open-i accuracy, {name}", scores["accuracy"], bars[0])
-        yield _figure(f"Open-i sensitivity, {name}", scores["sensitivity"], bars[1])
+        yield _figure(f"Open-i accuracy, {name}", scores["accuracy"], *accuracy)
+        yield _figure(f"Open-i sensitivity, {name}", scores["sensitivity"], *sensitivity)
         yield _figure(f"Open-i specificity, {name}", scores["specificity"])
         yield _figure(f"Open-i accuracy without repeats, {name}", scores["without_repeats"]["accuracy"])
         normal = [
@@ -58,16 +68,20 @@ def open_i(data: Path) -> Iterator[Figure]:
         ]
         for part in "tuning", "held out":
             yield Figure(
-                f"Grave sentence flips, {part}, {name}", _share_abnormal(nlp, normal, part, "grave"), bars[2]
+                f"Grave sentence flips, {part}, {name}",
+                _share_abnormal(nlp, normal, part, "grave"),
+                flips[0],
+                aim=flips[1],
             )
             yield Figure(
                 f"Its denial does not, {part}, {name}",
                 1 - _share_abnormal(nlp, normal, part, "denial"),
-                bars[3],
+                stays[0],
+                aim=stays[1],
             )
         draws = [random.Random(seed).sample(corpus["train"], 500) for seed in range(5)]
-        accuracy = mean(_scores(trained(config, draw), corpus["test"])["accuracy"]["value"] for draw in draws)
-        yield Figure(f"Open-i accuracy from 500 reports, {name}", accuracy, 0.955 if bars[0] else None)
+        score = mean(_scores(trained(config, draw), corpus["test"])["accuracy"]["value"] for draw in draws)
+        yield Figure(f"Open-i accuracy from 500 reports, {name}", score, from_500[0], aim=from_500[1])
 
 
 def _share_abnormal(nlp: Language, normal: list[str], part: str, column: str) -> float:
@@ -91,13 +105,13 @@ def _table_scores(
     corpus = build_corpus(
         {"train": [train], "test": [test]}, "table", options, SplitOptions(dev_share=dev_share)
     )
-    return _scores(trained(config, corpus["train"]), corpus["test"])
+    return _scores(trained(f"textcat/{config}", corpus["train"]), corpus["test"])
 
 
 def hallmarks(folder: Path) -> Figure:
     labels = LabelOptions(columns=["labels"], separator=";")
     scores = _table_scores("words", folder / "train.tsv", folder / "test.tsv", "text", labels, dev_share=0)
-    return _figure("Hallmarks of Cancer, macro F1", scores["f1"], 0.83)
+    return _figure("Hallmarks of Cancer, macro F1", scores["f1"], 0.83, 0.9)
 
 
 def toxic(folder: Path) -> Figure:
@@ -105,7 +119,7 @@ def toxic(folder: Path) -> Figure:
     scores = _table_scores(
         "toxic", *files, "comment_text", LabelOptions(columns=_TOXIC_LABELS), dev_share=0.05
     )
-    return _figure("Toxic comments, mean ROC AUC", scores["auc"], 0.978)
+    return _figure("Toxic comments, mean ROC AUC", scores["auc"], 0.978, 0.989)
 
 
 def ag_news(folder: Path) -> Figure:
@@ -122,5 +136,8 @@ def ag_news(folder: Path) -> Figure:
     with (folder / "test.csv").open(encoding="utf-8", newline="") as rows:
         test = [labelled(f"{title} {text}", int(number) - 1) for number, title, text in csv.reader(rows)]
     return _figure(
-        "AG News from 5,000 rows, accuracy", _scores(trained("words", train), test)["accuracy"], 0.885
+        "AG News from 5,000 rows, accuracy",
+        _scores(trained("textcat/words", train), test)["accuracy"],
+        0.885,
+        0.94,
     )

@@ -26,7 +26,7 @@ def run(data: Path) -> Iterator[Figure]:
     yield from _own_cases(nlp)
 
 
-def _asserted(nlp: Language, text: str, start: int, end: int) -> Span:
+def asserted(nlp: Language, text: str, start: int, end: int) -> Span:
     doc = nlp.make_doc(text)
     span = doc.char_span(start, end, "TARGET", alignment_mode="expand")
     doc.ents = [span]
@@ -45,7 +45,7 @@ def _share(values: Iterable[bool]) -> float:
 
 def _negex_kit(nlp: Language, data: Path) -> Iterator[Figure]:
     rows = read_jsonl(data / "negex" / "dev.jsonl")
-    spans = [_asserted(nlp, row["text"], row["start"], row["end"]) for row in rows]
+    spans = [asserted(nlp, row["text"], row["start"], row["end"]) for row in rows]
     for flag, bar, aim in ("negated", 0.97, 0.99), ("historical", 0.80, 0.9), ("hypothetical", 0.85, 0.9):
         pairs = ((row[flag], span._.get(f"is_{flag}")) for row, span in zip(rows, spans, strict=True))
         yield Figure(f"NegEx kit, dev half: {flag} F1", _f1(pairs), at_least=bar, aim=aim)
@@ -55,7 +55,7 @@ def _notes(nlp: Language, data: Path) -> Iterator[Figure]:
     notes = [note["text"] for note in read_jsonl(data / "notes" / "aci_bench.jsonl")]
     mentions = read_jsonl(CASES / "notes_negation.jsonl")
     pairs = (
-        (one["negated"], _asserted(nlp, notes[one["note"]], one["start"], one["end"])._.is_negated)
+        (one["negated"], asserted(nlp, notes[one["note"]], one["start"], one["end"])._.is_negated)
         for one in mentions
     )
     yield Figure("ACI-Bench notes: negation F1", _f1(pairs), at_least=0.975, aim=0.985)
@@ -112,7 +112,7 @@ def _own_cases(nlp: Language) -> Iterator[Figure]:
     right = []
     for case in read_jsonl(CASES / "assertion.jsonl"):
         start = case["text"].index(case["target"])
-        span = _asserted(nlp, case["text"], start, start + len(case["target"]))
+        span = asserted(nlp, case["text"], start, start + len(case["target"]))
         right.append(all(span._.get(f"is_{flag}") == value for flag, value in case["expect"].items()))
     yield Figure("Unseen hard assertion cases, all flags right", _share(right), at_least=0.92, aim=0.98)
 

@@ -9,8 +9,10 @@ from spacy.tokens import Doc
 
 from benchmarks import openi
 from benchmarks.figure import Figure
-from benchmarks.training import corpus, trained
+from benchmarks.training import trained
 from spacy_clinnlp import attrs
+from spacy_clinnlp.corpus.convert import Corpus, SplitOptions, build_corpus
+from spacy_clinnlp.corpus.labelled import TableOptions
 from spacy_clinnlp.corpus.report_sections import without_headings
 from spacy_clinnlp.pipeline.tagging.span_scores import score_chunks
 from spacy_clinnlp.pipeline.view import words_of
@@ -24,6 +26,11 @@ def run(data: Path) -> Iterator[Figure]:
     yield from chunks(data)
     yield from roles(data)
     yield from sections(data)
+
+
+def corpus(folder: Path, data_format: str, parts: tuple[str, ...]) -> Corpus:
+    files = {part: [folder / f"{part}.txt"] for part in parts}
+    return build_corpus(files, data_format, TableOptions(), SplitOptions(dev_share=0.05))
 
 
 def chunks(data: Path) -> Iterator[Figure]:
@@ -41,8 +48,10 @@ def chunks(data: Path) -> Iterator[Figure]:
             note=f"{score - known:+.4f} from {known}",
         )
     best = trained("chunker/viterbi", parts["train"])
-    yield Figure("CoNLL-2000 F1, viterbi.cfg", f1(best), at_least=0.94)
-    yield Figure("CoNLL-2000 F1, viterbi.cfg, from words alone", f1(best, tags=False), at_least=0.925)
+    yield Figure("CoNLL-2000 F1, viterbi.cfg", f1(best), at_least=0.94, aim=0.95)
+    yield Figure(
+        "CoNLL-2000 F1, viterbi.cfg, from words alone", f1(best, tags=False), at_least=0.925, aim=0.94
+    )
     shipped = spacy.blank("en_clinnlp")
     shipped.add_pipe("clinnlp_chunker")
     yield Figure(
@@ -51,16 +60,16 @@ def chunks(data: Path) -> Iterator[Figure]:
 
 
 def roles(data: Path) -> Iterator[Figure]:
-    for data_format, configs, bar in [
-        ("pubmed-rct-sentences", ["bag_of_words", "bigrams", "mlp"], None),
-        ("pubmed-rct", ["abstracts"], 0.87),
+    for data_format, configs, goals in [
+        ("pubmed-rct-sentences", ["bag_of_words", "bigrams", "mlp"], {}),
+        ("pubmed-rct", ["abstracts"], {"at_least": 0.87, "aim": 0.93}),
     ]:
         parts = corpus(data / "pubmed_rct", data_format, ("train", "dev", "test"))
         for config in configs:
             nlp = trained(f"roles/{config}", parts["train"])
             nlp.add_pipe("clinnlp_redact")
             score = evaluate(nlp, parts["test"]).scores["weighted_f1"]
-            yield Figure(f"PubMed RCT subset, weighted F1, {config}.cfg", score, at_least=bar)
+            yield Figure(f"PubMed RCT subset, weighted F1, {config}.cfg", score, **goals)
 
 
 def sections(data: Path) -> Iterator[Figure]:

@@ -1,44 +1,33 @@
-"""`clinnlp run` beside `nlp.pipe`, with one worker and with two."""
+"""`clinnlp run` on a CSV file beside `nlp.pipe`, with one worker and with two, and `clinnlp redact`."""
 
-import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 
-import spacy
-
-from benchmarks.command_corpus import distinct_reports, measure, measure_run, write_table
 from benchmarks.figure import Figure
-from benchmarks.timing import cpu_seconds
-
-REPORTS = 50_000
-
-
-def pipe_seconds(texts: list[str]) -> float:
-    nlp = spacy.load("spacy_clinnlp")
-
-    def read_all() -> None:
-        for doc in nlp.pipe(texts):
-            _ = doc._.redacted, doc._.labels, doc._.is_abnormal
-
-    return cpu_seconds(read_all)
+from benchmarks.timing import tools
+from benchmarks.timing.bench import Bench
+from benchmarks.timing.clocks import time_pass
+from benchmarks.timing.exports import export, time_clinnlp
+from benchmarks.timing.ways import rate
 
 
-def run(data: Path) -> Iterator[Figure]:
-    with tempfile.TemporaryDirectory() as folder:
-        single = write_table(Path(folder, "single.csv"), data, 1)
-        blank = min(measure("-c", "import spacy; spacy.blank('en')").cpu_seconds for _ in range(3))
-        first = min(measure_run(single).cpu_seconds for _ in range(3))
-        yield Figure("clinnlp run on one report / spaCy's start-up", first / blank, note=f"{first:.2f} s")
-
-        table = write_table(Path(folder, "reports.csv"), data, REPORTS)
-        pipe, one = pipe_seconds(list(distinct_reports(data, REPORTS))), measure_run(table)
-        rate = f"{REPORTS / one.cpu_seconds:,.0f} reports a second"
-        yield Figure(
-            "clinnlp run / nlp.pipe, start-up included", pipe / one.cpu_seconds, at_least=0.8, note=rate
-        )
-        yield Figure("clinnlp run / nlp.pipe, start-up left out", pipe / (one.cpu_seconds - first))
-        two = measure_run(table, "--workers", "2")
-        walls = f"{one.wall_seconds:.1f} s and {two.wall_seconds:.1f} s"
-        yield Figure(
-            "Two workers / one, wall time", one.wall_seconds / two.wall_seconds, at_least=1.7, note=walls
-        )
+def run(bench: Bench) -> Iterator[Figure]:
+    texts, table = bench.many, export(bench.folder / "many", bench.many)
+    pipe = time_pass(tools.Pipeline(tools.default_pipeline, tools.read_row), texts)
+    one = time_clinnlp("run", table).of(texts)
+    yield rate(f"nlp.pipe: texts a second, {len(texts):,} repeated reports", pipe)
+    name = "clinnlp run on the same, start-up included: x nlp.pipe"
+    yield Figure(name, one.times(pipe), at_least=0.8, aim=0.95, note=str(one))
+    two = time_clinnlp("run", table, "--workers", "2")
+    walls = f"{one.wall_seconds:.1f} s and {two.wall_seconds:.1f} s; {two.megabytes:.0f} MB a process"
+    yield Figure(
+        "Two workers: x one, in wall time", one.wall_seconds / two.wall_seconds, 1.7, aim=1.9, note=walls
+    )
+    tenth = time_clinnlp("run", export(bench.folder / "tenth", texts[: len(texts) // 10]))
+    name = "Ten times the reports: x the time, start-up included"
+    yield Figure(name, one.seconds / tenth.seconds, at_most=15, aim=10)
+    for command in "run", "redact":
+        for name, chosen in ("distinct reports", bench.reports), ("distinct long notes", bench.notes):
+            timing = time_clinnlp(command, export(bench.folder / "distinct", chosen)).of(chosen)
+            yield rate(
+                f"clinnlp {command}, start-up included: texts a second, {len(chosen):,} {name}", timing
+            )

@@ -1,18 +1,19 @@
-"""The peak memory of `clinnlp run` when every report has identifiers of its own. Takes some minutes."""
+"""The peak memory of `clinnlp run` when every report has identifiers of its own. It takes some minutes."""
 
-import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 
-from benchmarks.command_corpus import measure_run, write_table
 from benchmarks.figure import Figure
+from benchmarks.timing.bench import Bench
+from benchmarks.timing.exports import export, time_clinnlp
 
 
-def run(data: Path) -> Iterator[Figure]:
-    with tempfile.TemporaryDirectory() as folder:
-        small, large = (
-            measure_run(write_table(Path(folder, "reports.csv"), data, count)).peak_megabytes
-            for count in (50_000, 500_000)
-        )
-    yield Figure("Peak memory of clinnlp run, 500,000 reports, MB", large, at_most=500)
-    yield Figure("Peak memory, 500,000 reports / 50,000", large / small, at_most=1.2, note=f"{small:.0f} MB")
+def run(bench: Bench) -> Iterator[Figure]:
+    few, many = bench.size(50_000), bench.size(500_000)
+    small, large = (
+        time_clinnlp("run", export(bench.folder / "memory", bench.repeated(n))) for n in (few, many)
+    )
+    yield Figure(
+        f"Peak memory of clinnlp run, {many:,} reports, MB", large.megabytes, at_most=500, note=str(large)
+    )
+    ratio = large.megabytes / small.megabytes
+    yield Figure(f"Peak memory: x that of {few:,} reports", ratio, at_most=1.2, aim=1, note=str(small))

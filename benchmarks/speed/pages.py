@@ -1,30 +1,15 @@
-"""How long the pages take to write, and the review page to open and answer in Chromium (found on PATH)."""
+"""How long `clinnlp show` and `explore` take, and the review page to open and answer in Chromium."""
 
-import shutil
-import tempfile
 import time
 from collections.abc import Iterator
-from itertools import cycle, islice
+from importlib.util import find_spec
 from pathlib import Path
 
-from benchmarks.figure import Figure
-from benchmarks.timing import cpu_seconds
-from spacy_clinnlp import load
-from spacy_clinnlp.report import batch
-from spacy_clinnlp.report.explore import page as explore
-from spacy_clinnlp.report.review import page as review
-from spacy_clinnlp.tables.labelling.documents import Tally
-from spacy_clinnlp.tables.reading.reports import read_reports
+from benchmarks.chromium import CHROMIUM, open_browser
+from benchmarks.figure import Figure, Line, NotMeasured
+from benchmarks.timing.bench import Bench
+from benchmarks.timing.exports import export, time_clinnlp
 
-REPORTS = 5_000
-QUIET = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
 # Reading a height makes the browser lay the page out, so that is timed too.
 TIMED = """steps => Math.max(...steps.map(step => {{
     const start = performance.now();
@@ -38,30 +23,38 @@ SEARCH = """const box = document.getElementById("search");
 KEY = 'document.body.dispatchEvent(new KeyboardEvent("keydown", {key: step, bubbles: true}))'
 
 
-def run(data: Path) -> Iterator[Figure]:
-    reports = list(read_reports([data / "openi" / "NLMCXR_reports.tgz"]))
-    chosen = batch.choose(islice(cycle(reports), REPORTS), review.LIMITS)
-    with tempfile.TemporaryDirectory() as folder:
-        for name, make in {"explore": explore.explore_page, "review": review.review_page}.items():
-            path, nlp = Path(folder, f"{name}.html"), load()
-            seconds = cpu_seconds(lambda: path.write_bytes(make(nlp, chosen, Tally()).encode()))  # noqa: B023
-            yield Figure(f"{name} page of {REPORTS:,} Open-i reports, CPU seconds", seconds)
-            yield Figure(f"{name} page, MB", path.stat().st_size / 1e6)
-        yield from _in_browser(path)
+def run(bench: Bench) -> Iterator[Line]:
+    # A review page takes at most 20,000 reports.
+    many = list(bench.repeated(min(bench.size(5_000), 20_000)))
+    corpora = {
+        "one report": many[:1],
+        f"{len(bench.notes):,} distinct long notes": bench.notes,
+        f"{len(many) // 10:,} reports": many[: len(many) // 10],
+        f"{len(many):,} repeated reports": many,
+    }
+    page = bench.folder / "page.html"
+    for command in "explore", "show":
+        for name, texts in corpora.items():
+            timing = time_clinnlp(command, export(bench.folder / "page", texts), output=page.name)
+            note = f"{timing.megabytes:.0f} MB; the page has {page.stat().st_size / 1e6:.2f} MB"
+            yield Figure(
+                f"clinnlp {command}, start-up included: seconds for {name}", timing.seconds, note=note
+            )
+    if CHROMIUM and find_spec("playwright"):
+        yield from _in_browser(page)
+    else:
+        yield NotMeasured("The review page in a browser", "it needs playwright, and chromium on PATH")
 
 
 def _in_browser(path: Path) -> Iterator[Figure]:
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET).new_page()
+    with open_browser() as browser:
+        page = browser.new_page()
         start = time.perf_counter()
         page.goto(path.as_uri())
         page.wait_for_selector("#report article")
-        yield Figure("review page opens, seconds", time.perf_counter() - start, at_most=2)
+        yield Figure("That review page opens, seconds", time.perf_counter() - start, at_most=2)
         moves = page.evaluate(TIMED.format(action=KEY), [*"j" * 50, "End", "Home"])
-        yield Figure("slowest move by keyboard, ms", moves, at_most=100)
+        yield Figure("Its slowest move by keyboard, ms", moves, at_most=100)
         typed = ["pleural effusion"[:length] for length in range(1, 17)]
-        yield Figure(
-            "slowest keystroke in search, ms", page.evaluate(TIMED.format(action=SEARCH), typed), at_most=100
-        )
+        keys = page.evaluate(TIMED.format(action=SEARCH), typed)
+        yield Figure("Its slowest keystroke in search, ms", keys, at_most=100)

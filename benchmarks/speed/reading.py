@@ -1,25 +1,23 @@
-"""The rule components beside negspaCy: CPU time, fresh pipelines, distinct texts, and the results read."""
+"""Sentences, findings and assertion, and the whole default pipeline, beside negspaCy and medspaCy."""
 
-import resource
-import statistics
-import subprocess
-import sys
-from collections.abc import Callable, Iterator
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from functools import partial
 
-import negspacy.negation  # noqa: F401  (registers the `negex` factory)
-import spacy
-from spacy.language import Language
-from spacy.tokens import Doc
+from benchmarks import peers
+from benchmarks.figure import Figure, Line
+from benchmarks.timing import tools
+from benchmarks.timing.bench import Bench
+from benchmarks.timing.clocks import Timing, fastest, time_pass
+from benchmarks.timing.tools import TOKENIZER, WHOLE, Pipeline
+from benchmarks.timing.ways import each_way, growth_on_runs
 
-from benchmarks import openi
-from benchmarks.corpora import long_notes
-from benchmarks.figure import Figure
-from benchmarks.timing import cpu_seconds
-
-_ROUNDS = 3
-_SAME_JOB = ["clinnlp_sentences", "clinnlp_findings", "clinnlp_assertion"]
-_TERMS = [*openi.FINDINGS.values(), "effusion", "fracture", "opacity"]
+_LOAD_SAME_JOB = tools.ours("sentences", "findings", "assertion")
+SAME_JOB = Pipeline(_LOAD_SAME_JOB, tools.read_negex)
+NEGSPACY = Pipeline(peers.negspacy, peers.read_negspacy)
+_MEDSPACY = {
+    "as it comes": (Pipeline(partial(peers.medspacy, stock=True), peers.read_medspacy), 10_000),
+    "with spaCy's sentencizer": (Pipeline(peers.medspacy, peers.read_medspacy), 40_000),
+}
 _RUN_ON = {
     "a run-on list": "no effusion, nodule or left rib fracture, ",
     "capitals": "LARGE MASS JOHN SMITH ",
@@ -28,106 +26,32 @@ _RUN_ON = {
 }
 
 
-def run(data: Path) -> Iterator[Figure]:
-    reports = list(dict.fromkeys(report.text for report in openi.reports(data)))
-    corpora = {
-        # A lone line end is one of the stock tokenizer's special cases, and turns its cache off. Two are not.
-        "short reports": [text.replace("\n\n", "\n") for text in reports],
-        "short reports with blank lines": reports,
-        "long notes": long_notes(data)[::2],
-    }
+def run(bench: Bench) -> Iterator[Line]:
+    no_medspacy = list(peers.missing("medspaCy"))
+    yield from no_medspacy
+    # A lone line end is one of the stock tokenizer's special cases, and turns its cache off. Two are not.
+    lines = [text.replace("\n\n", "\n") for text in bench.reports]
+    corpora = {"distinct reports": lines, "with blank lines": bench.reports, "long notes": bench.notes}
     for name, texts in corpora.items():
-        peer, job, single, whole, floor = _fastest(
-            texts,
-            (_negspacy, _read_negex),
-            (_same_job, _read_negex),
-            (_same_job, _read_flags),
-            (_whole, _read_all),
-            (lambda: spacy.blank("en_clinnlp"), len),
-        )
-        rate = f"{len(texts) / job:,.0f} against {len(texts) / peer:,.0f} texts a second"
-        yield Figure(f"Sentences, findings and assertion, {name}: x negspaCy", peer / job, 2, note=rate)
-        yield Figure("  reading all five flags", peer / single)
-        rate = f"{len(texts) / whole:,.0f} texts a second"
-        yield Figure(f"The whole pipeline, {name}: x negspaCy", peer / whole, 0.5, note=rate)
-        yield Figure("  the tokenizer alone, which is the limit", peer / floor)
-    yield Figure(
-        "Peak memory of this process, MB",
-        resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
-        at_most=500,
-    )
-    yield from _growth()
-    yield _start_up()
+        trials = [partial(time_pass, tool, texts) for tool in (NEGSPACY, SAME_JOB, WHOLE)]
+        peer, job, whole = fastest(bench.rounds, *trials)
+        yield Figure(f"negspaCy, {name}: texts a second", peer.rate, note=str(peer))
+        same = f"Sentences, findings and assertion, {name}: x negspaCy"
+        yield Figure(same, job.times(peer), at_least=2, aim=4, note=str(job))
+        flags = time_pass(Pipeline(_LOAD_SAME_JOB, tools.read_flags), texts)
+        yield Figure("  reading all five flags", flags.times(peer), note=str(flags))
+        if texts is not bench.reports and not no_medspacy:
+            yield from _beside_medspacy(job, texts, bench)
+        everything = f"The whole default pipeline, {name}: x negspaCy"
+        yield Figure(everything, whole.times(peer), at_least=0.5, aim=1, note=str(whole))
+        limit = time_pass(TOKENIZER, texts)
+        shares = f"the two rows above run at {job.times(limit):.0%} and {whole.times(limit):.0%} of its rate"
+        yield Figure("Our tokenizer alone, which is the limit: x negspaCy", limit.times(peer), note=shares)
+    yield from each_way("The whole default pipeline", WHOLE, bench)
+    yield from growth_on_runs(WHOLE, _RUN_ON, bench.size(500_000))
 
 
-def _negspacy() -> Language:
-    nlp = spacy.blank("en")
-    nlp.add_pipe("sentencizer")
-    ruler = nlp.add_pipe("entity_ruler", config={"phrase_matcher_attr": "LOWER"})
-    ruler.add_patterns([{"label": term, "pattern": term.replace("_", " ")} for term in _TERMS])
-    # Its own name for the flag, so that it is stored as it is when we are not installed.
-    nlp.add_pipe("negex", config={"extension_name": "peer_negex"})
-    return nlp
-
-
-def _same_job() -> Language:
-    return spacy.load("spacy_clinnlp", enable=_SAME_JOB)
-
-
-def _whole() -> Language:
-    return spacy.load("spacy_clinnlp")
-
-
-def _read_negex(doc: Doc) -> object:
-    if doc.spans:
-        return [(entity.label_, entity._.negex) for entity in doc.ents]
-    return [(entity.label_, entity._.peer_negex) for entity in doc.ents]
-
-
-def _read_flags(doc: Doc) -> object:
-    views = [(span.label_, span._) for span in doc.spans["findings"]]
-    return [
-        (label, x.is_negated, x.is_uncertain, x.is_historical, x.is_hypothetical, x.is_family)
-        for label, x in views
-    ]
-
-
-def _read_all(doc: Doc) -> object:
-    return _read_flags(doc), doc._.redacted, doc._.terms, doc._.labels, doc._.is_abnormal
-
-
-def _fastest(texts: list[str], *jobs: tuple[Callable[[], Language], Callable[[Doc], object]]) -> list[float]:
-    """The best of a few rounds for each job. The jobs take turns, and each round loads its pipeline anew."""
-
-    def once(load: Callable[[], Language], read: Callable[[Doc], object]) -> float:
-        nlp = load()
-        return cpu_seconds(lambda: sum(read(doc) is None for doc in nlp.pipe(texts)))
-
-    rounds = [[once(*job) for job in jobs] for _ in range(_ROUNDS)]
-    return [min(times) for times in zip(*rounds, strict=True)]
-
-
-def _growth() -> Iterator[Figure]:
-    for name, unit in _RUN_ON.items():
-        small, large = (
-            _fastest([unit * (size // len(unit))], (_whole, _read_all))[0] for size in (90_000, 900_000)
-        )
-        yield Figure(f"Ten times the text, {name}: x the time", large / small, at_most=15)
-
-
-def _start_up() -> Figure:
-    def seconds(code: str) -> float:
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        subprocess.run([sys.executable, "-c", f"import spacy; {code}"], check=True)
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-
-    report = "Seen by Dr. Ada Quill on 3/4/2021. No effusion."
-    codes = "spacy.blank('en')('x')", f"spacy.load('spacy_clinnlp')({report!r})._.labels"
-    blank, ours = (
-        statistics.median(times)
-        for times in zip(*([seconds(c) for c in codes] for _ in range(5)), strict=True)
-    )
-    return Figure(
-        "First result in a fresh process: x a blank pipeline", ours / blank, at_most=1.5, note=f"{ours:.2f} s"
-    )
+def _beside_medspacy(ours: Timing, texts: Sequence[str], bench: Bench) -> Iterator[Figure]:
+    for name, (tool, words) in _MEDSPACY.items():
+        theirs = time_pass(tool, bench.some(texts, words * ours.texts // ours.words))
+        yield Figure(f"  x medspaCy {name}", ours.times(theirs), note=f"medspaCy: {theirs}")

@@ -1,28 +1,17 @@
 import csv
-import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
 from typer.testing import CliRunner
 
+from benchmarks.chromium import CHROMIUM, open_browser
 from spacy_clinnlp.cli.app import build_app
-
-QUIET = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
 
 
 @pytest.fixture(scope="session")
 def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    assert chromium, "These tests need chromium on PATH."
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+    assert CHROMIUM, "These tests need chromium on PATH."
+    with open_browser() as chromium:
+        yield chromium
 
 
 @pytest.fixture

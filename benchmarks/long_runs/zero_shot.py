@@ -1,6 +1,6 @@
 """Scores clinnlp_zero_shot on Open-i's test reports. It is too slow to be a topic.
 
-python -m benchmarks.neural_zero_shot --data DIR
+python -m benchmarks.long_runs.zero_shot --data DIR
 """
 
 from pathlib import Path
@@ -13,7 +13,7 @@ from sklearn.metrics import recall_score, roc_auc_score
 from spacy.tokens import Doc
 
 from benchmarks import openi
-from benchmarks.timing import cpu_seconds
+from benchmarks.timing.clocks import clocked
 
 HYPOTHESES = {
     "abnormal": "There is an abnormality.",
@@ -29,7 +29,7 @@ def main(data: Annotated[Path, typer.Option(exists=True)], count: int = 300) -> 
         "clinnlp_zero_shot", config={"hypotheses": HYPOTHESES, "sections": ["findings", "impression"]}
     )
     docs: list[Doc] = []
-    seconds = cpu_seconds(lambda: docs.extend(nlp.pipe(report.text for report in reports)))
+    seconds = clocked(lambda: docs.extend(nlp.pipe(report.text for report in reports))).seconds
     print(f"{len(docs)} reports in {seconds:.0f} s of CPU time")
     for label in HYPOTHESES:
         truth = np.array([r.is_abnormal if label == "abnormal" else label in r.findings for r in reports])

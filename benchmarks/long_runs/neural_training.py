@@ -1,6 +1,6 @@
 """Trains the neural and transformer configs and scores the reloaded models. It is too slow to be a topic.
 
-    python -m benchmarks.neural_training cbow gru --corpus corpus --vectors glove.txt --output training/neural
+    python -m benchmarks.long_runs.neural_training gru --corpus corpus --output training/neural
 
 `--corpus` holds what the project's convert steps make. Pass `--bfloat16` on a processor that has it.
 """
@@ -14,9 +14,9 @@ from typing import Annotated, Any, NamedTuple
 import typer
 from spacy.cli.train import train
 
-from benchmarks.timing import cpu_seconds
+from benchmarks.timing.clocks import clocked
+from benchmarks.training import CONFIGS
 
-CONFIGS = Path(__file__).parents[1] / "configs"
 VECTORS = "paths.word_vectors"
 MODEL = "components.textcat_multilabel.model"
 
@@ -66,7 +66,7 @@ def main(
         }
         if run.config.startswith("transformers"):
             overrides["vars.bfloat16"] = bfloat16
-        seconds = cpu_seconds(partial(train, CONFIGS / run.config, folder, overrides=overrides))
+        seconds = clocked(partial(train, CONFIGS / run.config, folder, overrides=overrides)).seconds
         print(f"{name}: trained in {seconds:.0f} s of CPU time", flush=True)
         test, scores = corpus / run.corpus / "test.spacy", folder / "scores.json"
         evaluate = ["evaluate", folder / "model-best", test, "-o", scores]

@@ -1,0 +1,1 @@
+"""What the speed topics share: the clocks, the texts, and the things that are timed."""
