@@ -1,7 +1,7 @@
 """The `clinnlp_linker` component."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from operator import itemgetter
 from pathlib import Path
@@ -13,7 +13,7 @@ from spacy.tokens import Doc, Span
 from spacy_clinnlp import attrs
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.pipeline.base import Component
-from spacy_clinnlp.pipeline.tagging.trained import in_batches
+from spacy_clinnlp.pipeline.batches import ManyAtOnce
 from spacy_clinnlp.text.concept_names import marks_of, plain_words
 
 Candidate = dict[str, Any]
@@ -25,7 +25,7 @@ class RemoteSource(Protocol):
     def resolve(self, names: Iterable[str]) -> Mapping[str, tuple[str, str] | None]: ...
 
 
-class Linker(Component):
+class Linker(ManyAtOnce, Component):
     """Writes `span.kb_id_` and `span._.candidates` on `doc.ents` and on the groups in `span_groups`.
 
     It reads each span's text, and a finding's side and label. A span gets no id if its best score is under
@@ -59,6 +59,9 @@ class Linker(Component):
             raise InputError(f"{name}: threshold must be from 0 to 1, and candidates 1 or more.")
         self.span_groups, self.threshold, self.candidates = tuple(span_groups), threshold, candidates
         self.remote = remote
+        if not remote:
+            # Only a remote source gains from batches.
+            self.most_docs = 1
         self.concepts: Concepts = {}
         self._paths_digest = get_string_id("\n".join(paths))
         # A saved pipeline is built from its config before it is loaded, and by then the file may be gone.
@@ -99,15 +102,7 @@ class Linker(Component):
             lambda text, side: [(keys[concept], score) for concept, score in index.search(text, side)[:limit]]
         )
 
-    def __call__(self, doc: Doc) -> Doc:
-        self._annotate([doc])
-        return doc
-
-    def pipe(self, docs: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
-        # Only the remote source gains from batches.
-        return in_batches(self._annotate, docs, batch_size if self.remote else 1)
-
-    def _annotate(self, docs: Sequence[Doc]) -> None:
+    def annotate(self, docs: Sequence[Doc]) -> None:
         self._check_ready(docs)
         links, unresolved = [], []
         for doc in docs:

@@ -100,10 +100,9 @@ def batch_by_length(words: int = 20_000, texts: int | None = None) -> Callable:
 )
 def make_neural_chunker(nlp: Language, name: str, model: Model, scorer: Callable | None) -> Any:
     from spacy_clinnlp.pipeline.neural.tagger import NeuralChunker
-    from spacy_clinnlp.pipeline.tagging.chunker import noun_chunks
+    from spacy_clinnlp.pipeline.tagging.chunker import serve_noun_chunks
 
-    vocab: Any = nlp.vocab
-    vocab.get_noun_chunks = partial(noun_chunks, nlp.Defaults.syntax_iterators.get("noun_chunks"))
+    serve_noun_chunks(nlp)
     return NeuralChunker(nlp.vocab, model, name, scorer)
 
 

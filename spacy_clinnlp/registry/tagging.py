@@ -33,11 +33,9 @@ def make_chunker(
     proper_nouns: str | None,
     scorer: Callable | None,
 ) -> Any:
-    from spacy_clinnlp.pipeline.tagging.chunker import Chunker, noun_chunks
+    from spacy_clinnlp.pipeline.tagging.chunker import Chunker, serve_noun_chunks
 
-    # Every Doc takes this from its vocabulary, also one that comes back from a DocBin or another process.
-    vocab: Any = nlp.vocab
-    vocab.get_noun_chunks = partial(noun_chunks, nlp.Defaults.syntax_iterators.get("noun_chunks"))
+    serve_noun_chunks(nlp)
     return Chunker(
         name,
         tagger=tagger,

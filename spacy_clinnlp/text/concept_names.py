@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
+from itertools import filterfalse
 
 _WORD = re.compile(r"[^\W\d_]+|\d+(?:\.\d+)?")
 _POSSESSIVE = re.compile(r"['’]s\b")
@@ -47,7 +48,7 @@ def plain_words(name: str) -> tuple[str, ...]:
     >>> plain_words("Tumours of the Oesophagus, type II")
     ('tumor', 'esophagus', 'type', '2')
     """
-    letters = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
+    letters = "".join(filterfalse(unicodedata.combining, unicodedata.normalize("NFKD", name)))
     found, words = _WORD.findall(_POSSESSIVE.sub("", letters.lower())), []
     for before, word in zip(["", *found], found, strict=False):
         if before in _NUMBERED and len(word) > 1 and word[:-1] in ("i", *_ROMAN) and word[-1] in "abc":

@@ -59,7 +59,8 @@ def test_the_cap_keeps_the_commonest_terms():
 def test_the_characters_of_a_negated_word_differ_from_those_of_the_word():
     sources = [[Passage(["mass", "NEGEX_mass"], [])]] * 3
     columns = learn_vocabulary(Features(characters=(3, 4)), sources, ()).word_columns
-    assert len(columns["mass"]) == 8 and set(columns["mass"]).isdisjoint(columns["NEGEX_mass"])
+    plain, negated = (set(np.frombuffer(columns[word], np.intc)) for word in ("mass", "NEGEX_mass"))
+    assert len(plain) == 8 and plain.isdisjoint(negated)
 
 
 @pytest.mark.parametrize("kernel", ["poly", "rbf", "sigmoid", None])

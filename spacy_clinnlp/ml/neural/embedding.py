@@ -13,8 +13,8 @@ from thinc.api import Embed, Model, concatenate, uniform_init
 from thinc.types import Floats2d
 
 from spacy_clinnlp.errors import InputError
+from spacy_clinnlp.ml.textcat.features import NEGATED
 
-_NEGATED = "NEGEX_"
 _SUBWORD_SIZES = (3, 4, 5)
 # A longer word is a link or a key held down, and its start stands for it.
 _SUBWORD_CHARACTERS = 30
@@ -69,7 +69,7 @@ def _embed_each_once(model: Model, texts: list[list[str]], is_train: bool) -> tu
 @lru_cache(maxsize=2**16)
 def feature_hashes(word: str, subwords: bool) -> np.ndarray:
     # A negated term shares no feature with the affirmed one.
-    mark = _NEGATED if word.startswith(_NEGATED) else ""
+    mark = NEGATED if word.startswith(NEGATED) else ""
     stem = word.removeprefix(mark)
     features = [f"<{stem.lower()}>"]
     if subwords:
@@ -125,12 +125,12 @@ def _embed_pretrained(model: Model, words: list[str], is_train: bool) -> tuple[F
     ops, keys = model.ops, model.attrs["keys"]
     if not len(keys):
         return ops.alloc2f(len(words), 0), lambda _: None
-    wanted = np.array([hash_string(word.removeprefix(_NEGATED).lower()) for word in words], np.uint64)
+    wanted = np.array([hash_string(word.removeprefix(NEGATED).lower()) for word in words], np.uint64)
     rows = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
     vectors, callback = model.layers[0](
         ops.xp.asarray(np.where(keys[rows] == wanted, rows, len(keys)), "i"), is_train
     )
-    negated = ops.asarray2f([[float(word.startswith(_NEGATED))] for word in words])
+    negated = ops.asarray2f([[float(word.startswith(NEGATED))] for word in words])
 
     def backprop(d_words: Floats2d) -> None:
         if model.attrs["tune"]:

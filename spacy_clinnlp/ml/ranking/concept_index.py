@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from itertools import combinations
+from collections.abc import Iterable, Sequence
+from itertools import combinations, repeat
 from math import log
 from operator import mul
 from typing import NamedTuple
@@ -50,18 +50,18 @@ class ConceptIndex:
     """
 
     def __init__(self, concepts: Sequence[Sequence[str]]) -> None:
-        plain = [list(dict.fromkeys(map(plain_words, names))) for names in concepts]
-        self._acronyms = _learn_acronyms(plain)
+        plain = [list(map(plain_words, names)) for names in concepts]
+        self._acronyms = _learn_acronyms([list(dict.fromkeys(names)) for names in plain])
         self._exact: dict[Name, list[tuple[int, float, bool]]] = defaultdict(list)
         self._by_initials: dict[Name, set[int]] = defaultdict(set)
         self._names: list[list[Name]] = []
         for concept, names in enumerate(concepts):
             spelt_out = []
-            for place, name in enumerate(names):
-                words, needs_capitals = plain_words(name), bool(place and _ACRONYM.fullmatch(name))
+            for place, (name, words) in enumerate(zip(names, plain[concept], strict=True)):
+                needs_capitals = bool(place and _ACRONYM.fullmatch(name))
                 self._exact[_sorted(words)].append((concept, 0.999 if place else 1.0, needs_capitals))
                 self._by_initials[_initials(words)].add(concept)
-                spelt_out += [] if needs_capitals else [self._reworded(name)]
+                spelt_out += [] if needs_capitals else [self._reworded(name, words)]
             self._names.append(list(dict.fromkeys(spelt_out)))
         flat = [name for names in self._names for name in names]
         sizes = np.array([len(names) for names in self._names])
@@ -77,29 +77,31 @@ class ConceptIndex:
         self._unseen_weight = log(len(concepts) + 2)
         self._weights = {word: log((len(concepts) + 2) / (count + 0.5)) for word, count in counts.items()}
         self._swaps = _learn_swaps(self._names)
+        self._marks = {name: marks_of(name) for name in flat}
 
-    def _reworded(self, text: str) -> Name:
+    def _reworded(self, text: str, plain: Name) -> Name:
         spelt_out = _ACRONYM.sub(lambda match: self._acronyms.get(match[0], match[0]), text)
-        return reworded(plain_words(spelt_out))
+        return reworded(plain if spelt_out == text else plain_words(spelt_out))
 
     def search(self, text: str, context: str = "") -> list[Match]:
         """The best concepts first, without those that the text or its `context` (a side) contradicts."""
         plain = plain_words(text)
         if not 0 < len(plain) <= _LONGEST_NAME:
             return []
-        words = self._reworded(text)
+        words = self._reworded(text, plain)
         marks = {**marks_of(plain_words(context)), **marks_of(words)}
         alone, together = self._cosines(words)
         rough = (1 - _POOLED) * np.maximum.reduceat(alone, self._firsts) + _POOLED * together
         best = np.argpartition(-rough, min(_SHORTLIST, len(rough) - 1))[:_SHORTLIST]
-        scores = {}
+        query, scores = _Query(words, marks, self._swaps), {}
         for concept in best[rough[best] > 0].tolist():
-            cosines = alone[self._firsts[concept] :][: len(self._names[concept])]
-            scores[concept] = self._score(words, marks, concept, cosines, float(together[concept]))
+            first = self._firsts[concept]
+            cosines = alone[first : first + len(self._names[concept])].tolist()
+            scores[concept] = self._score(query, concept, cosines, float(together[concept]))
         listed = [(concept, _GUESS, False) for concept in self._by_initials.get(plain, ()) if text.isupper()]
         side = {kind: said for kind, said in marks.items() if kind == "side"}
         for concept, score, needs_capitals in [*listed, *self._exact.get(_sorted(plain), ())]:
-            if not contradicts(side, marks_of(self._names[concept][0])):
+            if not contradicts(side, self._marks[self._names[concept][0]]):
                 # "ALL" is a leukemia, and "all" is not.
                 score = _GUESS if needs_capitals and not text[:2].isupper() else score
                 scores[concept] = max(score, scores.get(concept, 0))
@@ -117,39 +119,50 @@ class ConceptIndex:
         values = (values / np.linalg.norm(values)).astype(np.float32)
         return np.split(values[places >= 0] @ self._by_gram[places[places >= 0]], [-len(self._names)])
 
-    def _score(self, words: Name, marks: Marks, concept: int, cosines: np.ndarray, together: float) -> float:
+    def _score(self, query: "_Query", concept: int, cosines: list[float], together: float) -> float:
         names = self._names[concept]
-        # A synonym that leaves out the side or the type still means the one in the concept's name.
-        implied, pooled, best = marks_of(names[0]), set().union(*names), 0.0
-        for place in np.argsort(-cosines)[:_NAMES_COMPARED].tolist():
+        pooled = set().union(*names)
+        elsewhere = [_ELSEWHERE * (word in pooled) for word in query.words]
+        best = 0.0
+        for place in sorted(range(len(names)), key=cosines.__getitem__, reverse=True)[:_NAMES_COMPARED]:
             name = names[place]
-            stated = marks_of(name)
-            if not name or contradicts(marks, {**implied, **stated}):
+            # A synonym that leaves out the side or the type still means the one in the concept's name.
+            stated = self._marks[names[0]] | self._marks[name]
+            if not name or contradicts(query.marks, stated):
                 continue
-            spelling = (1 - _POOLED) * float(cosines[place]) + _POOLED * together
-            in_name = [max(self._presence(word, name), _ELSEWHERE * (word in pooled)) for word in words]
-            in_text = [self._presence(word, words) for word in name]
-            covered, covering = self._mean(words, in_name), self._mean(name, in_text)
+            spelling = (1 - _POOLED) * cosines[place] + _POOLED * together
+            supplies, in_text = zip(*map(query.__getitem__, name), strict=True)
+            in_name = map(max, elsewhere, *supplies)
+            covered, covering = self._mean(query.words, in_name), self._mean(name, in_text)
             wording = covered * covering / (_TEXT_COVERED * covering + (1 - _TEXT_COVERED) * covered + 1e-9)
             score = min((1 - _WORDING) * spelling + _WORDING * wording, 0.99)
-            # "Edema" is not "pulmonary edema", nor "lungs" "lung disease", however alike they look.
-            says_more = any(
-                found < _SAID and word != "type" for word, found in zip(name, in_text, strict=True)
-            )
-            is_guess = says_more or is_doubtful({**implied, **stated}, marks)
-            best = max(best, score * (_GUESS if is_guess else 1))
+            if score > best:
+                # "Edema" is not "pulmonary edema", nor "lungs" "lung disease", however alike they look.
+                says_more = any(
+                    found < _SAID and word != "type" for word, found in zip(name, in_text, strict=True)
+                )
+                best = max(best, score * (_GUESS if says_more or is_doubtful(stated, query.marks) else 1))
         return best
 
-    def _presence(self, word: str, others: Name) -> float:
-        """How far the others hold, nearly spell or stand for the word."""
-        if word in others:
-            return 1.0
-        swaps = self._swaps.get(word, {})
-        return max(max(swaps.get(other, 0), _likeness(word, other)) for other in others)
-
-    def _mean(self, words: Name, values: Sequence[float]) -> float:
-        weights = [self._weights.get(word, self._unseen_weight) for word in words]
+    def _mean(self, words: Name, values: Iterable[float]) -> float:
+        weights = list(map(self._weights.get, words, repeat(self._unseen_weight)))
         return sum(map(mul, weights, values)) / sum(weights)
+
+
+class _Query(dict[str, tuple[list[float], float]]):
+    """A text's words. For a word of a name, it gives how far that is, spells or stands for each of them.
+
+    That comes with its highest value. Names share most of their words, so each is compared only once.
+    """
+
+    def __init__(self, words: Name, marks: Marks, swaps: dict[str, dict[str, float]]) -> None:
+        self.words, self.marks, self._swaps = words, marks, swaps
+
+    def __missing__(self, other: str) -> tuple[list[float], float]:
+        swaps = self._swaps.get(other, {})
+        likeness = [max(swaps.get(word, 0), _likeness(word, other)) for word in self.words]
+        self[other] = found = likeness, max(likeness)
+        return found
 
 
 def _sorted(words: Name) -> Name:

@@ -8,10 +8,8 @@ from itertools import pairwise
 
 import numpy as np
 
-# From this many sequences on, numpy is faster with the sequences innermost than with the labels.
-_WIDE = 24
-# Each sequence takes a table of labels by labels, so only this many take their step together.
-_WIDEST = 256
+# Each sequence takes a table of labels by labels. This many tables stay in the processor's cache.
+_WIDEST = 64
 
 
 class Steps:
@@ -47,16 +45,15 @@ class Steps:
 def viterbi(scores: np.ndarray, transitions: np.ndarray, steps: Steps) -> np.ndarray:
     """The best label of each item, from scores of shape (items, labels)."""
     best = steps.with_edges(scores, transitions)
-    moves = np.ascontiguousarray(transitions[:-1, :-1])
+    moves, size = transitions[:-1, :-1], best.shape[1]
+    # With the sequences' tables side by side, each array operation runs along a few long rows.
+    tiled, cells = np.tile(moves, min(steps.ranges[0][1], _WIDEST)), best.reshape(-1)
     for (before, _), (start, end) in pairwise(steps.ranges):
-        previous = best[before : before + end - start]
-        if end - start < _WIDE:
-            best[start:end] += np.maximum.reduce(previous[:, :, None] + moves, axis=1)
-            continue
-        for first in range(0, end - start, _WIDEST):
-            block = np.ascontiguousarray(previous[first : first + _WIDEST].T)
-            reached = np.maximum.reduce(block[:, None, :] + moves[:, :, None], axis=0).T
-            best[start + first : start + first + len(reached)] += reached
+        for first in range(start, end, _WIDEST):
+            last, back = min(first + _WIDEST, end), start - before
+            paths = best[first - back : last - back].T.repeat(size, axis=1)
+            paths += tiled[:, : paths.shape[1]]
+            cells[first * size : last * size] += np.maximum.reduce(paths)
     # Finding each step's choice again on the way back costs less than storing it for every label.
     labels = np.empty(len(best), np.intp)
     arrivals, following = np.ascontiguousarray(moves.T), labels[:0]

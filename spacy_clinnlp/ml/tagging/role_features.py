@@ -21,18 +21,7 @@ ROLE_SETTINGS = TaggerSettings(
     dropout=0.5,
 )  # fmt: skip
 _NEIGHBOUR_WEIGHT = 0.3
-_COLUMNS = (
-    "from_start",
-    "from_end",
-    "tenth",
-    "length",
-    "first",
-    "second",
-    "last",
-    "numbers",
-    "echoes",
-    "echoed",
-)
+_KEY_BITS = np.uint64(36)
 _NUMBER, _PAIR, _SUFFIX, _BEFORE, _AFTER = (
     np.uint64(stable_hash(name)) for name in ("number", "pair", "suffix", "before", "after")
 )
@@ -47,48 +36,39 @@ class Passage(NamedTuple):
 
 
 def role_features(passages: Iterable[Passage]) -> Sequences:
-    """One sequence for each passage that has a sentence."""
-    parts = [_features(passage) for passage in passages if passage.sentences]
-    lengths = np.array([part.lengths[0] for part in parts])
-    columns = {
-        name: np.concatenate([part.columns[name].astype(np.uint64) for part in parts]) for name in _COLUMNS
-    }
-    bags = [part.bags for part in parts if part.bags is not None]
-    items, keys, values = (np.concatenate(arrays) for arrays in zip(*bags, strict=True))
-    items += (lengths.cumsum() - lengths).repeat([len(bag.items) for bag in bags])
-    return Sequences(lengths, columns, Bags(items, keys, values))
+    """One sequence for each passage that has a sentence. They are all worked out together."""
+    passages = [passage for passage in passages if passage.sentences]
+    lower, suffixes, is_number, is_long = _word_columns(passages)
+    lengths = np.array([len(passage.sentences) for passage in passages])
+    offsets = np.cumsum([0, *(len(passage.words.starts) for passage in passages[:-1])])
+    for offset, passage in zip(offsets.tolist(), passages, strict=True):
+        for start, end in passage.hidden:
+            lower[offset + start : offset + end] = suffixes[offset + start : offset + end] = 0
 
-
-def _features(passage: Passage) -> Sequences:
-    words = passage.words
-    starts = np.array(words.starts)
-    lower, suffixes = (
-        Spelling(words.text, starts, np.array(words.ends)).columns(["lower", "suffix2"]).values()
+    firsts, ends = np.array([pair for each in passages for pair in each.sentences]).T + offsets.repeat(
+        lengths
     )
-    # PubMed RCT writes every number as "@".
-    heads = code_points(words.text)[starts]
-    is_number = ((heads >= ord("0")) & (heads <= ord("9"))) | (heads == ord("@"))
-    lower[is_number] = suffixes[is_number] = _NUMBER
-    for start, end in passage.hidden:
-        lower[start:end] = suffixes[start:end] = 0
-
-    firsts, ends = np.array(passage.sentences).T
-    count, sizes = len(firsts), ends - firsts
-    place = np.arange(count)
-    owners = place.repeat(sizes)
+    sizes, numbers, counts = ends - firsts, np.arange(len(firsts)), lengths.repeat(lengths)
+    passage_starts = (lengths.cumsum() - lengths).repeat(lengths)
+    from_start = numbers - passage_starts
+    from_end = counts - 1 - from_start
+    owners = numbers.repeat(sizes)
     chosen = np.arange(len(owners)) + (ends - sizes.cumsum())[owners]
-    is_long = (np.array(words.ends) - starts > 4)[chosen]
-    values = (
-        np.minimum(place, 10),
-        np.minimum(place[::-1], 10),
-        place * 10 // count,
-        np.sqrt(sizes).astype(int),
-        lower[firsts],
-        lower[np.minimum(firsts + 1, ends - 1)],
-        lower[np.maximum(ends - 2, firsts)],
-        np.minimum(np.bincount(owners, is_number[chosen]), 6),
-        *_repetition(_distinct(owners[is_long], lower[chosen][is_long]), count),
-    )
+    long = is_long[chosen]
+    echoes, echoed = _repetition(_distinct(owners[long], lower[chosen[long]]), passage_starts)
+    columns = {
+        "from_start": np.minimum(from_start, 10),
+        "from_end": np.minimum(from_end, 10),
+        "tenth": from_start * 10 // counts,
+        "length": np.sqrt(sizes),
+        "first": lower[firsts],
+        "second": lower[np.minimum(firsts + 1, ends - 1)],
+        "last": lower[np.maximum(ends - 2, firsts)],
+        "numbers": np.minimum(np.bincount(owners, is_number[chosen]), 6),
+        "echoes": echoes,
+        "echoed": echoed,
+    }
+
     lower, suffixes, inside = lower[chosen], suffixes[chosen], owners[1:] == owners[:-1]
     single = _distinct(owners, lower)
     bags = [
@@ -96,31 +76,47 @@ def _features(passage: Passage) -> Sequences:
         _distinct(owners[1:][inside], (lower[:-1] * _PAIR + lower[1:])[inside]),
         _distinct(owners, suffixes * _SUFFIX),
     ]
-    for step, factor in (1, _BEFORE), (-1, _AFTER):
-        kept = (single.items + step >= 0) & (single.items + step < count)
-        bags.append(
-            Bags(
-                single.items[kept] + step, single.keys[kept] * factor, single.values[kept] * _NEIGHBOUR_WEIGHT
-            )
-        )
-    joined = Bags(*(np.concatenate(arrays) for arrays in zip(*bags, strict=True)))
-    return Sequences(np.array([count]), dict(zip(_COLUMNS, values, strict=True)), joined)
+    for step, factor, room in (1, _BEFORE, from_end), (-1, _AFTER, from_start):
+        kept = room[single.items] > 0
+        items, keys, values = (array[kept] for array in single)
+        bags.append(Bags(items + step, keys * factor, values * _NEIGHBOUR_WEIGHT))
+    joined = Bags(*map(np.concatenate, zip(*bags, strict=True)))
+    return Sequences(lengths, {name: column.astype(np.uint64) for name, column in columns.items()}, joined)
 
 
-def _repetition(words: Bags, count: int) -> list[np.ndarray]:
-    """The fifths of each sentence's words that came before, and that come again: a conclusion repeats."""
+def _word_columns(passages: Sequence[Passage]) -> tuple[np.ndarray, ...]:
+    """The hash of each word and of its suffix, whether it is a number, and whether it is long."""
+    words = [word for passage in passages for word in passage.words.cased]
+    text, sizes = "".join(words), np.fromiter(map(len, words), np.intp, len(words))
+    ends = sizes.cumsum()
+    lower, suffixes = Spelling(text, ends - sizes, ends).columns(["lower", "suffix2"]).values()
+    # PubMed RCT writes every number as "@".
+    heads = code_points(text)[ends - sizes]
+    is_number = ((heads >= ord("0")) & (heads <= ord("9"))) | (heads == ord("@"))
+    lower[is_number] = suffixes[is_number] = _NUMBER
+    return lower, suffixes, is_number, sizes > 4
+
+
+def _repetition(words: Bags, passages: np.ndarray) -> list[np.ndarray]:
+    """The fifths of each sentence's words that came before, and that come again: a conclusion repeats.
+
+    `passages` tells each sentence's passage from the others.
+    """
+    count, keys = len(passages), _packed(passages[words.items], words.keys)
     totals, shares = np.bincount(words.items, minlength=count), []
     for step in 1, -1:
-        first_uses = words.items[::step][np.unique(words.keys[::step], return_index=True)[1]]
+        first_uses = words.items[::step][np.unique(keys[::step], return_index=True)[1]]
         shares.append(5 * (totals - np.bincount(first_uses, minlength=count)) // (totals + 1))
     return shares
 
 
 def _distinct(items: np.ndarray, keys: np.ndarray) -> Bags:
     """Each key once for its sentence, and weighing less in a long sentence."""
-    order = np.lexsort([keys, items])
-    items, keys = items[order], keys[order]
-    is_new = np.ones(len(keys), bool)
-    is_new[1:] = (keys[1:] != keys[:-1]) | (items[1:] != items[:-1])
-    items = items[is_new]
-    return Bags(items, keys[is_new], 2 / np.sqrt(np.bincount(items)[items]))
+    kept = np.unique(_packed(items, keys), return_index=True)[1]
+    items = items[kept]
+    return Bags(items, keys[kept], 2 / np.sqrt(np.bincount(items)[items]))
+
+
+def _packed(owners: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    """One number for each pair, in the order of the owners. One sort is much faster than two."""
+    return (owners.astype(np.uint64) << _KEY_BITS) | ((keys * _PAIR) >> (np.uint64(64) - _KEY_BITS))

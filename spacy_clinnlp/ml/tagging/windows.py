@@ -13,7 +13,7 @@ SLOT_BITS = 22
 MAX_WINDOW = 10
 _SHIFT = np.uint64(64 - SLOT_BITS)
 # Items are hashed in blocks that stay in the processor's cache, which also bounds the memory.
-_BLOCK = 1024
+_BLOCK = 512
 _PART = re.compile(r"(\w+)(?:\[([+-]?\d+)\])?")
 
 Template = tuple[tuple[str, int], ...]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from spacy_clinnlp.ml.textcat.features import Passage, Sample
+from spacy_clinnlp.ml.textcat.features import CONSTANT, Passage, Sample, packed
 from spacy_clinnlp.ml.textcat.model import Model
 
 Effects = list[tuple[str, float]]
@@ -19,16 +19,11 @@ def term_effects(model: Model) -> dict[str, Effects]:
     """For each label, how far each term on its own moves the log-odds from those of an empty text."""
     vocabulary = model.raw.vocabulary
     # A word brings its character n-grams along. A longer phrase stands without its words.
-    features = [
-        [],
-        *(
-            [column] if " " in phrase else vocabulary.word_columns[phrase]
-            for column, phrase in enumerate(vocabulary.phrases, 1)
-        ),
-        *([column] for column in vocabulary.fact_columns.values()),
+    phrases = [
+        packed(column) if " " in phrase else vocabulary.word_columns[phrase]
+        for column, phrase in enumerate(vocabulary.phrases, 1)
     ]
-    bounds = np.cumsum([0, *(1 + len(columns) for columns in features)]).tolist()
-    rows = vocabulary.weigh([column for columns in features for column in (0, *columns)], bounds)
+    rows = vocabulary.weigh([CONSTANT + each for each in (b"", *phrases, *vocabulary.fact_columns.values())])
     log_odds = model.raw.score_rows(rows) * model.slopes
     names = [*vocabulary.phrases, *map(fact_name, vocabulary.facts)]
     return {

@@ -1,9 +1,9 @@
 """Passages of words into sparse rows of numbers. Training and prediction both go through `Vocabulary`."""
 
-from collections import Counter
-from collections.abc import Container, Iterable, Iterator, Sequence
-from functools import cache
-from itertools import chain
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Collection, Container, Iterable, Iterator, Sequence
+from itertools import accumulate, chain, count, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,9 +16,9 @@ ABNORMAL = "abnormal "
 UNRECOGNIZED = f"{ABNORMAL}unrecognized"
 CRITICAL = "critical finding"
 
-_CACHED_WORDS = 50_000
+_CACHED_WORDS = 100_000
 _LONGEST_SPELLED_WORD = 40
-_PASSAGES_AT_ONCE = 2_000
+_PASSAGES_AT_ONCE = 250
 # Above this, SciPy's product is worth its import and its overhead.
 _MANY_PRODUCTS = 2_000_000
 
@@ -69,23 +69,31 @@ def _spellings(word: str, lengths: tuple[int, int] | None) -> list[str]:
 
 def _runs(words: list[str], longest: int) -> Iterator[tuple[str, ...]]:
     """The word n-grams of two words or more."""
-    shifted = [words]
-    for start in range(1, longest):
-        shifted.append(words[start:])
-        yield from zip(*shifted, strict=False)
+    if longest == 2:
+        return pairwise(words)
+    shifted = [words[start:] for start in range(longest)]
+    return chain.from_iterable(zip(*shifted[:size], strict=False) for size in range(2, longest + 1))
 
 
-class _WordColumns(dict[str, list[int]]):
+def packed(*columns: int) -> bytes:
+    """Columns as C integers. Joining bytes is many times faster than making an array of a list."""
+    return array("i", columns).tobytes()
+
+
+CONSTANT = packed(0)
+
+
+class _WordColumns(dict[str, bytes]):
     """The columns that one word sets, worked out when the word is first seen."""
 
     def __init__(self, words: dict[str, int], spellings: dict[str, int], settings: Features) -> None:
         self.words, self.spellings, self.lengths = words, spellings, settings.characters
 
-    def __missing__(self, word: str) -> list[int]:
+    def __missing__(self, word: str) -> bytes:
         if len(self) >= _CACHED_WORDS:
             self.clear()
         spelled = map(self.spellings.get, _spellings(word, self.lengths))
-        self[word] = columns = list(filter(None, [self.words.get(word), *spelled]))
+        self[word] = columns = packed(*filter(None, [self.words.get(word), *spelled]))
         return columns
 
 
@@ -101,13 +109,14 @@ class Vocabulary:
         self.width = sum(sizes)
         self._blocks = np.repeat(np.arange(4), sizes)
         numbers = iter(range(1, self.width))
-        by_phrase, by_spelling, self.fact_columns = (
+        by_phrase, by_spelling, by_fact = (
             dict(zip(names, numbers, strict=False)) for names in (phrases, spellings, facts)
         )
         self.known: Container[str] = by_phrase
         self.word_columns = _WordColumns(by_phrase, by_spelling, settings)
+        self.fact_columns = {fact: packed(column) for fact, column in by_fact.items()}
         self.run_columns = {
-            tuple(name.split(" ")): column for name, column in by_phrase.items() if " " in name
+            tuple(name.split(" ")): packed(column) for name, column in by_phrase.items() if " " in name
         }
 
     def encode(self, passages: Sequence[Passage]) -> Rows:
@@ -120,39 +129,33 @@ class Vocabulary:
         return Rows(values, np.concatenate([part.columns for part in parts]), bounds, self.width)
 
     def _encode(self, passages: Sequence[Passage]) -> Rows:
-        of_word, of_run, longest = self.word_columns, self.run_columns.get, self.settings.ngrams
-        columns: list[int] = []
-        bounds = [0]
+        of_word, of_run, of_fact = self.word_columns.__getitem__, self.run_columns.get, self.fact_columns.get
+        longest, rows = self.settings.ngrams, []
         for words, facts in passages:
-            columns.append(0)
-            for word in words:
-                columns += of_word[word]
-            if longest > 1:
-                columns += filter(None, map(of_run, _runs(words, longest)))
-            if facts:
-                columns += filter(None, map(self.fact_columns.get, facts))
-            bounds.append(len(columns))
-        return self.weigh(columns, bounds)
+            runs, known_facts = map(of_run, _runs(words, longest)), map(of_fact, facts)
+            rows.append(b"".join([CONSTANT, *map(of_word, words), *filter(None, chain(runs, known_facts))]))
+        return self.weigh(rows)
 
-    def weigh(self, occurrences: list[int], row_bounds: list[int]) -> Rows:
-        """Rows from the column of each occurrence of a feature."""
-        columns, bounds = np.array(occurrences, dtype=np.int32), np.array(row_bounds)
+    def weigh(self, occurrences: list[bytes]) -> Rows:
+        """Rows from the `packed` column of each occurrence of a feature. Each row starts with `CONSTANT`."""
+        columns = np.frombuffer(bytearray().join(occurrences), np.intc)
+        bounds = np.array([0, *accumulate(map(len, occurrences))]) // columns.itemsize
         weighting = self.settings.weighting
         if weighting == "counts":
             # A repeated column adds up by itself.
             return Rows(np.ones(len(columns), dtype=np.float32), columns, bounds, self.width)
         offsets = np.arange(len(bounds)) * self.width
         cells, counts = np.unique(np.repeat(offsets[:-1], np.diff(bounds)) + columns, return_counts=True)
-        rows, columns = np.divmod(cells, self.width)
+        bounds = cells.searchsorted(offsets)
+        rows = np.arange(len(occurrences)).repeat(np.diff(bounds))
+        columns = cells - rows * self.width
         values = np.ones(len(cells))
         if weighting != "binary":
             # Words and characters each get unit length, or the many characters would outweigh the words.
             weights = (1 + np.log(counts) if weighting == "sublinear_tfidf" else counts) * self.idf[columns]
             blocks = rows * 4 + self._blocks[columns]
             values = weights / np.sqrt(np.bincount(blocks, weights**2))[blocks]
-        return Rows(
-            values.astype(np.float32), columns.astype(np.int32), cells.searchsorted(offsets), self.width
-        )
+        return Rows(values.astype(np.float32), columns.astype(np.int32), bounds, self.width)
 
 
 def learn_vocabulary(
@@ -162,9 +165,8 @@ def learn_vocabulary(
 
     `barred` words, in their plain or negated form, count towards nothing.
     """
-    spell = cache(lambda word: _spellings(word, settings.characters))
     phrases: Counter[str] = Counter()
-    spellings: Counter[str] = Counter()
+    source_words = []
     facts: Counter[str] = Counter()
     for passages in sources:
         seen = set(chain.from_iterable(passage.words for passage in passages))
@@ -174,17 +176,35 @@ def learn_vocabulary(
         }
         phrases.update(words)
         phrases.update(map(" ".join, runs if words == seen else filter(words.issuperset, runs)))
-        spellings.update(set(chain.from_iterable(map(spell, words))))
+        source_words.append(words)
         if settings.rule_labels:
             facts.update({fact for passage in passages for fact in passage.facts})
-    counters = phrases, spellings, facts
+    counters = phrases, _count_spellings(source_words, settings.characters), facts
     kept = [_commonest(counter, settings) for counter in counters]
     counts = [counter[name] for counter, names in zip(counters, kept, strict=True) for name in names]
     idf = 1 + np.log((1 + len(sources)) / (1 + np.array([len(sources), *counts])))
     return Vocabulary(settings, kept[0], kept[1], kept[2], idf.astype(np.float32))
 
 
+def _count_spellings(sources: list[set[str]], lengths: tuple[int, int] | None) -> Counter[str]:
+    """How many of the sources have each character n-gram in one of their words."""
+    if lengths is None:
+        return Counter()
+    words, has_word = _incidence(sources)
+    spellings, has_spelling = _incidence([_spellings(word, lengths) for word in words])
+    totals = np.bincount((has_word @ has_spelling).indices, minlength=len(spellings))
+    return Counter(dict(zip(spellings, totals.tolist(), strict=True)))
+
+
+def _incidence(groups: Sequence[Collection[str]]) -> tuple[list[str], Any]:
+    """The distinct names, and a sparse matrix of which group has which."""
+    numbers: dict[str, int] = defaultdict(count().__next__)
+    columns = np.fromiter(map(numbers.__getitem__, chain.from_iterable(groups)), np.int32)
+    bounds = np.cumsum([0, *map(len, groups)])
+    return list(numbers), Rows(np.ones(len(columns), bool), columns, bounds, len(numbers)).matrix()
+
+
 def _commonest(counts: Counter[str], settings: Features) -> list[str]:
     # Alphabetical order is the same on every run, and tells nothing of the order of words in a report.
-    names = sorted(name for name, count in counts.items() if count >= settings.min_reports)
+    names = sorted(name for name, times in counts.items() if times >= settings.min_reports)
     return sorted(sorted(names, key=counts.__getitem__, reverse=True)[: settings.max_terms])

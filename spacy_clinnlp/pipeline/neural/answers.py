@@ -1,7 +1,6 @@
 """The component that asks fixed questions of each report and marks the words that answer them."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 from spacy.tokens import Doc
 
@@ -37,7 +36,7 @@ class Answers(PretrainedComponent):
     def labels(self) -> tuple[str, ...]:
         return tuple(self.questions)
 
-    def annotate(self, docs: list[Doc], **options: Any) -> None:
+    def annotate(self, docs: Sequence[Doc]) -> None:
         texts = [doc.text for doc in docs]
         found: list[list[tuple[int, int, str, float]]] = [[] for _ in docs]
         for label, question in self.questions.items():

@@ -51,12 +51,12 @@ class Generate(PretrainedComponent):
         self.turns = self._checked(turns)
         self.options = {"do_sample": False, **options, "max_new_tokens": max_new_tokens}
 
-    def annotate(self, docs: list[Doc], **options: Any) -> None:
-        """The option `turns` takes the place of that setting."""
+    def annotate(self, docs: Sequence[Doc], turns: Turns | None = None) -> None:
+        """`turns`, from spaCy's `component_cfg`, takes the place of that setting."""
         texts = [attrs.result(doc, "redacted") for doc in docs]
         if None in texts:
             raise InputError(f"{self.name} reads the redacted text: put clinnlp_redact before it.")
-        turns = self._checked(options.get("turns", self.turns))
+        turns = self._checked(self.turns if turns is None else turns)
         room = self._room(turns)
         prompts = [[self._encode(part, turns) for part in self._cut(text, room)] for text in texts]
         written = iter(self._write([prompt for parts in prompts for prompt in parts]))

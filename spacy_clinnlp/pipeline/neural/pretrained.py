@@ -1,21 +1,20 @@
-"""What the components that run a ready transformer share: batches, and a model saved with the pipeline."""
+"""What the components that run a ready transformer share: a model that is saved with the pipeline."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, ClassVar, Self
 
 import srsly
-from spacy.tokens import Doc
-from spacy.util import minibatch
 
 from spacy_clinnlp.ml.neural.pretrained import Pretrained, require_extra
 from spacy_clinnlp.pipeline.base import Component
+from spacy_clinnlp.pipeline.batches import ManyAtOnce
 
 _FOLDER = "model"
 
 
-class PretrainedComponent(Component):
+class PretrainedComponent(ManyAtOnce, Component):
     """Loads its model at first use, so that a saved pipeline, which holds the weights, needs no network."""
 
     task: ClassVar[str]
@@ -32,18 +31,6 @@ class PretrainedComponent(Component):
         if self._pretrained is None:
             self._pretrained = Pretrained(self.model_name, self.task)
         return self._pretrained
-
-    def annotate(self, docs: list[Doc], **options: Any) -> None:
-        raise NotImplementedError
-
-    def __call__(self, doc: Doc, **options: Any) -> Doc:
-        self.annotate([doc], **options)
-        return doc
-
-    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128, **options: Any) -> Iterator[Doc]:
-        for docs in minibatch(stream, batch_size):
-            self.annotate(docs, **options)
-            yield from docs
 
     def get_state(self) -> dict[str, Any]:
         return {"model": Path(self.model_name).name}

@@ -56,7 +56,7 @@ class ZeroShot(PretrainedComponent):
             return tuple(self.hypotheses)
         return tuple(self._own_labels())
 
-    def annotate(self, docs: list[Doc], **options: Any) -> None:
+    def annotate(self, docs: Sequence[Doc]) -> None:
         passages = [self._passages(doc) for doc in docs]
         # Reports repeat their stock sentences, and each is worth reading once.
         distinct = list(dict.fromkeys(chain.from_iterable(passages))) or [""]

@@ -1,11 +1,13 @@
 """The `clinnlp_chunker` component."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import groupby, pairwise, repeat
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from spacy.language import Language
 from spacy.strings import get_string_id
 from spacy.tokens import Doc, Span, SpanGroup
 from spacy.training import Example
@@ -178,7 +180,13 @@ def _is_function_word(token: Any) -> bool:
     return not (is_letter or is_eponym or (before.text == "-" and not before.whitespace_))
 
 
-def noun_chunks(
+def serve_noun_chunks(nlp: Language) -> None:
+    # Every Doc takes this from its vocabulary, also one that comes back from a DocBin or another process.
+    vocab: Any = nlp.vocab
+    vocab.get_noun_chunks = partial(_noun_chunks, nlp.Defaults.syntax_iterators.get("noun_chunks"))
+
+
+def _noun_chunks(
     from_parse: Callable[..., Iterator[tuple[int, int, int]]] | None, text: Doc | Span
 ) -> Iterator[Any]:
     """Serves `doc.noun_chunks` from the chunks, unless the Doc has a parse."""

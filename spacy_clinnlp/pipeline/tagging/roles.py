@@ -17,6 +17,7 @@ from spacy_clinnlp.ml.tagging.iob import TagSet
 from spacy_clinnlp.ml.tagging.role_features import ROLE_SETTINGS, Passage, role_features
 from spacy_clinnlp.ml.tagging.tagger import Tagger
 from spacy_clinnlp.pipeline.base import Scorer
+from spacy_clinnlp.pipeline.gold import annotate
 from spacy_clinnlp.pipeline.tagging.trained import TrainedComponent
 from spacy_clinnlp.pipeline.view import sentences_of, words_of
 from spacy_clinnlp.text.headings import OTHER
@@ -55,7 +56,6 @@ class Roles(TrainedComponent[Tagger]):
     def initialize(self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language) -> None:
         """Train on the gold spans. The components before this one run first, to mark the identifiers."""
         from spacy_clinnlp.ml.tagging.training import train_tagger
-        from spacy_clinnlp.pipeline.textcat.dataset import annotate
 
         gold = self.gold_docs(get_examples())
         if not gold:
@@ -82,7 +82,8 @@ class Roles(TrainedComponent[Tagger]):
             is_role = np.array([[tag[2:] == label for label in labels] for tag in tagger.labels])
             chances = tagger.probabilities(batch) @ is_role
             best = chances if tagger.settings.decoder == "viterbi" else is_role[tagger.predict(batch)]
-            answers = zip(best.argmax(axis=1).tolist(), chances.tolist(), strict=True)
+            # Three digits are all that the 8-bit weights bear out.
+            answers = zip(best.argmax(axis=1).tolist(), chances.astype(float).round(3).tolist(), strict=True)
         for doc, (words, sentences, _) in zip(docs, passages, strict=True):
             own = list(islice(answers, len(sentences)))
             roles = [
@@ -90,9 +91,7 @@ class Roles(TrainedComponent[Tagger]):
                 for (start, end), (label, _) in zip(sentences, own, strict=True)
             ]
             attrs.write_spans(doc, ROLES, roles)
-            # Three digits are all that the 8-bit weights bear out.
-            scores = [{k: round(p, 3) for k, p in zip(labels, row, strict=True)} for _, row in own]
-            attrs.results(doc)[ROLE_SCORES] = scores
+            attrs.results(doc)[ROLE_SCORES] = [dict(zip(labels, row, strict=True)) for _, row in own]
             # A line in capitals, such as "COPD", passes for an unknown heading.
             if self.restore_sections and all(kind == OTHER for *_, kind in attrs.result(doc, "sections", ())):
                 _write_sections(doc, roles)

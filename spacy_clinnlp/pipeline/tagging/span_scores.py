@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from spacy.scorer import PRFScore
 from spacy.tokens import Doc
 from spacy.training import Example
 
@@ -13,11 +14,7 @@ from spacy_clinnlp.ml.tagging.iob import tags_of
 
 
 def _rates(right: int, predicted: int, gold: int) -> dict[str, float]:
-    return {
-        "p": right / max(predicted, 1),
-        "r": right / max(gold, 1),
-        "f": 2 * right / max(predicted + gold, 1),
-    }
+    return PRFScore(tp=right, fp=predicted - right, fn=gold - right).to_dict()
 
 
 def _by_label(

@@ -1,7 +1,8 @@
 """The tokens of a batch of Docs as the words of a treebank, whichever tokenizer made them."""
 
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import accumulate, groupby
+from operator import attrgetter
 
 import numpy as np
 from spacy.attrs import IDX, IS_SPACE, LENGTH, ORTH, SENT_START, SPACY, TAG
@@ -33,14 +34,10 @@ class TokenArrays:
 
     def __init__(self, docs: Sequence[Doc]) -> None:
         tables = [doc.to_array(_ATTRIBUTES) for doc in docs]
-        pieces: list[str] = []
-        for vocab, run in groupby(zip(docs, tables, strict=True), key=lambda pair: pair[0].vocab):
-            # The string store is slow, so it is asked once for each distinct word.
-            words = np.concatenate([table for _, table in run])[:, 0].tolist()
-            pieces += map({word: vocab.strings[word] for word in set(words)}.__getitem__, words)
-        text = "".join(pieces)
-        self.offsets: np.ndarray = np.cumsum([0, *map(len, tables)])
-        _, tags, sizes, places, spaced, is_space, marks = np.concatenate(tables).view(np.int64).T
+        self.offsets: np.ndarray = np.fromiter(accumulate(map(len, tables), initial=0), np.intp)
+        columns = np.concatenate(tables).T.copy()
+        text = _run_together(docs, columns[0], self.offsets)
+        _, tags, sizes, places, spaced, is_space, marks = columns.view(np.int64)
         self.start_chars: np.ndarray = places
         self.end_chars: np.ndarray = self.start_chars + sizes
         self.token_tags: np.ndarray = tags.view(np.uint64)
@@ -72,6 +69,21 @@ class TokenArrays:
             starts = words_of(doc).starts
             firsts = self.start_chars[own].searchsorted([starts[i] for i in sentences_of(doc)], side="right")
             marks[own][firsts - 1] = 1
+
+
+def _run_together(docs: Sequence[Doc], words: np.ndarray, offsets: np.ndarray) -> str:
+    """The tokens of the Docs, which may have different vocabularies, with nothing between them."""
+    pieces: list[str] = []
+    done = 0
+    for vocab, run in groupby(map(attrgetter("vocab"), docs)):
+        done += len(list(run))
+        own = words[len(pieces) : offsets[done]].tolist()
+        # The string store is slow, so it is asked once for each distinct word.
+        distinct = set(own)
+        pieces += map(
+            dict(zip(distinct, map(vocab.strings.__getitem__, distinct), strict=True)).__getitem__, own
+        )
+    return "".join(pieces)
 
 
 def _is(table: np.ndarray, codes: np.ndarray) -> np.ndarray:

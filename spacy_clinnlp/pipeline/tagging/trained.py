@@ -1,7 +1,7 @@
 """What the chunker and the sentence roles share: weights that are unpacked only when they are first used."""
 
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
@@ -11,22 +11,14 @@ from spacy.training import Example
 
 from spacy_clinnlp import attrs
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.ml.batching import bounded_batches
-from spacy_clinnlp.pipeline.base import FORMAT, Scorer
+from spacy_clinnlp.pipeline.base import FORMAT, RuleComponent, Scorer
+from spacy_clinnlp.pipeline.batches import ManyAtOnce
 
 Model = TypeVar("Model")
 WEIGHTS = "weights.bin"
-# Enough tokens to spread the cost of each array operation, and few enough to hold little memory.
-_BATCH_TOKENS = 20_000
 
 
-def in_batches(annotate: Callable[[Sequence[Doc]], None], docs: Iterable[Doc], size: int) -> Iterator[Doc]:
-    for batch in bounded_batches(docs, len, _BATCH_TOKENS, size):
-        annotate(batch)
-        yield from batch
-
-
-class TrainedComponent(Generic[Model]):
+class TrainedComponent(ManyAtOnce, Generic[Model]):
     """Learns `doc.spans[key]` in `initialize`. Its file is a line of labels, then compressed msgpack."""
 
     key: ClassVar[str]
@@ -39,18 +31,7 @@ class TrainedComponent(Generic[Model]):
         self._model: Model | None = None
         attrs.register()
 
-    def annotate(self, docs: Sequence[Doc]) -> None:
-        raise NotImplementedError
-
-    def __call__(self, doc: Doc) -> Doc:
-        self.annotate([doc])
-        return doc
-
-    def pipe(self, docs: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
-        return in_batches(self.annotate, docs, batch_size)
-
-    def score(self, examples: Iterable[Example], **settings: Any) -> dict[str, Any]:
-        return self.scorer(examples, **settings) if self.scorer else {}
+    score = RuleComponent.score
 
     def gold_docs(self, examples: Iterable[Example]) -> list[Doc]:
         """The Docs to learn from. There are none when `nlp.initialize()` is called without data."""

@@ -1,25 +1,28 @@
 """The `clinnlp_textcat` component."""
 
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import compress
 from typing import Any
 
+import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
 from spacy_clinnlp import attrs
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.ml.textcat.dataset import scarce_labels
+from spacy_clinnlp.ml.textcat.dataset import scarce_labels, truth_of
 from spacy_clinnlp.ml.textcat.features import Sample
 from spacy_clinnlp.ml.textcat.model import Model
 from spacy_clinnlp.ml.textcat.settings import Settings
 from spacy_clinnlp.pipeline.base import Component
+from spacy_clinnlp.pipeline.batches import ManyAtOnce
+from spacy_clinnlp.pipeline.gold import annotate
 from spacy_clinnlp.pipeline.textcat.passages import PassageReader
 
 
-class TextClassifier(Component):
+class TextClassifier(ManyAtOnce, Component):
     """Writes a probability for each label to `doc.cats`, and the labels that pass to `doc._.predicted`.
 
     By default it reads `doc._.terms`, the sections and the rule labels, and also scores alone each sentence
@@ -39,6 +42,9 @@ class TextClassifier(Component):
     >>> nlp("The left lung is clear. Mass in the right lung.")._.predicted
     ['abnormal']
     """
+
+    # More would outlive the garbage collector's young generations.
+    most_docs = 8
 
     def __init__(self, name: str, settings: Settings) -> None:
         super().__init__(name)
@@ -67,29 +73,31 @@ class TextClassifier(Component):
     def read(self, doc: Doc) -> Sample:
         return self._read(doc)
 
-    def __call__(self, doc: Doc) -> Doc:
+    def annotate(self, docs: Sequence[Doc]) -> None:
         model = self.require_model()
-        sample = self._read(doc)
-        results = attrs.results(doc)
-        scores, predicted = model.base_rates, None
-        if sample:
-            probabilities = model.probabilities([sample])
-            passed = model.verdicts(probabilities)[0].tolist()
-            # Where the rules found nothing to judge, as in another language, "normal" has no grounds.
-            if results.get("is_abnormal", False) is not None or not model.reads_as_normal(passed):
-                scores = probabilities[0].tolist()
-                predicted = list(compress(model.labels, passed))
-        doc.cats.update(zip(model.labels, scores, strict=True))
-        if earlier := results.get("predicted"):
-            # Another classifier's verdicts stay, as its scores do.
-            predicted = [label for label in earlier if label not in model.labels] + (predicted or [])
-        results["predicted"] = predicted
-        return doc
+        samples = list(map(self._read, docs))
+        answers: Iterator[tuple[list[float], list[bool]]] = iter(())
+        if any(samples):
+            probabilities = model.probabilities(list(filter(None, samples)))
+            answers = zip(probabilities.tolist(), model.verdicts(probabilities).tolist(), strict=True)
+        for doc, sample in zip(docs, samples, strict=True):
+            results = attrs.results(doc)
+            scores, predicted = model.base_rates, None
+            if sample:
+                own, passed = next(answers)
+                # Where the rules found nothing to judge, as in another language, "normal" has no grounds.
+                if results.get("is_abnormal", False) is not None or not model.reads_as_normal(passed):
+                    scores, predicted = own, list(compress(model.labels, passed))
+            doc.cats.update(zip(model.labels, scores, strict=True))
+            if earlier := results.get("predicted"):
+                # Another classifier's verdicts stay, as its scores do.
+                predicted = [label for label in earlier if label not in model.labels] + (predicted or [])
+            results["predicted"] = predicted
 
     def initialize(self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language) -> None:
         from spacy_clinnlp.ml.textcat.metrics import summarize
         from spacy_clinnlp.ml.textcat.training import train
-        from spacy_clinnlp.pipeline.textcat.dataset import annotate, read_dataset, redacts
+        from spacy_clinnlp.pipeline.textcat.dataset import read_dataset, redacts
 
         if self.settings.report_data and not self.settings.allow_report_data:
             raise InputError(
@@ -110,9 +118,6 @@ class TextClassifier(Component):
         }
 
     def score(self, examples: Iterable[Example], **options: Any) -> dict[str, Any]:
-        import numpy as np
-
-        from spacy_clinnlp.ml.textcat.dataset import truth_of
         from spacy_clinnlp.ml.textcat.metrics import summarize
 
         model = self.require_model()

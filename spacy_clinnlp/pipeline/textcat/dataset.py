@@ -2,8 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import reduce
-from itertools import chain, takewhile
+from itertools import chain
 
 import numpy as np
 from spacy.language import Language
@@ -32,20 +31,6 @@ _FEWEST_DIGITS_OF_AN_ID = 4
 
 def redacts(nlp: Language) -> bool:
     return any(nlp.get_pipe_meta(name).factory == "clinnlp_redact" for name in nlp.pipe_names)
-
-
-def unannotated(nlp: Language, gold: Doc) -> Doc:
-    """A gold Doc's text as the pipeline gets it in use: nothing but what redaction is told."""
-    doc = nlp.make_doc(gold.text)
-    doc._.known_identifiers = gold._.known_identifiers
-    return doc
-
-
-def annotate(nlp: Language, gold: Iterable[Doc], before: object) -> Iterator[Doc]:
-    """The texts of the gold Docs, after the components that come before the given one."""
-    earlier = list(takewhile(lambda pipe: pipe is not before, (pipe for _, pipe in nlp.pipeline)))
-    for reference in gold:
-        yield reduce(lambda doc, pipe: pipe(doc), earlier, unannotated(nlp, reference))
 
 
 def read_dataset(gold: Sequence[Doc], docs: Iterable[Doc], settings: Settings, redacted: bool) -> Dataset:

@@ -14,7 +14,7 @@ from spacy_clinnlp.corpus.store import RECORD, REPEATS_TRAINING
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.ml.textcat.dataset import is_exclusive, labels_of, scarce_labels, truth_of
 from spacy_clinnlp.ml.textcat.metrics import RATES, Judge
-from spacy_clinnlp.pipeline.textcat.dataset import unannotated
+from spacy_clinnlp.pipeline.gold import unannotated
 from spacy_clinnlp.report.evaluation import plots
 from spacy_clinnlp.report.evaluation.result import Evaluation
 from spacy_clinnlp.report.frame import render_page

@@ -15,8 +15,9 @@ from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.ml.textcat.dataset import Dataset, scarce_labels
 from spacy_clinnlp.ml.textcat.selection import USUAL_CHANGES, Trial, candidates, cross_validate, grid
 from spacy_clinnlp.ml.textcat.settings import Settings
+from spacy_clinnlp.pipeline.gold import annotate
 from spacy_clinnlp.pipeline.textcat.classifier import TextClassifier
-from spacy_clinnlp.pipeline.textcat.dataset import annotate, read_dataset, redacts
+from spacy_clinnlp.pipeline.textcat.dataset import read_dataset, redacts
 from spacy_clinnlp.report.evaluation.categories import RATE_NAMES
 from spacy_clinnlp.report.frame import COLOURS, plot, render_page
 from spacy_clinnlp.tables.models import pipes_made_by
