@@ -56,6 +56,21 @@ def test_random_tables_come_back(read, delimiter):
         assert not any(report.failed for report in reports), content
 
 
+def test_random_tables_come_back_or_ask_for_their_text_column(read):
+    rng, found = random.Random(0), 0
+    for _ in range(600):
+        header, rows, _ = random_table(rng)
+        content = saved([header, *rows], delimiter=rng.choice(",;\t|"))
+        try:
+            reports = read("a.csv", content, ungrouped=True)
+        except InputError as error:
+            assert "say which columns hold the text" in str(error), content
+        else:
+            assert [list(report.cells.values()) for report in reports] == rows, content
+            found += 1
+    assert found > 500
+
+
 @pytest.mark.parametrize(
     "rows",
     [

@@ -119,6 +119,14 @@ def could_be_header(row: Sequence[str]) -> bool:
     return 2 * sum(bool(_VALUE.fullmatch(cell)) or len(cell.split()) > 5 for cell in cells) < len(cells)
 
 
+def has_value(row: Sequence[str]) -> bool:
+    """Whether any cell is plainly data: a number, a date, a missing value's mark or a statement."""
+    return any(
+        _VALUE.fullmatch(cell) or is_missing(cell) or is_statement(cell) or ("\n" in cell and is_prose(cell))
+        for cell in filter(None, map(str.strip, row))
+    )
+
+
 def filled(row: Sequence[str]) -> int:
     return sum(map(bool, map(str.strip, row)))
 
@@ -180,7 +188,8 @@ def choose_text_columns(header: Header, sample: Sequence[Sequence[str]], source:
         vague = [name for name in names if _category(name) in _BODY_SECTIONS and name not in body]
         others = [name for name in prose if name not in context]
         whole = named or (vague if body else others or vague or [name for name in context if name in prose])
-        whole = names if header.names == ("1",) else whole
+        is_only_words = len(names) == 1 and any(map(is_statement, cells[names[0]]))
+        whole = names if is_only_words or header.names == ("1",) else whole
         is_clear = len(whole) == 1 or bool(body and set(whole) <= set(vague))
     chosen = [*whole, *body, *context]
     if not is_clear or any(

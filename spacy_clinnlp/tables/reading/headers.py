@@ -12,6 +12,7 @@ from spacy_clinnlp.tables.reading.columns import (
     VERDICT,
     could_be_header,
     filled,
+    has_value,
     is_sentence,
     is_statement,
     known_names,
@@ -20,15 +21,20 @@ from spacy_clinnlp.tables.records import Header, ReadOptions, column_key
 
 SEARCH_ROWS = 50
 
+_ID_NAME = re.compile(r"(?:report|study|exam|note|patient|case|u)?id|mrn|accession(?:no|number)?")
+
+
+def _asked_for(row: Sequence[str], options: ReadOptions) -> set[str]:
+    """Which of the columns that the user named are in a row."""
+    cells = {column_key(cell) for cell in row if len(cell) <= MAX_NAME_LENGTH}
+    return cells.intersection(map(column_key, options.named_columns))
+
 
 def _is_known_header(row: Sequence[str], usual_width: int, options: ReadOptions) -> bool:
-    asked = set(map(column_key, options.named_columns))
     if filled(row) == 1 < usual_width and row[0].strip():
         return False
     if not could_be_header(row):
-        return any(
-            column_key(cell) in asked for cell in row if len(cell) <= MAX_NAME_LENGTH and not cell.isdigit()
-        )
+        return not all(map(str.isdigit, _asked_for(row, options)))
     return known_names(row, options) > 0
 
 
@@ -82,17 +88,35 @@ def find_header(rows: Sequence[Sequence[str]], options: ReadOptions) -> int | No
     """Which of a table's first rows is its header. Titles may stand above it, but no reports."""
     if options.header is False or not rows or len(rows[0]) > MAX_COLUMNS:
         return None
+    position = _likeliest_header(rows, options)
+    return 0 if position != 0 and _is_no_title(rows, position, options) else position
+
+
+def _is_no_title(rows: Sequence[Sequence[str]], rival: int | None, options: ReadOptions) -> bool:
+    """Whether the first row is the header after all, as when one column has no name or data says "Report"."""
+    top = rows[0]
+    if len(rows) < 2 or filled(top) < max(2, len(rows[1]) - 1) or not could_be_header(top) or has_value(top):
+        return False
+    if rival is None:
+        return _names_id(top)
+    row = rows[rival]
+    is_plain_header = _names_id(row) or _asked_for(row, options) or len(row) > len(top)
+    return not is_plain_header and (_names_id(top) or has_value(row))
+
+
+def _names_id(row: Sequence[str]) -> bool:
+    return any(_ID_NAME.fullmatch(column_key(cell)) for cell in row if len(cell) <= MAX_NAME_LENGTH)
+
+
+def _likeliest_header(rows: Sequence[Sequence[str]], options: ReadOptions) -> int | None:
     usual = median_high(map(filled, rows))
     above_reports = takewhile(lambda row: filled(row) < usual or not any(map(is_sentence, row)), rows)
     candidates = [at for at, row in enumerate(above_reports) if _is_known_header(row, usual, options)]
     first = _first_full_row(rows, usual, options)
-    asked = set(map(column_key, options.named_columns))
 
     def merit(position: int) -> tuple[int, bool]:
         """How many of the user's columns a row names, and whether a known name stands over text."""
-        named = asked.intersection(
-            column_key(cell) for cell in rows[position] if len(cell) <= MAX_NAME_LENGTH
-        )
+        named = _asked_for(rows[position], options)
         return len(named), known_names(_names_over_text(rows, position), options) > 0
 
     def is_data(position: int) -> bool:

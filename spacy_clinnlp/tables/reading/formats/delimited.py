@@ -26,7 +26,6 @@ _SAMPLE_LENGTH = 2**18
 _LIST_NUMBER_LENGTH = 3
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*')
 _NAME = re.compile(r"[A-Z][\w'-]*(?:,? [A-Z][\w'-]*){0,2}")
-_INCH_MARK = re.compile(r'\d"(?!")')
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Table]:
@@ -222,7 +221,7 @@ class _Parser:
             return False
         if not key_of(values):
             # With no ids to go by, the signs are an inch mark, and no space after line after line's comma.
-            if self._delimiter not in ",;" or not _INCH_MARK.search(later[-1]):
+            if self._delimiter not in ",;" or not _ends_at_inch_mark(values):
                 return False
             lines = [line for value in values for line in value.split("\n")[1:] if line.strip()]
             return len(lines) > 1 and all(map(self._starts_record.match, lines))
@@ -234,10 +233,11 @@ class _Parser:
             return False
         if len(values[0]) > _LIST_NUMBER_LENGTH or not values[0].isdecimal():
             return True
-        return self._counts_on(values[0], rows)
+        return self._counts_on(values, rows)
 
-    def _counts_on(self, first: str, rows: Sequence[Sequence[str]]) -> bool:
+    def _counts_on(self, values: Sequence[str], rows: Sequence[Sequence[str]]) -> bool:
         """Whether small numbers are ids. A report's own lines start with them too: "1,5 cm", "2, 3 and 4"."""
+        first = values[0]
         *ids, after = (str(int(first) + step).zfill(len(first)) for step in range(1, len(rows) + 2))
         are_next = [row[0] for row in rows] == ids
         following = self._lines.peek().partition(self._delimiter)[0]
@@ -246,4 +246,9 @@ class _Parser:
         if following == ids[0] or any(row[1][:1] == " " for row in rows):
             return False
         is_decimal = len(rows[0]) == 2 and rows[0][1][:1].isdigit()
-        return not is_decimal and (are_next or any(map(_INCH_MARK.search, rows[-1])))
+        return not is_decimal and (are_next or _ends_at_inch_mark(values))
+
+
+def _ends_at_inch_mark(values: Sequence[str]) -> bool:
+    """Whether the quote that closed a cell of several lines follows a digit."""
+    return any(value[-1].isdigit() for value in values if "\n" in value)
