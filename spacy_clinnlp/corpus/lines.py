@@ -5,6 +5,7 @@ from pathlib import Path
 
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.tables.reading.sources import Sources, lines_of, open_text, reading
+from spacy_clinnlp.tables.records import UNDECODED
 
 _LONGEST_LINE = 1_000_000
 
@@ -15,7 +16,7 @@ def numbered_lines(path: Path) -> Iterator[tuple[str, str]]:
         with reading(source.name), open_text(source, None) as text:
             for number, line in enumerate(lines_of(text, _LONGEST_LINE, source.name), start=1):
                 place = f"{source.name}, line {number}"
-                if not line.isascii() and any("\ud800" <= char <= "\udfff" for char in line):
+                if UNDECODED.search(line):
                     raise InputError(f"{place}: has bytes that cannot be decoded. Save the file as UTF-8.")
                 yield place, line.strip()
         yield f"{source.name}, at its end", ""

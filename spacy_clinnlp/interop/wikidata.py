@@ -158,6 +158,7 @@ class Wikidata:
 
     def _fetch(self, language: str, request: Request) -> tuple[dict[str, Any] | None, str, str]:
         """The answer; or none, the Retry-After header and the reason, if the server is only busy."""
+        # Not with requests or httpx, which log each address, and the address holds words of a report.
         try:
             with urlopen(request, timeout=self.settings.timeout) as response:
                 body, headers = response.read(), response.headers

@@ -15,9 +15,14 @@ Notify = Callable[[str], None]
 
 MAX_REPORT_LENGTH = 1_000_000
 MAX_RECORD_LENGTH = 20 * MAX_REPORT_LENGTH
+EXCEL_CELL_LENGTH = 32_767
+EXCEL_ROWS = 1_048_576
 EMPTY = "empty report"
 NO_VERDICT = "no verdict: the report states nothing to judge"
 TOO_LONG = f"the report is longer than {MAX_REPORT_LENGTH:,} characters"
+
+# A byte that does not decode is read as a lone surrogate, so that it costs only its own record.
+UNDECODED = re.compile("[\ud800-\udfff]")
 
 _SEPARATORS = re.compile(r"[\s_\-\ufeff]+")
 

@@ -107,6 +107,9 @@ def message(*segments, kind="ORU^R01"):
         ([obx("^text^plain^Base64^" + attached("Mass.")["data"], kind="ED")], "Mass."),
         ([obx("^AP^PDF^Base64^JVBERg==", kind="ED")], None),
         ([obx("Clear.|There is a large mass.")], None),
+        ([obx("Clear."), "  " + obx("Mass."), f"\x1b[32m{obx('Edema.')}\x1b[0m"], "Clear.\nMass.\nEdema."),
+        ([obx("Clear."), obx("Large mass.").lower()], None),
+        ([obx("Clear."), "There is a large mass."], None),
     ],
 )
 def test_hl7_text(texts, caplog, segments, text):
@@ -132,6 +135,11 @@ def test_hl7_batches_orders_and_status(read, line_end):
         ("C.", "entered-in-error", False),
     ]
     assert reports[0].identifiers == ["HOPE LONG", "778899", "ACC42"]
+
+
+def test_hl7_with_other_separators(texts):
+    content = message(obr(), obx("A \\S\\ B~Mass.")).translate(str.maketrans("|^~\\", "#!*$"))
+    assert texts("a.hl7", content) == ["A ! B\nMass."]
 
 
 def test_status_reaches_the_output_even_after_a_table(run, write):

@@ -9,7 +9,7 @@ from spacy_clinnlp.tables.records import Header
 # A database's dump keeps each record on one line by writing its line breaks as \n.
 _ESCAPED_BREAK = re.compile(r"(?:\\r)?\\n")
 # A terminal's colour codes, and Excel's carriage return as pandas leaves it. Both stick to words.
-_DEBRIS = re.compile(r"\x1b\[[\d;]*[mK]|_x000[Dd]_(?=\n)")
+DEBRIS = re.compile(r"\x1b\[[\d;]*[mK]|_x000[Dd]_(?=\n)")
 _WINDOWS_PATH = re.compile(r"\b[A-Z]:\\|\\\\\w")
 
 
@@ -35,7 +35,7 @@ class Composer:
             if "\\n" in cell and "\n" not in cell and not _WINDOWS_PATH.search(cell):
                 cell = _ESCAPED_BREAK.sub("\n", cell).replace("\\t", "\t")
             if "\x1b" in cell or "_x000" in cell:
-                cell = _DEBRIS.sub("", cell).replace("_x000D_", "\n")
+                cell = DEBRIS.sub("", cell).replace("_x000D_", "\n")
             content = cell.strip()
             if is_missing(content):
                 continue

@@ -16,6 +16,7 @@ from spacy_clinnlp.tables.records import (
     EMPTY,
     MAX_REPORT_LENGTH,
     TOO_LONG,
+    UNDECODED,
     Cells,
     ReadOptions,
     Record,
@@ -24,7 +25,6 @@ from spacy_clinnlp.tables.records import (
 )
 
 SAMPLE_RECORDS = 200
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _VISIBLE = re.compile(r"[^\s\x00\u200b\ufeff]")
 
 
@@ -70,7 +70,7 @@ def text_error(text: str) -> str:
         return EMPTY
     if "{\\rtf1" in text:
         return "the report is RTF; export it as plain text"
-    if not text.isascii() and _SURROGATE.search(text):
+    if not text.isascii() and UNDECODED.search(text):
         return "the text has bytes that cannot be decoded; give the file's encoding with --encoding"
     return ""
 

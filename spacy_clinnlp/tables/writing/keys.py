@@ -2,16 +2,14 @@
 
 import hmac
 import os
-import re
 import secrets
 from collections.abc import Callable, Collection, Sequence
 
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.tables.reading.formats.values import maskable
-from spacy_clinnlp.tables.records import Report, Row, column_key
+from spacy_clinnlp.tables.records import UNDECODED, Report, Row, column_key
 
 _KEY_VARIABLE = "CLINNLP_KEY"
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def pseudonym_key(*, has_crosswalk: bool, notify: Callable[[str], None]) -> bytes:
@@ -93,4 +91,4 @@ class Keys:
 
 
 def _encodable(value: str) -> str:
-    return value if value.isascii() else _SURROGATE.sub("\ufffd", value)
+    return value if value.isascii() else UNDECODED.sub("\ufffd", value)

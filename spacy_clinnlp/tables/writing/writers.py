@@ -12,15 +12,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.tables.records import Columns, Notify, Row
+from spacy_clinnlp.tables.records import EXCEL_CELL_LENGTH, EXCEL_ROWS, Columns, Notify, Row
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 Write = Callable[[Sequence[Row]], None]
 
-EXCEL_CELL_LENGTH = 32_767
-EXCEL_ROWS = 1_048_576
 CUT_MARK = " [cut: too long for an Excel cell]"
 
 _FORMULA = re.compile(r"(?![-+]?\d+(?:[.,]\d+)?\Z)(?:[\t\r]|\s*[=+\-@＝＋－＠])")

@@ -14,12 +14,17 @@ from spacy_clinnlp.tables.reading import columns, headers
 from spacy_clinnlp.tables.reading.formats.dialect import RULE_OR_COUNT
 from spacy_clinnlp.tables.reading.formats.values import cell_text
 from spacy_clinnlp.tables.reading.sources import Source
-from spacy_clinnlp.tables.records import Header, ReadOptions, Record, Table, column_key
+from spacy_clinnlp.tables.records import (
+    EXCEL_CELL_LENGTH,
+    EXCEL_ROWS,
+    Header,
+    ReadOptions,
+    Record,
+    Table,
+    column_key,
+)
 
 Sheets = dict[str, Callable[[], Iterable[Sequence[str]]]]
-
-MAX_CELL_LENGTH = 32_767
-MAX_ROWS = 1_048_576
 
 _ERRORS = frozenset(["#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!"])
 _PADDED_NUMBER = re.compile("0+")
@@ -56,8 +61,8 @@ def _records(
 def _cell_error(cell: str) -> str:
     if cell in _ERRORS:
         return "the cell holds a spreadsheet error in place of its text"
-    if len(cell) == MAX_CELL_LENGTH:
-        return f"the cell is as long as Excel allows ({MAX_CELL_LENGTH:,} characters), so its end may be lost"
+    if len(cell) == EXCEL_CELL_LENGTH:
+        return f"the cell is as long as Excel allows ({len(cell):,} characters), so its end may be lost"
     return ""
 
 
@@ -95,7 +100,7 @@ def _xlsx_sheets(source: Source) -> tuple[Sheets, set[str]]:
         # Some programs state a size that is too small, which would drop rows.
         sheet.reset_dimensions()
         for number, row in enumerate(sheet.iter_rows()):
-            if number == MAX_ROWS:
+            if number == EXCEL_ROWS:
                 raise InputError(f"{source.name}: has more rows than Excel allows.")
             yield [text_of(cell) for cell in row]
 

@@ -4,13 +4,13 @@ from collections import OrderedDict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from spacy_clinnlp.tables.reading.formats.values import (
+from spacy_clinnlp.tables.reading.formats.attachments import (
     NO_TEXT_ATTACHMENT,
     attachment_text,
     html_text,
     is_text_type,
-    maskable,
 )
+from spacy_clinnlp.tables.reading.formats.values import maskable
 from spacy_clinnlp.tables.reading.sources import Source
 from spacy_clinnlp.tables.records import Header, Record, Table
 
@@ -165,9 +165,9 @@ def _states(body: str, conclusion: str) -> bool:
 
 
 def _status(resource: Resource) -> str:
-    status = resource.get("status")
+    status, of_document = (str(resource.get(key) or "").strip().lower() for key in ("status", "docStatus"))
     if status == "current":
-        status = resource.get("docStatus") or status
+        status = of_document or status
     return status if status in _STATUSES else "unknown"
 
 

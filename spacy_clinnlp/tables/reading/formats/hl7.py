@@ -9,6 +9,7 @@ from itertools import chain, islice
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.tables.reading import columns
 from spacy_clinnlp.tables.reading.composing import opening_section
+from spacy_clinnlp.tables.reading.formats.attachments import NO_TEXT_ATTACHMENT, attachment_text
 from spacy_clinnlp.tables.reading.formats.hl7_syntax import (
     Segment,
     Syntax,
@@ -16,7 +17,7 @@ from spacy_clinnlp.tables.reading.formats.hl7_syntax import (
     split_messages,
     syntax_of,
 )
-from spacy_clinnlp.tables.reading.formats.values import NO_TEXT_ATTACHMENT, attachment_text, maskable
+from spacy_clinnlp.tables.reading.formats.values import maskable
 from spacy_clinnlp.tables.reading.sources import Source, lines_of, open_text
 from spacy_clinnlp.tables.records import MAX_RECORD_LENGTH, Header, ReadOptions, Record, Table
 
@@ -105,9 +106,8 @@ def _report(syntax: Syntax, header: Segment, order: _Order) -> Record:
         if len(standing) < len(codes):
             results = [segment for segment in results if syntax.first(segment, 11) not in _WITHDRAWN]
     cells = _cells(syntax, header, order, _STATUSES.get(code, "unknown"))
-    # OBX-6 is for units.
-    if any(units and columns.is_prose(units) for segment in observations for units in segment[6:7]):
-        return Record(cells, "a field separator in the text is not escaped")
+    if any(map(_has_stray_text, observations)):
+        return Record(cells, "a separator in the text is not escaped, or a segment is damaged")
     if not any(_value(syntax, segment).strip() for segment in observations):
         kinds = {syntax.first(segment, 2) for segment in observations}
         if kinds & {"ED", "RP"}:
@@ -115,6 +115,12 @@ def _report(syntax: Syntax, header: Segment, order: _Order) -> Record:
         if kinds - _TEXT_TYPES - {""}:
             return Record(cells, "the report has only coded results, and no text")
     return Record([*cells, "\n".join(_lines(syntax, results))])
+
+
+def _has_stray_text(observation: Segment) -> bool:
+    """Whether words stand in the units, or on a line after the value, where they would go unread."""
+    units, rest = "".join(observation[6:7]), " ".join(observation[6:]).partition("\n")[2]
+    return bool(units and columns.is_prose(units)) or bool(rest and columns.is_prose(rest))
 
 
 def _caution(code: str) -> bool:

@@ -8,6 +8,8 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
+from spacy_clinnlp.tables.reading.composing import DEBRIS
+
 # A segment's name and then its fields, so that OBX-5 is at 5.
 Segment = list[str]
 
@@ -29,7 +31,10 @@ def split_messages(lines: Iterable[str]) -> Iterator[list[str]]:
     message: list[list[str]] = []
     separator = "|"
     for line in lines:
-        line = line.strip(_FRAMING)
+        line = (DEBRIS.sub("", line) if "\x1b" in line else line).strip(_FRAMING)
+        # Messages that were pasted from a log or a document may be indented.
+        if line[:1].isspace() and line.lstrip()[3:4] == separator:
+            line = line.lstrip()
         if line.startswith(_OPENING_SEGMENTS) and not line[3:4].isalnum() and line[3:4] != " ":
             if message:
                 yield list(map("\n".join, message))
