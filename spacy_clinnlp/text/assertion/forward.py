@@ -13,6 +13,7 @@ from spacy_clinnlp.text.assertion.lexicon import (
     PLURAL,
     PREDICATE,
     PREPOSITION,
+    QUALIFIER,
     SIGHTING,
     SUBJECT,
     UNCERTAIN,
@@ -27,24 +28,13 @@ _LONGEST_PHRASE = 12
 _SHAPES_ITEM = LIST_MARK | VERB | PREDICATE | SIGHTING | PREPOSITION | LOCATOR
 _SHOWS = ("show", "demonstrate", "reveal")
 _GIVES_EXAMPLES = ("such", "e", "i", "including", "specifically", "no", "or")
-_ADJECTIVE = (
-    "ed",
-    "al",
-    "ally",
-    "ar",
-    "ic",
-    "ous",
-    "ive",
-    "ent",
-    "ant",
-    "ing",
-    "ute",
-    "se",
-    "ly",
-    "ad",
-    "oss",
-    "line",
+# With one of these, "flow" or "filling" is part of the name of a sign.
+_NOT_VITAL = frozenset(
+    ["abnormal", "suspicious", "increased", "focal", "defect", "defects", "limiting", "artifact"]
 )
+_ADJECTIVE = (
+    "ed", "al", "ally", "ar", "ic", "ous", "ive", "ent", "ant", "ing", "ute", "se", "ly", "ad", "oss", "line",
+)  # fmt: skip
 
 
 class _Item:
@@ -131,6 +121,9 @@ class Forward(Shape):
                         head_end, item.verb = i, item.verb or self._kind_of_verb(i, end)
                 elif i > item.start and (self.begins_tail(i) or (is_strict and self._begins_holder(i, end))):
                     head_end, item.has_tail = i, True
+            elif role & DEFINITE:
+                if is_strict and head is not None and head < i < end - 1 and self._begins_object(i):
+                    head_end, item.has_tail = i, True
             elif word == "(":
                 brackets += 1
                 if (
@@ -158,14 +151,21 @@ class Forward(Shape):
     def _lacks_vital(self, start: int, bridge: int) -> bool:
         """ "No flow consistent with torsion" affirms it. "No abnormal flow to suggest a tumor" does not."""
         words = self.lower[start:bridge][:_LONGEST_PHRASE]
-        is_plain = self.lower[bridge] != "to" and not {"abnormal", "suspicious", "increased"}.intersection(
-            words
-        )
-        return is_plain and any(role & VITAL for role in self.roles[start : start + len(words)])
+        if "to" in self.lower[bridge - 1 : bridge + 1] or not _NOT_VITAL.isdisjoint(words):
+            return False
+        return any(role & VITAL for role in self.roles[start : start + len(words)])
 
     def _begins_holder(self, i: int, end: int) -> bool:
         return i + 1 < end and (
             self.lower[i] in ("in", "within") or (self.lower[i] == "of" and not self.roles[i - 1] & FILLER)
+        )
+
+    def _begins_object(self, i: int) -> bool:
+        """Whether "the" begins what is taken for granted, after any word: "no fluid outside the cyst"."""
+        if self.lower[i] != "the" or self.lower[i - 1] == "either":
+            return False
+        return not (
+            self.roles[i - 1] & (FILLER | PREPOSITION | QUALIFIER | DEFINITE) or self.roles[i + 1] & FILLER
         )
 
     def _is_opening(self, start: int, verb: int, cue: Trigger) -> bool:

@@ -9,6 +9,7 @@ from spacy_clinnlp.text.assertion.forward import Forward
 from spacy_clinnlp.text.assertion.lexicon import (
     FILLER,
     LIST_MARK,
+    LOCATOR,
     NEGATED,
     PREPOSITION,
     QUALIFIER,
@@ -55,9 +56,11 @@ class ScopeFinder:
         self.roles = list(map(lexicon.roles.get, words.lower, repeat(0)))
         self.triggers = {match[0]: match for match in matches}
         for i in [i for i, word in enumerate(self.lower) if word == "-"] if "-" in self.lower else ():
-            # A dash with a space on each side parts two statements, as a hyphen does not.
+            # A dash with a space on each side parts two statements, and a hyphen makes one word of two.
             if 0 < i < len(self.lower) - 1 and words.gap(i) and words.gap(i + 1):
                 self.triggers.setdefault(i, (i, i + 1, _DASH))
+            elif 0 < i < len(self.lower) - 1 and not (words.gap(i) or words.gap(i + 1)):
+                self.roles[i + 1] &= ~(LOCATOR | PREPOSITION)
 
     def scopes(self) -> list[Scope]:
         scopes: list[Scope] = []

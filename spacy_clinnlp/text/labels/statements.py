@@ -181,7 +181,7 @@ def _denies_health(covered: str, denies_state: bool) -> bool:
     if VITAL in covered or NORMAL in covered or FAVOURABLE in covered:
         return True
     if denies_state:
-        return UNKNOWN in covered or ANATOMY in covered or not covered.strip(FILLER)
+        return UNKNOWN in covered or ANATOMY in covered or not covered.strip(FILLER + VERB)
     if UNKNOWN in covered:
         return False
     return ANATOMY in covered and PROCEDURE not in covered and STEADY not in covered
