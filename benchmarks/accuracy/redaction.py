@@ -37,7 +37,8 @@ def run(data: Path) -> Iterator[Figure]:
 
     for part, cases in ("held_out", _CASES), ("dev", {"as written": str}):
         own = {
-            "Written notes": redaction_sets.written(part),
+            "Written notes": redaction_sets.written("written", part),
+            "Awkward texts": redaction_sets.written("awkward", part),
             "Templates, US census names": redaction_sets.generated(data, part, american=True),
             "Templates, other locales": redaction_sets.generated(data, part, american=False),
         }

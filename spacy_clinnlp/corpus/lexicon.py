@@ -31,6 +31,8 @@ from spacy_clinnlp.text.identifiers.lexicon import (
 
 Traits = defaultdict[str, int]
 _NAME = GIVEN | SURNAME
+_SURNAMES_THAT_ARE_COMMON_WORDS, _SURNAMES_THAT_ARE_RARE_WORDS = 5_000, 15_000  # ranks in the census
+_CLINICAL_USES = 10  # texts: "patch" and "drain" follow eponyms, and must not make full names of them
 
 
 def add_words(
@@ -65,6 +67,18 @@ def add_names(traits: Traits, dictionary: set[str]) -> None:
             traits[name] |= SURNAME
 
 
+def add_names_that_are_words(traits: Traits, surnames: list[str], clinical: sources.CaseCounts) -> None:
+    """Spelling cannot tell that Gold or Bower is a name. The commoner the word, the more must bear it."""
+    for rank, name in enumerate(surnames[:_SURNAMES_THAT_ARE_RARE_WORDS]):
+        is_frequent = rank < _SURNAMES_THAT_ARE_COMMON_WORDS or not traits[name] & COMMON
+        if (
+            traits[name] & WORD
+            and is_frequent
+            and clinical.lower[name] + clinical.upper[name] < _CLINICAL_USES
+        ):
+            traits[name] |= SURNAME
+
+
 def add_places(traits: Traits) -> set[str]:
     """Returns every word of every place name, for the spelling model."""
     words = set()
@@ -91,7 +105,9 @@ def add_medicine(traits: Traits, clinical: sources.CaseCounts) -> None:
         for word in disease:
             traits[word] |= EPONYM
         for name, after in pairwise(disease):
-            if traits[name] & _NAME and (not traits[name] & COMMON or traits[name] & POPULAR):
+            is_name = traits[name] & _NAME and (not traits[name] & COMMON or traits[name] & POPULAR)
+            is_eponym = after in ("disease", "syndrome") or not traits[after] & WORD
+            if is_name or (is_eponym and not traits[name] & WORD and min(len(name), len(after)) > 2):
                 traits[f"{name} {after}"] |= EPONYM
     for pair_text, count in clinical.hyphenated.items():
         if count >= 2:
@@ -139,15 +155,16 @@ def build(assets: Path, output: Path = SHIPPED) -> None:
         clinical = sources.CaseCounts(sources.clinical_texts(assets))
         add_words(traits, dictionary, clinical, sources.CaseCounts(sources.everyday_texts(assets)))
         add_names(traits, dictionary)
-        more_names = {word for word in add_places(traits) if key_of(word) % 3 == 0} | sources.census_names(
-            assets
-        )
+        surnames = sources.census_names(assets, "surnames")
+        more_names = {word for word in add_places(traits) if key_of(word) % 3 == 0}
+        more_names.update(surnames, sources.census_names(assets, "first_names", 30_000))
         add_medicine(traits, clinical)
     except ModuleNotFoundError as error:
         raise InputError(f"{error.name} is missing: pip install 'spacy-clinnlp[lexicon]'") from None
     except OSError as error:
         raise InputError(f"{error.filename}: {error.strerror}") from None
     spelling, bias = fit_spelling(traits, more_names)
+    add_names_that_are_words(traits, surnames, clinical)
     table: defaultdict[int, int] = defaultdict(int)
     for word, trait in traits.items():
         if trait:

@@ -110,10 +110,9 @@ def word_list(assets: Path, name: str) -> list[str]:
     return gzip.decompress((assets / "word_lists" / f"{name}.txt.gz").read_bytes()).decode().splitlines()
 
 
-def census_names(assets: Path) -> set[str]:
-    """American surnames and given names. They train the spelling model, and are not listed in the lexicon."""
-    names = word_list(assets, "surnames") + word_list(assets, "first_names")[:30_000]
-    return {fold(name) for name in names if not is_held_out(name)}
+def census_names(assets: Path, part: str, most: int | None = None) -> list[str]:
+    """American "surnames" or "first_names", the commonest first."""
+    return [fold(name) for name in word_list(assets, part)[:most] if not is_held_out(name)]
 
 
 def place_phrase(name: str) -> str:

@@ -11,13 +11,13 @@ KINDS: tuple[str, ...] = get_args(Kind)
 
 Role = Literal[
     "title", "weak_title", "name_field", "person", "credential", "particle", "person_verb",
-    "staff", "relative",
+    "staff", "relative", "signer", "employer", "organisation_field",
     "facility", "facility_head", "weak_facility_head", "facility_word", "department", "saint", "visit",
     "street_suffix", "street_prefix", "dwelling", "residence", "locative", "state_code", "district",
-    "city_letters", "surroundings", "spelt_age", "building",
+    "city_letters", "surroundings", "spelt_age", "building", "numbered_road",
     "id_label", "weak_id_label", "phone_label", "month", "date_lead", "measure", "unit", "counted",
     "stop", "ordinary", "medical", "eponym_head", "eponym_lead",
-    "disease_lead", "scale", "domain",
+    "disease_lead", "scale", "domain", "home_folder",
 ]  # fmt: skip
 
 

@@ -1,9 +1,10 @@
-"""E-mail, web and network addresses."""
+"""E-mail, web and network addresses, and home folders."""
 
 import ipaddress
 import re
 
 from spacy_clinnlp.text.identifiers.marks import (
+    ALPHA,
     CAPITAL,
     COMMON,
     DIGITS,
@@ -23,6 +24,7 @@ _IP = re.compile(
 )
 _HARDWARE = re.compile(r"(?:[0-9a-f]{2}:){5}[0-9a-f]{2}", re.IGNORECASE)
 _TWO_COLONS = re.compile(r":[0-9A-Fa-f]{0,4}:")
+_FOLDER = re.compile(r"[/\\]([\w.-]{2,40}+)[/\\]")
 _REACH = 400
 
 
@@ -77,6 +79,13 @@ def _find_spelt_address(sheet: Sheet, domain: int) -> None:
         start -= 2
     if "at" in sheet.lower[start:domain]:
         sheet.take(start, domain + 1, "email")
+
+
+def find_home_folder(sheet: Sheet, i: int) -> None:
+    """Word `i` is "Users" or "home". In a path, a user name follows it, but not in "rehab/home/hospice/"."""
+    is_root = sheet.lower[i - 1] in ("/", "\\") and not (sheet.is_glued(i - 1) and sheet.marks[i - 2] & ALPHA)
+    if is_root and (folder := _FOLDER.match(sheet.text, sheet.ends[i])):
+        sheet.take_characters(*folder.span(1), "id")
 
 
 def find_network_addresses(sheet: Sheet) -> None:

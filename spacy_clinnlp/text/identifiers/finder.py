@@ -7,9 +7,9 @@ from itertools import compress, count
 from spacy_clinnlp.rules.identifiers import KINDS, IdentifierRule
 from spacy_clinnlp.text.identifiers import contacts, grids, marks, terms
 from spacy_clinnlp.text.identifiers.lexicon import Lexicon
-from spacy_clinnlp.text.identifiers.names import cued, lone
+from spacy_clinnlp.text.identifiers.names import cued, further, initials, lone, trailed
 from spacy_clinnlp.text.identifiers.numbers import ages, codes, dates
-from spacy_clinnlp.text.identifiers.places import addresses, facilities, streets, towns
+from spacy_clinnlp.text.identifiers.places import addresses, employers, facilities, streets, towns
 from spacy_clinnlp.text.identifiers.sheet import Sheet
 from spacy_clinnlp.text.words import Words
 
@@ -18,32 +18,53 @@ Found = tuple[int, int, str]
 _STEPS: tuple[tuple[int, Callable[[Sheet, int], object]], ...] = (
     (marks.SYMBOL, contacts.find_email),
     (marks.DOMAIN, contacts.find_url),
+    (marks.HOME_FOLDER, contacts.find_home_folder),
     (marks.MONTH, dates.find_written_date),
     (marks.DIGITS, codes.find_number),
     (marks.SPELT_AGE, ages.find_age),
     (marks.FACILITY_HEAD, facilities.find_by_head),
     (marks.STREET_SUFFIX, streets.find_by_suffix),
+    (marks.NUMBERED_ROAD, streets.find_numbered_road),
     (marks.STREET_PREFIX, streets.find_by_prefix),
     (marks.DWELLING, streets.find_dwelling),
     (marks.TITLE | marks.WEAK_TITLE, cued.find_after_title),
     (marks.FACILITY, facilities.find_well_known),
     (marks.SAINT, facilities.find_saint),
     (marks.WEAK_FACILITY_HEAD, facilities.find_by_head),
+    (marks.NAME_FIELD | marks.STAFF, initials.find_after_label),
     (marks.NAME_FIELD | marks.PERSON, cued.find_after_cue),
+    (marks.SHORT_CAPITALS, initials.find_typists),
+    (marks.ORGANISATION_FIELD, employers.find_in_field),
+    (marks.EMPLOYER, employers.find_after_work),
     (marks.RESIDENCE, towns.find_after_residence),
     (marks.TOWN_SEED, towns.find_town),
     (marks.DISTRICT, towns.find_district),
-    (marks.CREDENTIAL, cued.find_before_credential),
+    (marks.CREDENTIAL, trailed.find_before_credential),
     (marks.VISIT, facilities.find_after_visit),
     (marks.CITY_LETTERS, towns.find_city_letters),
     (marks.NAME_SEED, lone.find_unprompted),
-    (marks.INITIAL, lone.find_after_initial),
-    (marks.SMALL_NUMBER, cued.find_before_age),
+    (marks.RARE_CAPITAL, lone.find_chosen_capital),
+    (marks.LETTER, lone.find_after_initial),
+    (marks.RELATIVE | marks.STAFF, trailed.find_before_role),
+    (marks.SMALL_NUMBER, trailed.find_before_age),
+)
+_WORDED_KINDS = ("name", "place", "facility")
+# Each of these runs once, if an identifier of one of its kinds has been found.
+_LATER_STEPS: tuple[tuple[tuple[str, ...], Callable[[Sheet], None]], ...] = (
+    (("place",), addresses.complete_before_postcodes),
+    (_WORDED_KINDS, addresses.complete_addresses),
+    (("place",), addresses.fill_gaps),
+    (_WORDED_KINDS, towns.complete_names),
+    (("name",), codes.find_after_names),
+    (("id",), codes.complete_codes),
+    (("date",), initials.find_after_dates),
+    (("name",), further.complete_lists),
+    (("name",), further.find_repeats),
+    (("name",), initials.find_repeats),
 )
 # Word processors put in their own hyphens, spaces and quotes, and marks that cannot be seen.
 _INVISIBLE = "\xad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
 _PLAIN = str.maketrans("‐‑‒–−\xa0\u2007\u2009\u202f’‘ʼ", "-----    '''", _INVISIBLE)
-_WORDED_KINDS = ("name", "place", "facility")
 
 
 class _Ranks(dict[int, list[int]]):
@@ -131,18 +152,10 @@ def _run_steps(sheet: Sheet) -> None:
 
 def _add_what_follows(sheet: Sheet) -> None:
     """What the identifiers found so far give away: the rest of each, and a name that comes again."""
-    addresses.complete_addresses(sheet)
-    codes.complete_codes(sheet)
-    lone.complete_lists(sheet)
-    spelt = {
-        sheet.lower[i]
-        for start, end, kind in sheet.found
-        if kind == "name"
-        for i in range(start, end)
-        if sheet.marks[i] & marks.ALPHA and not sheet.marks[i] & marks.LETTER
-    }
-    if spelt:
-        lone.find_repeats(sheet, spelt)
+    kinds = {kind for _, _, kind in sheet.found}
+    for wanted, step in _LATER_STEPS:
+        if not kinds.isdisjoint(wanted):
+            step(sheet)
 
 
 def _release(sheet: Sheet, spared: set[int], kinds: Container[str]) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
 
 from spacy_clinnlp.text.identifiers.marks import (
     ALPHA,
@@ -73,6 +74,7 @@ def _rows(sheet: Sheet, cell_break: re.Pattern[str]) -> Iterator[list[Cell]]:
 
 
 def _read_rows(sheet: Sheet, rows: list[list[Cell]], *, in_pairs: bool = True) -> None:
+    _read_by_likeness(sheet, rows)
     columns: list[str] = []
     for row, below in zip(rows, [*rows[1:], []], strict=False):
         if len(row) < 2:
@@ -91,6 +93,20 @@ def _read_rows(sheet: Sheet, rows: list[list[Cell]], *, in_pairs: bool = True) -
                 # The parts of a name may have a cell each.
                 is_taken = not label and _take_if_it_fits(sheet, cell, kind)
                 kind = kind if is_taken and kind == "name" else label
+
+
+def _read_by_likeness(sheet: Sheet, rows: list[list[Cell]]) -> None:
+    """With no header, a column holds names or codes if half of its cells have been found to."""
+    for size, table in groupby(rows, len):
+        body = list(table)
+        is_form = size < 2 or any(_kind_labelled(sheet, *row[0]) for row in body)
+        for column in zip(*body, strict=True) if not is_form else ():
+            for kind in "name", "id":
+                found = sum(kind in sheet.kinds[start:end] for start, end in column)
+                if 2 * found >= len(column) > 1:
+                    for cell in column:
+                        if kind == "name" or not any(sheet.kinds[slice(*cell)]):
+                            _take_if_it_fits(sheet, cell, "staff" if kind == "name" else kind)
 
 
 def _kind_labelled(sheet: Sheet, start: int, end: int) -> str:

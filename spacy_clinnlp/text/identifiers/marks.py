@@ -40,6 +40,8 @@ PROPER = next(_bits)  # strange, and could be a name
 LIKELY = next(_bits)  # proper, and listed or spelt as names are
 NAME_SEED = next(_bits)
 TOWN_SEED = next(_bits)
+SHORT_CAPITALS = next(_bits)  # two or three, which could be initials
+RARE_CAPITAL = next(_bits)  # an ordinary word that is neither common nor used in medicine
 SYMBOL = next(_bits)  # the @ of an e-mail address
 CONTINUES = next(_bits)  # a later word of a rule's phrase
 
@@ -50,6 +52,7 @@ ROLES: dict[str, int] = {role: next(_bits) for role in get_args(Role)}
 TITLE, WEAK_TITLE = ROLES["title"], ROLES["weak_title"]
 NAME_FIELD, PERSON, PERSON_VERB = ROLES["name_field"], ROLES["person"], ROLES["person_verb"]
 STAFF, RELATIVE = ROLES["staff"], ROLES["relative"]
+SIGNER, EMPLOYER, ORGANISATION_FIELD = ROLES["signer"], ROLES["employer"], ROLES["organisation_field"]
 CREDENTIAL, PARTICLE = ROLES["credential"], ROLES["particle"]
 FACILITY, FACILITY_WORD, DEPARTMENT = ROLES["facility"], ROLES["facility_word"], ROLES["department"]
 FACILITY_HEAD, WEAK_FACILITY_HEAD = ROLES["facility_head"], ROLES["weak_facility_head"]
@@ -60,10 +63,10 @@ STATE_CODE, DISTRICT, BUILDING = ROLES["state_code"], ROLES["district"], ROLES["
 ID_LABEL, WEAK_ID_LABEL, PHONE_LABEL = ROLES["id_label"], ROLES["weak_id_label"], ROLES["phone_label"]
 MONTH, DATE_LEAD, MEASURE, UNIT = ROLES["month"], ROLES["date_lead"], ROLES["measure"], ROLES["unit"]
 SURROUNDINGS, COUNTED = ROLES["surroundings"], ROLES["counted"]
-CITY_LETTERS, SPELT_AGE = ROLES["city_letters"], ROLES["spelt_age"]
+CITY_LETTERS, SPELT_AGE, NUMBERED_ROAD = ROLES["city_letters"], ROLES["spelt_age"], ROLES["numbered_road"]
 STOP, ORDINARY, TERM = ROLES["stop"], ROLES["ordinary"], ROLES["medical"]
 EPONYM_HEAD, EPONYM_LEAD, DOMAIN = ROLES["eponym_head"], ROLES["eponym_lead"], ROLES["domain"]
-DISEASE_LEAD, SCALE = ROLES["disease_lead"], ROLES["scale"]
+DISEASE_LEAD, SCALE, HOME_FOLDER = ROLES["disease_lead"], ROLES["scale"], ROLES["home_folder"]
 
 _ANY_ROLE = sum(ROLES.values())
 # A word of a phrase loses its own roles, except these: the "in" of "lives in" is still a preposition.
@@ -99,7 +102,7 @@ class Marker(dict[str, int]):
         phrases: dict[tuple[str, ...], int] = {}
         for rule in rules:
             role = ROLES.get(rule.role or "", 0)
-            role |= PERSON if role & (STAFF | RELATIVE) else 0
+            role |= PERSON if role & (STAFF | RELATIVE) else NAME_FIELD if role & SIGNER else 0
             for pattern in rule.phrases:
                 for phrase in [[pattern]] if pattern.isalpha() else spellings(pattern):
                     if len(phrase) == 1:
@@ -141,7 +144,9 @@ class Marker(dict[str, int]):
         marks |= _shape(word)
         if len(folded) == 1 and word.lower() != word.upper():
             return marks | LETTER | (INITIAL if marks & UPPER else 0)
-        marks |= self.lexicon.traits(folded)
+        marks |= self.lexicon.traits(folded) | (SHORT_CAPITALS if marks & UPPER and len(word) <= 3 else 0)
+        if marks & ~(NAMED | TOWN | TOWN_START) == CAPITAL | WORD:
+            marks |= RARE_CAPITAL
         if marks in _PLAIN_WORDS and word[0] not in "IVXivx":
             return marks
         if marks & CAPITAL and marks & NAMED and len(word) <= (4 if marks & GIVEN else 3):

@@ -1,14 +1,18 @@
 """One text while it is searched: its words, their marks, and what has been found so far."""
 
+from collections.abc import Iterator
 from functools import cached_property
+from itertools import compress, count
 
 from spacy_clinnlp.text.identifiers.marks import (
     ALPHA,
     CAPITAL,
     COMMON,
     CONTINUES,
+    LETTER,
     LOWER,
     PADDING,
+    PARTICLE,
     STOP,
     UPPER,
     Marker,
@@ -16,6 +20,7 @@ from spacy_clinnlp.text.identifiers.marks import (
 from spacy_clinnlp.text.words import Words
 
 _SHORTEST_WRAP = 30  # characters: a shorter line was ended on purpose
+_SMALL_PART = LETTER | PARTICLE
 _NO_WORDS = [""] * PADDING
 
 
@@ -105,6 +110,16 @@ class Sheet:
         for word in words:
             i += self.lower[i] == word
         return i
+
+    def ranges_of(self, wanted: str) -> list[tuple[int, int]]:
+        return [(start, end) for start, end, kind in self.found if kind == wanted]
+
+    def positions_of(self, words: set[str]) -> Iterator[int]:
+        return compress(count(), map(words.__contains__, self.lower))
+
+    def name_words(self, start: int, end: int) -> list[int]:
+        """The places of a name's words, without its initials and its particles such as "van"."""
+        return [i for i in range(start, end) if self.marks[i] & ALPHA and not self.marks[i] & _SMALL_PART]
 
     def is_free_word(self, i: int) -> bool:
         return bool(self.marks[i] & ALPHA) and not self.kinds[i]

@@ -48,3 +48,8 @@ def test_tabs_between_words_hide_nothing():
     text = "She lives at 18 Old Mill Rd and was seen at Northside Imaging Center."
     assert values(text)
     assert values(text.replace(" ", "\t")) == [value.replace(" ", "\t") for value in values(text)]
+
+
+def test_with_no_header_a_column_is_read_by_its_other_cells():
+    text = "Ada Brandt\tStone\t4 mm\nCastle\tFever\t-\nOmar Osei\tCough\t-"
+    assert values(text) == ["Ada Brandt", "Castle", "Omar Osei"]

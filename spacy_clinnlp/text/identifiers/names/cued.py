@@ -1,4 +1,4 @@
-"""Names that a title, a label, a word for a person or a credential points to."""
+"""Names that a title, a label or a word for a person points to."""
 
 from spacy_clinnlp.text.identifiers.marks import (
     ALPHA,
@@ -10,7 +10,6 @@ from spacy_clinnlp.text.identifiers.marks import (
     DIGITS,
     EPONYM,
     GIVEN,
-    INITIAL,
     LETTER,
     LIKELY,
     LOWER,
@@ -24,6 +23,7 @@ from spacy_clinnlp.text.identifiers.marks import (
     PROPER,
     REGION,
     RELATIVE,
+    SIGNER,
     STAFF,
     STOP,
     STRANGE,
@@ -35,11 +35,9 @@ from spacy_clinnlp.text.identifiers.marks import (
 from spacy_clinnlp.text.identifiers.names.eponyms import is_medical_use
 from spacy_clinnlp.text.identifiers.names.extent import (
     NO_NAME,
-    could_be_name,
     is_all_name,
     is_initial,
     name_end,
-    name_start,
     take_name,
     whole_words,
     with_given_names,
@@ -68,6 +66,13 @@ def find_after_title(sheet: Sheet, i: int) -> None:
         return
     end = name_end(sheet, first)
     sheet.take(first, end, "name")
+    if (
+        lower[i - 1] == ","
+        and lower[i - 3] == ":"
+        and marks[i - 4] & (STAFF | NAME_FIELD)
+        and word & (LETTER | GIVEN)
+    ):
+        sheet.take(i - 2, i - 1, "name")  # "Referrer: BUTCHER, Dr J"
     while lower[i] in ("drs", "messrs") and (first := sheet.skip(end, ",", "and", "&")) > end:
         if not sheet.is_free_word(first) or not marks[first] & (CAPITAL | PROPER) or marks[first] & STOP:
             break
@@ -94,7 +99,9 @@ def _fits_title(sheet: Sheet, title: int, first: int) -> bool:
     if word & STOP:
         return is_sure and bool(word & POPULAR)
     if is_sure:
-        return bool(word & NAMED or not word & COMMON)
+        is_subject = (has_stop and marks[first + 1] & PERSON_VERB) or sheet.lower[first + 1] == "("
+        is_subject = is_subject and not marks[title - 1] & STOP
+        return bool(word & NAMED or not word & COMMON or (is_subject and not word & PERSON_VERB))
     if word & CAPITAL:
         return bool(
             word & PROPER or (word & NAMED and not (marks[title] & UPPER and word & (COMMON | MEDICAL)))
@@ -112,14 +119,19 @@ def find_after_cue(sheet: Sheet, i: int) -> None:
     after = sheet.phrase_end(i)
     after -= lower[after - 1] == ":"
     after += lower[after] == '"' and lower[after + 1] == ":"
-    is_field = lower[after] in _FIELD_MARKS and not sheet.is_joint(after, "-")
-    first = sheet.skip(after + is_field, ",", "(", '"', "is")
+    is_tag = lower[after] == ">" and lower[i - 1] in ("<", "_")
+    has_mark = is_tag or (lower[after] in _FIELD_MARKS and not sheet.is_joint(after, "-"))
+    is_field = has_mark or (lower[i] == "/" and not sheet.is_glued(i))
+    first = sheet.skip(after + has_mark, ",", "(", '"', "is")
     first += is_field and lower[first].startswith(("__", ".."))
     word = marks[first]
     if not word & ALPHA or sheet.kinds[first] or (word & NO_NAME and not word & POPULAR):
         return
     is_label = bool(marks[i] & NAME_FIELD) and lower[i - 1] not in _THINGS
     if is_field and _take_whole_field(sheet, i, first):
+        return
+    if marks[i] & RELATIVE and _is_aside(sheet, first):
+        sheet.take(first, first + 1, "name")
         return
     if word & COMMON and not word & (NAMED | CAPITAL | PARTICLE) and not (is_label and is_field):
         return
@@ -142,12 +154,28 @@ def find_after_cue(sheet: Sheet, i: int) -> None:
     if not whole:
         is_name = trusted and (end - first > 1 or lower[end] == ".")
     elif is_label and (is_field or lower[after - 1] == "is"):
-        is_name = _fills_name_field(sheet, first, whole)
+        # "Verified: Pneumothorax"
+        is_finding = marks[i] & SIGNER and after == i + 1 and word & (EPONYM | MEDICAL) and not word & NAMED
+        is_name = not is_finding and _fills_name_field(sheet, first, whole)
     else:
         is_name = _follows_person(sheet, first, end, whole, trusted) or _is_called(sheet, i, first, end)
         is_name = is_name and not is_medical_use(sheet, first, end)
     if is_name:
         take_name(sheet, first, end, trusted=trusted)
+
+
+def _is_aside(sheet: Sheet, i: int) -> bool:
+    """Whether one word stands where only a name does: "her daughter (Allegra)", "his friend Star called"."""
+    word, after = sheet.marks[i], sheet.marks[i + 1]
+    if word & (STOP | NO_NAME | TERM | ORDINARY | DEPARTMENT | LETTER | REGION):
+        return False
+    around = sheet.lower[i - 1] + sheet.lower[i + 1]
+    is_apart = around == "()" or (around == ",," and sheet.marks[i + 2] & PERSON_VERB)
+    if word & CAPITAL and not word & (MEDICAL | EPONYM) and sheet.is_near(i):
+        is_subject = sheet.marks[i - 1] & ALPHA and after & PERSON_VERB and after & LOWER
+        is_last = sheet.marks[i - 1] & LOWER and sheet.lower[i + 1] in (".", ",")
+        return bool(is_subject or is_last or (is_apart and (word & GIVEN or not word & COMMON)))
+    return bool(is_apart and word & GIVEN)
 
 
 def _take_whole_field(sheet: Sheet, label: int, first: int) -> bool:
@@ -157,7 +185,7 @@ def _take_whole_field(sheet: Sheet, label: int, first: int) -> bool:
     if not (is_patient or marks[label] & (STAFF | RELATIVE)) or not sheet.is_near(first):
         return False
     end = first + 1
-    while sheet.words.gap(end) in ("", " ") and lower[end] not in ("", "|", ";", "(", "."):
+    while sheet.words.gap(end) in ("", " ") and lower[end] not in ("", "|", ";", "(", ".", "<"):
         end += 1
         if end - first > 5:
             return False
@@ -169,24 +197,6 @@ def _take_whole_field(sheet: Sheet, label: int, first: int) -> bool:
     if is_name:
         sheet.take(first, end, "name")
     return is_name
-
-
-def find_before_age(sheet: Sheet, i: int) -> None:
-    """Any two capitalised words or initials are a name before "is a 50-year-old". Word `i` is the number."""
-    marks, lower = sheet.marks, sheet.lower
-    if lower[i - 1] not in ("a", "an") or lower[i - 2] not in (",", "is"):
-        return
-    start = end = i - 2
-    while end - start < 6 and (sheet.is_near(start) or start == end):
-        before = start - 1 - (lower[start - 1] == "." and bool(marks[start - 2] & LETTER))
-        if not marks[before] & (CAPITAL | INITIAL) or (
-            marks[before] & (STOP | NO_NAME) and before + 1 == start
-        ):
-            break
-        start = before
-    is_age = lower[sheet.skip(i + 1, "-")].startswith("y")
-    if is_age and sum(bool(word & ALPHA) for word in marks[start:end]) > 1:
-        sheet.take(start, end, "name")
 
 
 def _is_called(sheet: Sheet, cue: int, first: int, end: int) -> bool:
@@ -242,30 +252,3 @@ def _follows_person(sheet: Sheet, first: int, end: int, whole: list[int], truste
 
 def _is_pair(whole: list[int]) -> bool:
     return len(whole) > 1 and bool(whole[1] & (LIKELY | POPULAR))
-
-
-def find_before_credential(sheet: Sheet, i: int) -> None:
-    marks = sheet.marks
-    has_comma = sheet.lower[i - 1] == ","
-    last = i - 1 - has_comma
-    word = marks[last]
-    if marks[i] & STOP and not (has_comma and marks[i] & UPPER):
-        return
-    if not sheet.is_free_word(last) or not sheet.flows_on(i) or word & (STOP | NO_NAME | LETTER | DEPARTMENT):
-        return
-    if word & LOWER and not marks[i] & LOWER:
-        return
-    start = name_start(sheet, last)
-    if (
-        marks[start - 1] & word & CAPITAL
-        and not marks[start - 1] & (NO_NAME | COMMON)
-        and sheet.is_near(start)
-    ):
-        start -= 1
-    is_name = word & (LIKELY | POPULAR) or (start < last and word & (NAMED | STRANGE | CAPITAL))
-    is_surname = not word & (COMMON | MEDICAL) or could_be_name(sheet, last, expected=not marks[i] & STOP)
-    if is_name or (has_comma and word & CAPITAL and is_surname):
-        is_inverted = start == last and word & GIVEN and sheet.lower[last - 1] == ","
-        if is_inverted and marks[last - 2] & NAMED and marks[last - 2] & word & ALPHA:
-            start -= 2
-        sheet.take(start, last + 1, "name")

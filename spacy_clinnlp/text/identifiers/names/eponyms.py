@@ -19,7 +19,6 @@ from spacy_clinnlp.text.identifiers.marks import (
     MEDICAL,
     NAMED,
     NUMERAL,
-    PARTICLE,
     PERSON,
     PERSON_VERB,
     POPULAR,
@@ -34,22 +33,41 @@ from spacy_clinnlp.text.identifiers.marks import (
 )
 from spacy_clinnlp.text.identifiers.sheet import Sheet
 
-_NAMED_AFTER_PEOPLE = frozenset({"disease", "syndrome", "sign", "palsy", "phenomenon", "criteria", "triad"})
+_NAMED_AFTER_PEOPLE = frozenset(
+    {
+        "disease",
+        "syndrome",
+        "sign",
+        "palsy",
+        "phenomenon",
+        "criteria",
+        "triad",
+        "angle",
+        "triangle",
+        "fascia",
+        "classification",
+        "maneuver",
+    }
+)
 _DOSE_UNITS = frozenset({"mg", "mcg", "g", "ml", "cc", "units", "iu", "meq", "%"})
+_DIRECTIONS = frozenset({"prn", "po", "bid", "tid", "qid", "qhs", "qd", "daily", "nightly"})
 _OPERATIONS = ("ectomy", "otomy", "ostomy", "plasty", "pexy", "rrhaphy", "desis", "scope")
 _DISEASES = ("pathy", "osis", "itis", "plasia")
 _PLURAL_HEADS = frozenset({"fractures", "signs", "lesions", "syndromes", "diseases", "clamps", "retractors"})
+_LONGEST_LIST = 16
 _ARTICLES = frozenset({"a", "an", "the", "using"})
 
 
 def is_medical_use(sheet: Sheet, start: int, end: int) -> bool:
     """Whether words that look like a name stand for a disease, a device or a drug here."""
     marks, lower = sheet.marks, sheet.lower
-    whole = [i for i in range(start, end) if marks[i] & ALPHA and not marks[i] & (LETTER | PARTICLE)]
+    whole = sheet.name_words(start, end)
     if not whole:
         return False
     first = marks[whole[0]]
     if marks[end] & DIGITS and lower[end + 1] in _DOSE_UNITS and not first & NAMED:
+        return True
+    if first & EPONYM and not first & POPULAR and end - start == 1 and lower[end] in _DIRECTIONS:
         return True
     if _is_score(sheet, start):
         return True
@@ -79,6 +97,8 @@ def is_medical_use(sheet: Sheet, start: int, end: int) -> bool:
     if is_graded and len(whole) == 1 and not first & POPULAR:
         return True
     is_possessive = lower[end] in ("'s", "'")
+    if is_known and _is_bare_disease(sheet, start, end):
+        return True
     if _shares_a_head(sheet, end):
         return True
     head = _head_after(sheet, end + is_possessive, _OPERATIONS + _DISEASES if is_known else _OPERATIONS)
@@ -96,6 +116,28 @@ def is_medical_use(sheet: Sheet, start: int, end: int) -> bool:
         first & TOWN and marks[start - 1] & (LOCATIVE | STOP) and lower[head] == "area" and not is_known
     )
     return not is_place and (is_known or head == end or not first & GIVEN)
+
+
+def _is_bare_disease(sheet: Sheet, start: int, end: int) -> bool:
+    """Whether a disease goes without its noun: "consistent with Mirizzi", "gout, Graves and Barrett's."."""
+    marks, lower = sheet.marks, sheet.lower
+    is_possessive = lower[end] in ("'s", "'")
+    after = end + is_possessive
+    is_ended = not marks[after] & ALPHA or (marks[after] & STOP and not marks[after] & PERSON_VERB)
+    name = fold(lower[end - 1])
+    if not is_ended or not (
+        sheet.lexicon.traits(f"{name} disease") | sheet.lexicon.traits(f"{name} syndrome")
+    ):
+        return False
+    if is_possessive and not marks[start] & GIVEN and not marks[start - 1] & (LOCATIVE | PERSON):
+        return True
+    i = start - 1
+    if lower[i] in (",", "and", "or"):
+        while start - i < _LONGEST_LIST and lower[i] not in (".", "") and not sheet.kinds[i]:
+            if marks[i] & (DISEASE_LEAD | PERSON) or (marks[i] & STOP and lower[i] not in ("and", "or")):
+                break
+            i -= 1
+    return bool(marks[i] & DISEASE_LEAD) and lower[i] != "no"
 
 
 def _is_score(sheet: Sheet, i: int) -> bool:

@@ -30,6 +30,7 @@ from spacy_clinnlp.text.identifiers.marks import (
     STRANGE,
     TERM,
     TITLE,
+    UNIT,
     UPPER,
     WEAK_TITLE,
     WORD,
@@ -55,8 +56,14 @@ def is_initial(sheet: Sheet, i: int) -> bool:
     if sheet.is_glued(i + 1) and (after in ("/", "&", ":") or (after == "-" and not marks[i + 2] & LETTER)):
         return False
     is_word = sheet.lower[i] in ("a", "i", "w", "x")
-    leads_to_name = marks[i + 1] & LIKELY or (marks[i + 1] & LETTER and marks[i + 2] & (LETTER | LIKELY))
-    return not is_word or not marks[i + 1] & (ALPHA | DIGITS) or bool(leads_to_name)
+    if not is_word or not marks[i + 1] & (ALPHA | DIGITS) or marks[i + 1] & LIKELY:
+        return True
+    if marks[i + 1] & LETTER:
+        return bool(marks[i + 2] & (LETTER | LIKELY))
+    # "Dale W Strong", "Dr A Bright"
+    is_surname = marks[i + 1] & POPULAR or (marks[i + 1] & CAPITAL and marks[i] & UPPER)
+    is_led = marks[i - 1] & TITLE or (marks[i - 1] & GIVEN and not marks[i - 1] & (STOP | WEAK_TITLE))
+    return bool(is_surname and is_led and not marks[i + 1] & (STOP | UNIT) and sheet.is_near(i))
 
 
 def could_be_name(sheet: Sheet, i: int, *, expected: bool) -> bool:
@@ -74,7 +81,7 @@ def could_be_name(sheet: Sheet, i: int, *, expected: bool) -> bool:
 def is_all_name(sheet: Sheet, start: int, end: int, *, expected: bool = False) -> bool:
     """Whether the whole of a field or a cell can be a name."""
     marks = sheet.marks
-    whole = [i for i in range(start, end) if marks[i] & ALPHA and not marks[i] & (LETTER | PARTICLE)]
+    whole = sheet.name_words(start, end)
     if not 0 < len(whole) < 5 or any(marks[i] & DIGITS for i in range(start, end)):
         return False
     is_name = all(could_be_name(sheet, i, expected=expected) for i in whole)
@@ -153,7 +160,8 @@ def _continues(sheet: Sheet, i: int, shape: int, count: int, trusted: bool, is_d
         return False
     if marks & PROPER and not (is_doubtful and marks & REGION):
         if marks & LOWER:
-            return bool((shape & LOWER and (count < 2 or marks & LIKELY)) or marks & POPULAR)
+            is_foreign = not sheet.lower[i].isascii() and not is_doubtful
+            return bool((shape & LOWER and (count < 2 or marks & LIKELY)) or marks & POPULAR or is_foreign)
         return bool(marks & (shape | CAPITAL) or (marks & LIKELY and len(sheet.lower[i]) > 3) or trusted)
     if is_doubtful:
         is_noun_phrase = sheet.marks[i + 1] & LOWER and not sheet.marks[i + 1] & (STOP | PERSON_VERB)
@@ -201,19 +209,19 @@ def name_start(sheet: Sheet, first: int) -> int:
     while first - start < _MOST_WORDS:
         i = start - 1
         if (sheet.is_joint(i, JOINERS) and _joins(sheet, i - 1, start)) or (
-            lower[i] == "." and _is_leading_initial(sheet, i - 1, first) and sheet.is_near(start)
+            lower[i] == "." and is_leading_initial(sheet, i - 1, first) and sheet.is_near(start)
         ):
             start -= 2
         elif not sheet.is_free_word(i) or not sheet.is_near(start) or marks[i] & (_LEADS | ORDINARY):
             break
-        elif (_is_leading_initial(sheet, i, first) and lower[i] not in "aiwx") or _precedes(sheet, i, first):
+        elif (is_leading_initial(sheet, i, first) and lower[i] not in "aiwx") or _precedes(sheet, i, first):
             start -= 1
         else:
             break
     return start
 
 
-def _is_leading_initial(sheet: Sheet, i: int, first: int) -> bool:
+def is_leading_initial(sheet: Sheet, i: int, first: int) -> bool:
     is_abbreviation = sheet.is_joint(i - 1, "/-") or (sheet.is_glued(i) and sheet.marks[i - 1] & DIGITS)
     is_abbreviation = is_abbreviation or sheet.marks[i - 1] & EPONYM_HEAD or sheet.lower[i - 1] in _LETTERED
     is_same_case = sheet.marks[i] & UPPER or sheet.marks[first] & LOWER
@@ -241,7 +249,10 @@ def _is_chosen_capital(sheet: Sheet, i: int) -> bool:
     is_rare = (
         marks & WORD and not marks & (COMMON | EPONYM) and not sheet.lower[i].endswith(("ed", "ing", "ly"))
     )
-    return bool(marks & POPULAR or is_rare or (marks & FACILITY_WORD and sheet.is_inside_sentence(i)))
+    is_plain = not marks & (MEDICAL | EPONYM | DEPARTMENT | NO_NAME) and sheet.marks[i - 1] & LOWER
+    return bool(
+        marks & POPULAR or is_rare or ((marks & FACILITY_WORD or is_plain) and sheet.is_inside_sentence(i))
+    )
 
 
 def with_given_names(sheet: Sheet, end: int, *, trusted: bool = False) -> int:

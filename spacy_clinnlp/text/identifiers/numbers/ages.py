@@ -11,14 +11,15 @@ OLDEST_AGE = 89
 
 _FLAGS = re.IGNORECASE | re.VERBOSE
 _NINETY = re.compile(
-    r"""(?: ninety (?: [\s-]? (?:one|two|three|four|five|six|seven|eight|nine) )?
+    r"""(?: ninet (?: ieth | y [\s-]? [a-z]{3,5} (?:st|nd|rd|th) ) (?= \s birthday )
+          | ninety (?: [\s-]? (?:one|two|three|four|five|six|seven|eight|nine) )?
           | (?:one|a) [\s-] hundred (?: (?:\s and)? [\s-] (?!year)[a-z]{3,8} (?=[\s-]year) )?
           | (?:9\d|1[01]\d|12[0-2]) (?:\.\d)? (?!\d) )""",
     _FLAGS,
 )
 _AFTER_AGE = re.compile(
     r"""\+? [\s-]{0,3} (?: (?:years?|yrs?|y) \.? [\s-]{0,3} (?:old|of\sage|young|male|female|man|woman|[mf])
-        | y\.?/?o\.?[mf]? | y/[mf] | (?:th|st|nd|rd)\sbirthday ) (?![a-z])""",
+        | y\.?/?o\.?[mf]? | y/[mf] | (?:th|st|nd|rd)?\s?birthday ) (?![a-z])""",
     _FLAGS,
 )
 _SEX_OR_YEARS = re.compile(r"[\s/]?(?:[MF]|y|yrs?|years|male|female)(?![\w/])(?!\sago)", re.IGNORECASE)
@@ -29,7 +30,9 @@ _BEFORE_AGE = re.compile(
              | s?he's | (?:died|passed\saway|deceased) \sat ) \s{0,9} \Z""",
     _FLAGS,
 )
-BIRTH = re.compile(r"\b(?:born(?:\sin)?|dob|yob|birth(?:\syear)?)\W{1,3}\Z", re.IGNORECASE)
+BIRTH = re.compile(
+    r"\b(?:born(?:\sin(?:\s[a-z]{3,15}\sin)?)?|dob|yob|birth(?:\syear)?)\W{1,3}\Z", re.IGNORECASE
+)
 _TEMPERATURE = frozenset({"t", "temp", "temperature", "tmax", "fever", "febrile", "afebrile", "to", "of"})
 
 

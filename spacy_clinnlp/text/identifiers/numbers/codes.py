@@ -23,7 +23,7 @@ from spacy_clinnlp.text.identifiers.marks import (
     WEAK_ID_LABEL,
 )
 from spacy_clinnlp.text.identifiers.numbers import ages, dates
-from spacy_clinnlp.text.identifiers.numbers.context import label_before
+from spacy_clinnlp.text.identifiers.numbers.context import is_year, label_before
 from spacy_clinnlp.text.identifiers.numbers.phones import find_phone
 from spacy_clinnlp.text.identifiers.sheet import Sheet
 
@@ -51,6 +51,7 @@ _RANGE_OR_RATIO = re.compile(r"[\d.,]{1,7}(?:[-/][\d.,]{1,7})*+")
 _DECIMAL = re.compile(r"\d*\.\d+|\d{1,3}(?:,\d{3})+(?:\.\d+)?(?:,\d)?|\d{1,4}(?:[.,]\d{1,3})+")
 _DOTTED = re.compile(r"\d{1,3}(?:\.\d{3}){2}(?:/\d{4})?-\w\w?")  # national numbers of South America
 _LOGIN = re.compile(r"(?:[a-z]{5,}|[a-z]+[._][a-z]{2,})\d+", re.IGNORECASE)  # genes have fewer letters
+SHORT_CODE = re.compile(r"[a-z]\d{4}")
 _NOT_DIGITS = re.compile(r"\D+")
 _LABEL = ID_LABEL | PHONE_LABEL | WEAK_ID_LABEL
 _MOST_PARTS = 40
@@ -174,7 +175,8 @@ def _find_code(sheet: Sheet, start: int, end: int) -> None:
     elif (match := _GROUPED.match(sheet.text, first)) and len(match[0]) > 10:
         sheet.take_characters(*match.span(), "id")
     elif _looks_like_code(code, digits):
-        has_state = marks[start - 1] & (STATE_CODE | REGION) and not marks[start - 1] & LOWER
+        is_written = not marks[start - 1] & LOWER or lower[start - 2] == "," or not marks[start - 1] & COMMON
+        has_state = marks[start - 1] & (STATE_CODE | REGION) and is_written
         sheet.take(start, end, "place" if has_state and digits in (5, 9) else "id")
 
 
@@ -193,9 +195,8 @@ def _labelled_kind(label: int, code: str, digits: int) -> str:
     if label & ID_LABEL and (digits >= 3 or len(code) >= 4):
         return "id"
     if label & PHONE_LABEL and (digits >= 4 or (digits == 3 and not label & COMMON)):
-        return "" if len(code) == 4 and code.startswith(("19", "20")) and label & COMMON else "phone"
-    is_year = len(code) == 4 and code.startswith(("19", "20"))
-    is_plain = is_year or _MEDICAL_CODE.fullmatch(code) or "/" in code
+        return "" if is_year(code) and label & COMMON else "phone"
+    is_plain = is_year(code) or _MEDICAL_CODE.fullmatch(code) or "/" in code
     return (
         "id"
         if label & WEAK_ID_LABEL and not is_plain and (digits >= 4 or 3 <= digits <= len(code) - 3)
@@ -204,10 +205,12 @@ def _labelled_kind(label: int, code: str, digits: int) -> str:
 
 
 def _with_further_groups(sheet: Sheet, end: int) -> int:
-    """A labelled number may be written in groups, and end with a check letter: 12 34 56 C."""
+    """A labelled number may be written in groups, and end with a check digit or letter: 12 34 56 C."""
     marks, first = sheet.marks, end
     while end - first < _MOST_PARTS and _is_further_group(sheet, end):
         end += 1
+    if end > first and len(sheet.lower[end]) == 1 and marks[end] & DIGITS and sheet.words.gap(end) == " ":
+        return end + (sheet.words.gap(end + 1) not in (" ", "") or end + 1 == sheet.size)
     is_letter = end > first and marks[end] & LETTER and not marks[end] & (UNIT | STOP)
     return end + bool(is_letter and sheet.is_near(end) and not sheet.is_joint(end + 1, "./-"))
 
@@ -219,10 +222,21 @@ def _is_further_group(sheet: Sheet, i: int) -> bool:
     return bool(is_group and is_beside) and not (sheet.marks[i + 1] & UNIT or sheet.is_joint(i + 1, "-/:"))
 
 
+def find_after_names(sheet: Sheet) -> None:
+    """A short code needs no label beside a name: "Ada Brandt K4471"."""
+    for _, end in sheet.ranges_of("name"):
+        if (
+            sheet.marks[end] & DIGITS
+            and SHORT_CODE.fullmatch(sheet.lower[end])
+            and not sheet.words.begins_line(end)
+        ):
+            sheet.take(end, end + 1, "id")
+
+
 def complete_codes(sheet: Sheet) -> None:
     """Digits that touch a code are part of it, whatever mark joins them: AB1.0009821."""
     marks, kinds = sheet.marks, sheet.kinds
-    for first, last in [(start, end) for start, end, kind in sheet.found if kind == "id"]:
+    for first, last in sheet.ranges_of("id"):
         start, end = first, last
         while sheet.is_joint(start - 1, ".:-/") and marks[start - 2] & DIGITS and not kinds[start - 2]:
             start -= 2

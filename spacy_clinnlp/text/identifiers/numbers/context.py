@@ -6,7 +6,11 @@ from spacy_clinnlp.text.identifiers.marks import CAPITAL, COUNTED, ID_LABEL, MEA
 from spacy_clinnlp.text.identifiers.sheet import Sheet
 
 _NUMBER_WORDS = frozenset({"#", "no", "nr", "num", "number"})
-_FILLERS = _NUMBER_WORDS.union(':.-=(,"', ("'s", "is", "was", "at", "me", "on", "code", "ending", "ends"))
+_FILLERS = _NUMBER_WORDS.union(':.-=(,">', ("'s", "is", "was", "at", "me", "on", "code", "ending", "ends"))
+
+
+def is_year(word: str) -> bool:
+    return len(word) == 4 and word.startswith(("19", "20"))
 
 
 def label_before(sheet: Sheet, start: int) -> int:

@@ -59,7 +59,9 @@ _BEFORE_MONTH = re.compile(
          (?: {_NTH} | {SPELT_DAY} ) (?: \s{{1,3}} (?:day\s)? of \s{{1,3}} | \.? \s{{0,3}} | [-/] ) ) \Z""",
     _FLAGS,
 )
-_THEN_YEAR = rf"(?: [.,]{{0,2}} \s{{0,9}} (?:of\s)? (?: {_YEAR} | '\d\d ) | [-/] (?: {_YEAR} | \d\d ) )"
+_THEN_YEAR = (
+    rf"(?: [.,]{{0,2}} \s{{0,9}} (?:of\s)? (?: {_YEAR} | '\d\d ) | [-/] (?: {_YEAR} | \d\d (?!/\d) ) )"
+)
 _AFTER_MONTH = re.compile(
     rf"""(?: (?: \.? \s{{0,9}} (?:the\s)? | [-/] ) (?: {_NTH} | {SPELT_DAY} )
              (?: \s?-\s? {_NTH} (?![-/]) )? (?: {_THEN_YEAR} {_CLOCK}? | ,\s\d\d(?=[.,;)]|$) )?
@@ -138,7 +140,7 @@ def _is_short_date(sheet: Sheet, i: int, match: re.Match[str]) -> bool:
     """3/14 and 8/95 are dates unless they read as a score, a fraction, a dose or an image number."""
     first, second = int(match[1]), int(match[2])
     before = i - 2 if sheet.lower[i - 1] in (":", "(") else i - 1
-    has_lead = bool(sheet.marks[before] & DATE_LEAD)
+    has_lead = bool(sheet.marks[before] & DATE_LEAD) or sheet.lower[before] in ("tue", "thu")  # also names
     if not first or not second or has_unit_after(sheet, match.end()) or sheet.is_joint(i - 1, "-."):
         return False
     if "/" not in match[0]:

@@ -11,7 +11,7 @@ _PHONE = re.compile(
     rf"""(?: (?: \+?\d{{1,3}} [\s.-]? )? (?: \(\d{{3}}\) [\s.-]{{0,2}} | \d{{3}} [\s./-]{{1,3}} )
              \d{{3}} [\s.-]{{1,3}} \d{{4}}
            | \d\d \s \d{{4,5}} - \d{{4}}
-           | (?: \+\s?\d | \(0\d{{1,4}}\) | \(\d\d\)(?=\s?\d{{3}}) | 0\d{{1,4}}(?=[\s.-]\d) )
+           | (?: \+\s?\(?\d\)? | \(0\d{{1,4}}\) | \(\d\d\)(?=\s?\d{{3}}) | 0\d{{1,4}}(?=[\s.-]\d) )
              (?: [\s.-]? \(? \d \)? ){{6,14}}
          ) {_EXTENSION} (?!\d)""",
     re.VERBOSE | re.IGNORECASE,
@@ -25,7 +25,8 @@ _ROUND_OR_YEAR = re.compile(r"00\b|\b(?:19|20)\d\d\b|^(?:\d[05]\b-?)+$")
 
 
 def find_phone(sheet: Sheet, i: int) -> bool:
-    first = i - 1 if sheet.lower[i - 1] in ("+", "(") else i
+    first = i - (sheet.lower[i - 1] == "(")
+    first -= sheet.lower[first - 1] == "+"
     for start in range(first, i + 1):
         match = _PHONE.match(sheet.text, sheet.starts[start])
         if match and not sheet.is_joint(i - 1, "-"):

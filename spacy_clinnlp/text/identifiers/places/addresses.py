@@ -1,17 +1,21 @@
 """The rest of a postal address, in any country's order, once one part of it has been found."""
 
+from itertools import pairwise
+
 from spacy_clinnlp.text.identifiers.marks import (
     ALPHA,
     BUILDING,
     CAPITAL,
     CITY,
     COMMON,
+    CREDENTIAL,
     DIGITS,
     DISTRICT,
     DWELLING,
     EPONYM,
     FACILITY_WORD,
     ID_LABEL,
+    LETTER,
     LIKELY,
     LOCATIVE,
     LOWER,
@@ -33,6 +37,7 @@ from spacy_clinnlp.text.identifiers.marks import (
     UPPER,
     WEAK_TITLE,
 )
+from spacy_clinnlp.text.identifiers.numbers.context import is_year
 from spacy_clinnlp.text.identifiers.places.streets import (
     dwelling_end,
     house_number_before,
@@ -46,6 +51,7 @@ _PARTS = ("", "name", "place", "facility", "id")
 _STREET = DIGITS | STREET_SUFFIX | STREET_PREFIX
 _NO_PLACE = STOP | TITLE | WEAK_TITLE | ID_LABEL | PHONE_LABEL | TERM
 _MOST_PARTS = 16
+_LONGEST_GAP = 6
 
 
 def complete_addresses(sheet: Sheet) -> None:
@@ -70,7 +76,44 @@ def complete_addresses(sheet: Sheet) -> None:
         else:
             continue
         sheet.take(_parts_before(sheet, number) if is_street else number, start, "place")
+        if marks[start] & STREET_PREFIX and is_plain_number(sheet, end) and sheet.is_near(end):
+            end = number_end(sheet, end)
+            sheet.take(start, end, "place")
         _take_rest(sheet, end, is_street=is_street)
+
+
+def complete_before_postcodes(sheet: Sheet) -> None:
+    for start, _ in sheet.ranges_of("place"):
+        if sheet.marks[start] & DIGITS:
+            sheet.take(*_before_postcode(sheet, start), "place")
+
+
+def _before_postcode(sheet: Sheet, code: int) -> tuple[int, int]:
+    """All from a house number to a state and ZIP code, or to a postcode with letters, is an address."""
+    marks, lower = sheet.marks, sheet.lower
+    has_state = marks[code - 1] & (STATE_CODE | REGION) and len(lower[code]) == 5
+    if not has_state and not lower[code][0].isalpha():
+        return code, code
+    end = code - bool(has_state)
+    end -= bool(has_state and marks[end - 1] & REGION and marks[end] & REGION and lower[end - 1] != ",")
+    # With no house number, the town before the state is still one.
+    start = end - (lower[end - 1] == ",")
+    is_town = has_state and marks[start - 1] & ALPHA and not marks[start - 1] & (COMMON | _NO_PLACE)
+    start = start - 1 if is_town else end
+    for i in range(end - 1, max(end - _MOST_PARTS, 0) - 1, -1):
+        if sheet.kinds[i] not in _PARTS or sheet.words.gap(i + 1).count("\n") > 1:
+            break
+        if marks[i] & DIGITS:
+            start = i - 1 if marks[i - 1] & DWELLING else i
+            if not marks[i - 1] & (DWELLING | DIGITS) and lower[i - 1] not in ("#", ".", "-"):
+                break
+        elif marks[i] & ALPHA:
+            is_plain = marks[i] & LOWER and not marks[i] & PARTICLE and not sheet.is_caseless(i)
+            if (is_plain or marks[i] & (STOP | ID_LABEL | PHONE_LABEL)) and not marks[i] & LETTER:
+                break
+        elif lower[i] not in (",", "-", "#", "'s") and not (lower[i] == "." and len(lower[i - 1]) <= 4):
+            break
+    return start, end
 
 
 def _number_before(sheet: Sheet, start: int, kind: str) -> int:
@@ -79,13 +122,7 @@ def _number_before(sheet: Sheet, start: int, kind: str) -> int:
     if number == start:
         return start
     before, word = sheet.marks[number - 1], sheet.lower[number]
-    if (
-        len(word) == 4
-        and word[:2] in ("19", "20")
-        and before & ALPHA
-        and not before & RESIDENCE
-        and sheet.is_near(number)
-    ):
+    if is_year(word) and before & ALPHA and not before & RESIDENCE and sheet.is_near(number):
         return start
     if kind == "place":
         return number
@@ -159,7 +196,8 @@ def _take_rest(sheet: Sheet, end: int, *, is_street: bool) -> None:
         i += lower[i] in (",", "/", "-", "(", ")")
         if i >= sheet.size or sheet.kinds[i] not in _PARTS or sheet.words.gap(i).count("\n") > 1:
             return
-        if ((sheet.marks[i] & DWELLING or lower[i] == "#") and (after := dwelling_end(sheet, i))) or (
+        is_numbered = sheet.marks[i] & DWELLING or lower[i] in ("#", "nº") or lower[i : i + 2] == ["n", "°"]
+        if (is_numbered and (after := dwelling_end(sheet, i))) or (
             after := _postcode_end(sheet, i, is_street or len(lower[i]) > 4 or i == end)
         ):
             is_street = True
@@ -175,13 +213,16 @@ def _take_rest(sheet: Sheet, end: int, *, is_street: bool) -> None:
 
 
 def _postcode_end(sheet: Sheet, i: int, is_expected: bool) -> int:
-    """The end of a number at word `i`, such as 12B, 411 04 or DL5 7UZ, or 0."""
+    """The end of a number at word `i`, such as 12B, 411 04, 3511 AW or DL5 7UZ, or 0."""
     word = sheet.lower[i]
     if not is_expected or not sheet.marks[i] & DIGITS:
         return 0
     if word[0].isalpha():
         return number_end(sheet, i + 1) if len(word) <= 4 and sheet.lower[i + 1].isdecimal() else 0
-    return number_end(sheet, i) if is_plain_number(sheet, i) and _ends_part(sheet, i) else 0
+    if not is_plain_number(sheet, i) or not _ends_part(sheet, i):
+        return 0
+    has_letters = len(word) == 4 and len(sheet.lower[i + 1]) == 2 and sheet.marks[i + 1] & UPPER
+    return i + 2 if has_letters and sheet.marks[i + 2] & (TOWN | PROPER) else number_end(sheet, i)
 
 
 def _ends_part(sheet: Sheet, i: int) -> bool:
@@ -190,8 +231,8 @@ def _ends_part(sheet: Sheet, i: int) -> bool:
     marks = sheet.marks[after]
     is_list_item = sheet.words.begins_line(i) and len(sheet.lower[i]) < 3 and sheet.lower[after] in (".", ")")
     is_counted = marks & LOWER and marks & COMMON and not marks & STOP and sheet.is_near(after)
-    is_year = len(sheet.lower[i]) == 4 and sheet.lower[i][:2] in ("19", "20") and not marks & PROPER
-    return not (is_list_item or is_year or (is_counted and len(sheet.lower[i]) < 4))
+    is_date = is_year(sheet.lower[i]) and not marks & PROPER
+    return not (is_list_item or is_date or (is_counted and len(sheet.lower[i]) < 4))
 
 
 def _state_end(sheet: Sheet, i: int) -> int:
@@ -212,9 +253,41 @@ def _locality_end(sheet: Sheet, i: int) -> int:
         is_place = sheet.marks[end] & DIGITS or sheet.lower[i - 1] in ("(", "/", "-") or leads_on
     elif marks & CAPITAL:
         is_typical = marks & (PROPER | FACILITY_WORD) or traits & TOWN or leads_on
-        is_place = is_typical or (sheet.is_near(i) and not marks & (MEDICAL | EPONYM))
+        is_street = sheet.marks[end] & STREET_SUFFIX and sheet.marks[end] & CAPITAL
+        is_place = is_typical or is_street or (sheet.is_near(i) and not marks & (MEDICAL | EPONYM))
     else:
         is_town = traits & TOWN and (traits & CITY or not traits & COMMON) and sheet.is_caseless(i)
         is_typical = marks & (STREET_SUFFIX | FACILITY_WORD | DISTRICT | PARTICLE)
         is_place = marks & STRANGE or is_town or is_typical or (leads_on and sheet.is_caseless(i))
     return end if is_place else 0
+
+
+def fill_gaps(sheet: Sheet) -> None:
+    """Numbers and foreign words between two parts of an address are parts too, whatever their language."""
+    parts = sorted(part for part in sheet.found if part[2] in _PARTS)
+    for (_, start, before), (end, _, after) in pairwise(parts):
+        is_address = "place" in (before, after) and before != "id"
+        if (
+            is_address
+            and 0 < end - start <= _LONGEST_GAP
+            and all(_is_filler(sheet, i) for i in range(start, end))
+        ):
+            words = [i for i in range(start, end) if sheet.marks[i] & (ALPHA | DIGITS)]
+            if words and sheet.words.gap(end).count("\n") < 2:
+                sheet.take(words[0], words[-1] + 1, "place")
+
+
+def _is_filler(sheet: Sheet, i: int) -> bool:
+    marks, word = sheet.marks[i], sheet.lower[i]
+    if sheet.kinds[i] or sheet.words.gap(i).count("\n") > 1 or marks & (REGION | STATE_CODE):
+        return False
+    if marks & ALPHA:
+        is_foreign = marks & (STRANGE | PARTICLE | STREET_PREFIX | DWELLING) or (
+            marks & LETTER and not marks & STOP
+        )
+        return bool(is_foreign) and not marks & (CREDENTIAL | _NO_PLACE) and not word.startswith("xx")
+    return (
+        bool(marks & DIGITS)
+        or word in (",", "-", "/", "#", "°", "'")
+        or (word == "." and len(sheet.lower[i - 1]) <= 3)
+    )

@@ -137,7 +137,7 @@ def find_by_head(sheet: Sheet, head: int) -> None:
         )
         if _is_distinctive(sheet, i):
             is_proof = not is_weak or not word & COMMON or word & (REGION | SAINT | CITY_LETTERS)
-            is_pair = word & FACILITY_WORD and marks[head] & FACILITY_WORD
+            is_pair = word & FACILITY_WORD and (marks[head] | marks[i + 1]) & FACILITY_WORD
             start, has_name = i, has_name or bool(is_proof or is_pair or marks[i - 1] & VISIT)
         elif is_chosen and marks[head] & CAPITAL:
             start, has_name = i, has_name or not is_weak or bool(marks[i - 1] & VISIT)
@@ -175,7 +175,7 @@ def _is_chosen(sheet: Sheet, i: int, head: int) -> bool:
                 sheet.marks[head] & FACILITY_HEAD or sheet.marks[i + 1] & FACILITY_WORD
             )
         if not sheet.marks[before] & CAPITAL:
-            return bool(sheet.marks[before] & LOWER or sheet.lower[before] in ",(&-") and sheet.is_near(
+            return bool(sheet.marks[before] & LOWER or sheet.lower[before] in ",;(&-") and sheet.is_near(
                 before + 1
             )
     return False
@@ -188,6 +188,8 @@ def _is_plain_phrase(sheet: Sheet, start: int, head: int) -> bool:
         return sheet.lower[head + 1] in (":", "record", "history")
     if sheet.lower[head] in ("office", "branch", "campus", "facility", "center", "centre"):
         return not marks[head - 1] & ALPHA
+    if sheet.words.begins_line(start) and sheet.words.begins_line(head + 1) and head - start > 1:
+        return False  # a letterhead
     is_led = marks[start - 1] & VISIT or sheet.lower[start - 1] in ("the", "from", "to")
     return (
         not is_led
@@ -241,12 +243,13 @@ def find_after_visit(sheet: Sheet, i: int) -> None:
         end = j + 1
     if word & CAPITAL:
         is_typical = any(part & (STRANGE | FACILITY_WORD | POPULAR | CITY) for part in marks[start:end])
-        is_name = word & PROPER or (not marks[i] & CAPITAL and (is_typical or not word & (COMMON | MEDICAL)))
+        is_title_case = marks[sheet.phrase_end(i) - 1] & CAPITAL
+        is_name = word & PROPER or (not is_title_case and (is_typical or not word & (COMMON | MEDICAL)))
     elif word & (WORD | MEDICAL):
         is_name = end - start > 1 and word & FACILITY_WORD and sheet.is_caseless(start)
     else:
         is_acronym = 2 < len(lower[start]) <= 6 and (word & UPPER or sheet.is_caseless(start))
         is_name = word & LIKELY or (is_acronym and not marks[start + 1] & DIGITS)
-    is_person = word & GIVEN and lower[i] != "at"
+    is_person = word & GIVEN and lower[i] != "at" and not word & marks[end - 1] & FACILITY_WORD
     if is_name and not is_person and not word & REGION and not is_medical_use(sheet, start, end):
         sheet.take(start, _name_end(sheet, end), "facility")

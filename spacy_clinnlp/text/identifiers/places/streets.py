@@ -93,7 +93,8 @@ def find_by_suffix(sheet: Sheet, suffix: int) -> None:
     """418 Larkspur Lane, or Elm Street. "2 view CT" is no court."""
     marks, lower = sheet.marks, sheet.lower
     start = _name_before(sheet, suffix)
-    if start == suffix or sheet.is_glued(suffix) or marks[suffix] & TERM:
+    is_compound = sheet.is_joint(suffix - 1, "-") and not marks[suffix] & COMMON  # Karl-Marx-Platz
+    if start == suffix or (sheet.is_glued(suffix) and not is_compound) or marks[suffix] & TERM:
         return
     number = house_number_before(sheet, start)
     is_sure = lower[suffix] in _SURE_SUFFIXES
@@ -108,8 +109,9 @@ def find_by_suffix(sheet: Sheet, suffix: int) -> None:
         number = max(start, suffix - 2 if marks[suffix - 2] & (CAPITAL | DIGITS) else suffix - 1)
         is_chosen = is_capital and marks[number - 1] & LOCATIVE and sheet.is_inside_sentence(number)
         is_foreign = not marks[suffix] & (COMMON | MEDICAL | TITLE) and (
-            is_capital or marks[suffix - 1] & STRANGE
+            is_capital or is_compound or marks[suffix - 1] & STRANGE
         )
+        number = start if is_compound else number
         is_led = marks[number - 1] & (LOCATIVE | RESIDENCE) or lower[number - 1] in ("on", "off", ",")
         is_typical = is_typical or bool(is_led and (lower[suffix] != "road" or not marks[number] & WORD))
         is_street = (
@@ -120,6 +122,13 @@ def find_by_suffix(sheet: Sheet, suffix: int) -> None:
     if is_street:
         end = suffix + 1
         sheet.take(number, end + (lower[end] in _COMPASS and bool(marks[end] & UPPER)), "place")
+
+
+def find_numbered_road(sheet: Sheet, i: int) -> None:
+    """Route 9, or Highway 101. "Route 2 tablets" is no road."""
+    end = sheet.phrase_end(i)
+    if sheet.is_near(end) and is_plain_number(sheet, end) and len(sheet.lower[end]) <= 3:
+        sheet.take(house_number_before(sheet, i), number_end(sheet, end), "place")
 
 
 def find_by_prefix(sheet: Sheet, prefix: int) -> None:
@@ -135,6 +144,11 @@ def find_by_prefix(sheet: Sheet, prefix: int) -> None:
         end += 1
     while end > first and (marks[end - 1] & PARTICLE or not marks[end - 1] & ALPHA):
         end -= 1
+    if end == first and not marks[prefix] & (COMMON | MEDICAL) and len(sheet.lower[prefix]) > 3:
+        # "Calle 5", "Kavčičeva ulica 5"
+        if is_plain_number(sheet, first) and sheet.is_near(first):
+            sheet.take(prefix - bool(marks[prefix - 1] & STRANGE), number_end(sheet, first), "place")
+        return
     if end == first or (marks[first] & (MEDICAL | TITLE) and not marks[first] & PARTICLE):
         return
     start = house_number_before(sheet, prefix)
@@ -150,7 +164,9 @@ def find_by_prefix(sheet: Sheet, prefix: int) -> None:
 def find_dwelling(sheet: Sheet, i: int) -> None:
     """A post office box or an apartment is an address by itself. A room is one only beside a street."""
     is_sure = sheet.lower[i] in _SURE_DWELLINGS or sheet.phrase_end(i) > i + 1
-    is_adjective = sheet.lower[i] == "flat" and not sheet.marks[i] & CAPITAL
+    is_adjective = sheet.lower[i] == "flat" and not (
+        sheet.marks[i] & CAPITAL or sheet.marks[i - 1] & (LOCATIVE | RESIDENCE) or sheet.kinds[i - 2]
+    )
     if (
         is_sure
         and not is_adjective
@@ -162,7 +178,7 @@ def find_dwelling(sheet: Sheet, i: int) -> None:
 
 def dwelling_end(sheet: Sheet, i: int) -> int:
     """The end of "Apt. 3B" or "#12" at word `i`, or 0."""
-    number = sheet.skip(sheet.phrase_end(i), ".", "no", ".", "#") if sheet.lower[i] != "#" else i + 1
+    number = sheet.skip(sheet.phrase_end(i), ".", "no", ".", "#", "°") if sheet.lower[i] != "#" else i + 1
     marks = sheet.marks[number]
     is_letter = marks & LETTER and marks & UPPER and not marks & STOP
     is_number = marks & DIGITS and (sheet.is_glued(number + 1) or not sheet.marks[number + 1] & UNIT)

@@ -3,6 +3,7 @@
 from spacy_clinnlp.text.identifiers.lexicon import TOWN_START, fold
 from spacy_clinnlp.text.identifiers.marks import (
     ALPHA,
+    BUILDING,
     CAPITAL,
     CITY,
     CITY_LETTERS,
@@ -10,6 +11,7 @@ from spacy_clinnlp.text.identifiers.marks import (
     DEPARTMENT,
     DIGITS,
     DISTRICT,
+    FACILITY_WORD,
     LIKELY,
     LOCATIVE,
     LOWER,
@@ -36,6 +38,8 @@ from spacy_clinnlp.text.identifiers.sheet import Sheet
 
 _ALSO_CITIES = frozenset({"new york", "washington"})
 _ALSO_MEDICAL = frozenset({"md", "pa", "ct", "mi", "ms", "co", "ca", "ap", "or", "id", "ri", "ar"})
+_CLOSES_NAME = FACILITY_WORD | DISTRICT | BUILDING
+_NAME = LIKELY | POPULAR
 _OPENER, _PLAIN = CAPITAL | STOP, LOWER | WORD
 
 
@@ -140,9 +144,13 @@ def find_district(sheet: Sheet, i: int) -> None:
         return
     is_capital = word & sheet.marks[i] & CAPITAL and (sheet.is_inside_sentence(i - 1) or not word & COMMON)
     is_sure = sheet.lower[i] in ("county", "parish", "township", "city")
-    if (is_capital or (is_sure and word & (LIKELY | POPULAR | REGION))) and not is_medical_use(
-        sheet, i - 1, i + 1
-    ):
+    is_led = sheet.lower[i - 2] in ("in", "from", "near", "to") and sheet.is_caseless(i) and word & ALPHA
+    if word & REGION:
+        # A river with a state's name runs through several.
+        is_name = is_sure or (is_capital and sheet.lower[i] != "river")
+    else:
+        is_name = is_capital or (is_sure and word & _NAME) or (is_led and word & (_NAME | FACILITY_WORD))
+    if is_name and not is_medical_use(sheet, i - 1, i + 1):
         sheet.take(i - 1, i + 1, "place")
 
 
@@ -151,3 +159,27 @@ def find_city_letters(sheet: Sheet, i: int) -> None:
     is_led = sheet.lower[i - 1] in ("in", "from", ",") and sheet.kinds[i - 2] in ("facility", "place")
     if is_led or (len(sheet.lower[i]) > 2 and sheet.marks[i - 1] & LOCATIVE) or sheet.lower[i] == "nyc":
         sheet.take(i, i + 1, "place")
+
+
+def complete_names(sheet: Sheet) -> None:
+    """Add the ordinary words that open or close the name of a place: "Port Ellery", "Grandview Lake"."""
+    marks = sheet.marks
+    for start, end, kind in list(sheet.found):
+        is_town = kind == "name" and marks[start - 1] & FACILITY_WORD and marks[start - 2] & LOCATIVE
+        if kind == "place" or kind == "facility" or is_town:
+            first, last = start, end
+            while (
+                start - first < 2 and marks[first - 1] & FACILITY_WORD and _adjoins(sheet, first - 1, first)
+            ):
+                first -= 1
+            while last - end < 2 and marks[last] & _CLOSES_NAME and _adjoins(sheet, last, last - 1):
+                last += 1
+            if first < start or last > end:
+                sheet.take(first, last, kind)
+
+
+def _adjoins(sheet: Sheet, i: int, inside: int) -> bool:
+    marks = sheet.marks[i]
+    is_alike = marks & sheet.marks[inside] & ALPHA and (marks & CAPITAL or sheet.is_caseless(i))
+    is_beside = sheet.words.gap(max(i, inside)) == " " and sheet.lower[i + 1] != ":"
+    return bool(is_alike and is_beside) and not sheet.kinds[i] and not marks & DEPARTMENT
