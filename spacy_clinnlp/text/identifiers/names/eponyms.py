@@ -50,10 +50,11 @@ _NAMED_AFTER_PEOPLE = frozenset(
     }
 )
 _DOSE_UNITS = frozenset({"mg", "mcg", "g", "ml", "cc", "units", "iu", "meq", "%"})
-_DIRECTIONS = frozenset({"prn", "po", "bid", "tid", "qid", "qhs", "qd", "daily", "nightly"})
+_DIRECTIONS = frozenset({"prn", "po", "bid", "tid", "qid", "qhs", "qd"})
 _OPERATIONS = ("ectomy", "otomy", "ostomy", "plasty", "pexy", "rrhaphy", "desis", "scope")
 _DISEASES = ("pathy", "osis", "itis", "plasia")
 _PLURAL_HEADS = frozenset({"fractures", "signs", "lesions", "syndromes", "diseases", "clamps", "retractors"})
+_TAKE_PEOPLE = frozenset({"takes", "taking", "presents"})
 _LONGEST_LIST = 16
 _ARTICLES = frozenset({"a", "an", "the", "using"})
 
@@ -137,7 +138,12 @@ def _is_bare_disease(sheet: Sheet, start: int, end: int) -> bool:
             if marks[i] & (DISEASE_LEAD | PERSON) or (marks[i] & STOP and lower[i] not in ("and", "or")):
                 break
             i -= 1
-    return bool(marks[i] & DISEASE_LEAD) and lower[i] != "no"
+    # A parent also "takes Addison" to school, and "presents with" her.
+    return (
+        bool(marks[i] & DISEASE_LEAD)
+        and lower[i] != "no"
+        and _TAKE_PEOPLE.isdisjoint((lower[i - 1], lower[i]))
+    )
 
 
 def _is_score(sheet: Sheet, i: int) -> bool:

@@ -188,7 +188,8 @@ def _continues(sheet: Sheet, i: int, shape: int, count: int, trusted: bool, is_d
     if marks & UPPER and not shape & UPPER:
         return bool(marks & NAMED and count < 2)
     if marks & POPULAR:
-        return count < 2 or (count < 3 and bool(sheet.marks[i - 1] & GIVEN))
+        is_third = sheet.marks[i - 1] & (GIVEN if marks & COMMON else GIVEN | LIKELY)
+        return count < 2 or (count < 3 and bool(is_third))
     if marks & NAMED:
         return count < 3 and (
             not marks & COMMON or (count < 2 and (trusted or not sheet.marks[i + 1] & ALPHA))

@@ -28,7 +28,7 @@ _SERVICES = frozenset({"ct", "us", "xr", "nm", "gi", "gu", "ir", "ob", "ot", "rt
 
 def _could_be_initials(sheet: Sheet, i: int) -> bool:
     marks = sheet.marks[i]
-    is_short = 2 <= len(sheet.lower[i]) <= 3 and marks & (UPPER | LOWER) and not sheet.kinds[i]
+    is_short = 2 <= len(sheet.lower[i]) <= 3 and marks & (UPPER | LOWER) and sheet.kinds[i] in ("", "name")
     is_word = marks & (STOP | CREDENTIAL | DEPARTMENT | PERSON | TITLE | WEAK_TITLE | MONTH | ID_LABEL)
     return bool(is_short and not is_word) and sheet.lower[i] not in _NOT_INITIALS
 

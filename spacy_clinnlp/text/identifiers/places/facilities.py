@@ -145,6 +145,7 @@ def find_by_head(sheet: Sheet, head: int) -> None:
             word & COMMON and not word & (CAPITAL | DEPARTMENT | _HEAD) and head - i > 1
         ):
             break
+    start -= 2 * bool(marks[start - 2] & LETTER and sheet.is_joint(start - 1, "'"))  # O'Connor
     end = _name_end(sheet, sheet.phrase_end(head))
     if not has_name:
         is_titled = (

@@ -145,11 +145,11 @@ def find_district(sheet: Sheet, i: int) -> None:
     is_capital = word & sheet.marks[i] & CAPITAL and (sheet.is_inside_sentence(i - 1) or not word & COMMON)
     is_sure = sheet.lower[i] in ("county", "parish", "township", "city")
     is_led = sheet.lower[i - 2] in ("in", "from", "near", "to") and sheet.is_caseless(i) and word & ALPHA
-    if word & REGION:
-        # A river with a state's name runs through several.
-        is_name = is_sure or (is_capital and sheet.lower[i] != "river")
-    else:
-        is_name = is_capital or (is_sure and word & _NAME) or (is_led and word & (_NAME | FACILITY_WORD))
+    if word & REGION and sheet.lower[i] == "river":
+        return  # it runs through several states
+    is_name = (
+        is_capital or (is_sure and word & (_NAME | REGION)) or (is_led and word & (_NAME | FACILITY_WORD))
+    )
     if is_name and not is_medical_use(sheet, i - 1, i + 1):
         sheet.take(i - 1, i + 1, "place")
 
