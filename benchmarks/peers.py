@@ -1,5 +1,6 @@
 """The tools that we compare with, each set up once for both accuracy and speed. None uses the network."""
 
+import re
 from collections.abc import Callable, Iterator
 from importlib.resources import files
 from importlib.util import find_spec
@@ -11,6 +12,9 @@ from spacy.tokens import Doc
 
 from benchmarks.figure import NotMeasured
 
+# Gives the ranges of characters to mask.
+Finder = Callable[[str], list[tuple[int, int]]]
+
 # A short term list, as a user of negspaCy or medspaCy would start with.
 _LABELS = """atelectasis cardiomegaly pleural_effusion infiltrate mass nodule pneumonia pneumothorax
     consolidation edema emphysema fibrosis pleural_thickening fracture opacity"""
@@ -19,7 +23,7 @@ _MODULES = {
     "negspaCy": ["negspacy"],
     "medspaCy": ["medspacy"],
     "Philter": ["philter_lite", "nltk"],
-    "Presidio": ["presidio_analyzer", "presidio_anonymizer", "en_core_web_sm"],
+    "Presidio": ["presidio_analyzer", "en_core_web_sm"],
     "python-crfsuite": ["pycrfsuite"],
 }
 
@@ -80,29 +84,31 @@ def read_medspacy(doc: Doc) -> list[tuple[str, bool]]:
     return [(entity.label_, entity._.is_negated) for entity in doc.ents]
 
 
-def philter() -> Callable[[str], str]:
-    """Gives the text with an asterisk for each masked character."""
+def philter() -> Finder:
     import philter_lite
 
     filters = philter_lite.load_filters(str(files(philter_lite) / "configs" / "philter_delta.toml"))
-    return lambda text: philter_lite.transform_text_asterisk(text, philter_lite.detect_phi(text, filters)[0])
+
+    def find(text: str) -> list[tuple[int, int]]:
+        masked = philter_lite.transform_text_asterisk(text, philter_lite.detect_phi(text, filters)[0])
+        return [run.span() for run in re.finditer(r"\*+", masked)]
+
+    return find
 
 
-def presidio() -> Callable[[str], str]:
-    """As `philter`. It runs on en_core_web_sm: its default is the large model, which it would download."""
+def presidio() -> Finder:
+    """It runs on en_core_web_sm: its default is the large model, which it would download."""
     import tldextract
     from presidio_analyzer import AnalyzerEngine
     from presidio_analyzer.nlp_engine import NerModelConfiguration, NlpEngineProvider, SpacyNlpEngine
-    from presidio_anonymizer import AnonymizerEngine, OperatorConfig
 
     # Its e-mail check would fetch the list of domain endings. This one has the copy in the package.
     tldextract.extract = tldextract.TLDExtract(suffix_list_urls=(), cache_dir=None)
     settings = NlpEngineProvider().nlp_configuration["ner_model_configuration"]
     engine: Any = SpacyNlpEngine(ner_model_configuration=NerModelConfiguration.from_dict(settings))
     engine.nlp = {"en": spacy.load("en_core_web_sm")}
-    analyzer, anonymizer = AnalyzerEngine(nlp_engine=engine), AnonymizerEngine()
-    mask = {"DEFAULT": OperatorConfig("custom", {"lambda": lambda found: "*" * len(found)})}
-    return lambda text: anonymizer.anonymize(text, analyzer.analyze(text, "en"), mask).text
+    analyzer = AnalyzerEngine(nlp_engine=engine)
+    return lambda text: [(found.start, found.end) for found in analyzer.analyze(text, "en")]
 
 
 REDACTORS = {"Philter": philter, "Presidio": presidio}

@@ -1,7 +1,6 @@
 """The peers on the same data, and by the same scoring, as accuracy.reading and accuracy.redaction."""
 
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -14,10 +13,18 @@ from benchmarks.corpora import read_jsonl
 from benchmarks.figure import Figure, Line
 from benchmarks.timing.clocks import in_fresh_process
 
-# Other ways to name the 13 findings.
+# Other ways to name the 13 findings, each of which is right more often than not in the training reports.
 _SYNONYMS = {
     "atelectasis": ["atelectatic", "collapse"],
-    "cardiomegaly": ["enlarged heart", "cardiac enlargement", "heart is enlarged", "heart size is enlarged"],
+    "cardiomegaly": [
+        "enlarged heart",
+        "cardiac enlargement",
+        "heart is enlarged",
+        "heart size is enlarged",
+        "heart is mildly enlarged",
+        "heart size is mildly enlarged",
+    ],
+    "pleural_thickening": ["thickening"],
     "pleural_effusion": ["effusions"],
     "infiltrate": ["infiltrates"],
     "mass": ["masses"],
@@ -66,39 +73,27 @@ def _reading(peer: str, data: Path) -> Iterator[Figure]:
     nlp, labels = load(_TERMS), list(openi.FINDINGS.values())
     # Neither is given the sections to ignore, so each reads only the findings and the impression.
     found = [{label for label, is_negated in read(nlp(each.body)) if not is_negated} for each in test]
-    truth, said = (
-        [[label in one for label in labels] for one in side] for side in ([r.findings for r in test], found)
-    )
+    truth = [label in report.findings for report in test for label in labels]
+    said = [label in positives for positives in found for label in labels]
     note = f"a list of {len(_TERMS)} terms, on the findings and impression"
-    yield Figure("Open-i test: 13 findings, micro F1", f1_score(truth, said, average="micro"), note=note)
+    yield Figure("Open-i test: 13 findings, micro F1", f1_score(truth, said), note=note)
 
 
-def _redaction(redact: Callable[[str], str], data: Path) -> Iterator[Figure]:
-    def find(text: str) -> list[tuple[int, int]]:
-        masked = redact(text)
-        assert len(masked) == len(text)
-        return [run.span() for run in re.finditer(r"\*+", masked)]
-
+def _redaction(find: peers.Finder, data: Path) -> Iterator[Figure]:
     asq_phi = redaction_sets.asq_phi(data, "held_out")
+    templates = partial(redaction_sets.generated, data, "held_out")
     for name, texts, case in [
         ("ASQ-PHI held_out, as written", asq_phi, str),
         ("ASQ-PHI held_out, upper case", asq_phi, str.upper),
         ("ASQ-PHI held_out, lower case", asq_phi, str.lower),
         ("Written notes, held_out", redaction_sets.written("held_out"), str),
-        (
-            "Templates, US census names, held_out",
-            redaction_sets.generated(data, "held_out", american=True),
-            str,
-        ),
-        (
-            "Templates, other locales, held_out",
-            redaction_sets.generated(data, "held_out", american=False),
-            str,
-        ),
+        ("Templates, US census names, held_out", templates(american=True), str),
+        ("Templates, other locales, held_out", templates(american=False), str),
     ]:
         score = redaction_sets.score(texts, find, case)
         note = f"precision {score.precision:.3f}, no leak in {score.without_leak:.3f}"
         yield Figure(f"{name}: recall", score.recall, note=note)
     clean = [report.text for report in openi.reports(data) if report.is_test]
-    masked = sum(len(text[start:end].split()) for text in clean for start, end in find(text))
+    # A word counts once, though Presidio's ranges may overlap.
+    masked = sum(len(redaction_sets.errors(text, [], find(text))[2]) for text in clean)
     yield Figure("Open-i test: % of words masked", 100 * masked / sum(len(text.split()) for text in clean))

@@ -45,5 +45,5 @@ def run(bench: Bench) -> Iterator[Line]:
 
 
 def _peer(name: str) -> Callable[[Sequence[str]], object]:
-    redact = peers.REDACTORS[name]()
-    return lambda texts: list(map(redact, texts))
+    find = peers.REDACTORS[name]()
+    return lambda texts: list(map(find, texts))

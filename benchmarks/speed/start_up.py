@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from functools import partial
-from importlib.metadata import distribution
+from importlib.metadata import distribution, entry_points
 
 import spacy
 
-from benchmarks.figure import Figure
+from benchmarks.figure import Figure, Line, NotMeasured
 from benchmarks.timing.bench import Bench
 from benchmarks.timing.clocks import FIRST_REPORT, clocked, fastest, in_fresh_process, time_command
 from benchmarks.timing.exports import export, time_clinnlp
@@ -14,7 +14,12 @@ from benchmarks.timing.exports import export, time_clinnlp
 _FIRST_RESULT = f"import spacy; spacy.load('spacy_clinnlp')({FIRST_REPORT!r})._.labels"
 
 
-def run(bench: Bench) -> Iterator[Figure]:
+def run(bench: Bench) -> Iterator[Line]:
+    if others := {point.dist.name for point in entry_points(group="spacy_factories")} - {"spacy-clinnlp"}:
+        reason = (
+            f"spaCy also imports {', '.join(sorted(others))} for every pipeline, which flatters the ratios"
+        )
+        yield NotMeasured("Start-up with no other plugin", f"{reason}: see benchmarks/README.md")
     blank, ours, command = fastest(
         bench.rounds,
         partial(time_command, "-c", "import spacy; spacy.blank('en')('x')"),

@@ -69,6 +69,8 @@ def time_command(*arguments: str | Path, cwd: Path = ROOT, python: str = sys.exe
     """Python with these arguments, from its start to its end."""
     command = [sys.executable, "-I", "-S", Path(__file__).with_name("launcher.py"), python, *arguments]
     environment = {**os.environ, **_ONE_CORE, "PYTHONPATH": str(ROOT)}
+    # With this set, every start would compile any source that its installer did not.
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)
     with TemporaryFile("w+", encoding="utf-8", errors="replace") as log:
         done = subprocess.run(command, cwd=cwd, env=environment, stdout=subprocess.PIPE, stderr=log)
         if done.returncode:

@@ -93,7 +93,7 @@ class ConceptIndex:
         alone, together = self._cosines(words)
         rough = (1 - _POOLED) * np.maximum.reduceat(alone, self._firsts) + _POOLED * together
         best = np.argpartition(-rough, min(_SHORTLIST, len(rough) - 1))[:_SHORTLIST]
-        query, scores = _Query(words, marks, self._swaps), {}
+        query, scores = _Query(words, self._weights_of(words), marks, self._swaps), {}
         for concept in best[rough[best] > 0].tolist():
             first = self._firsts[concept]
             cosines = alone[first : first + len(self._names[concept])].tolist()
@@ -128,12 +128,12 @@ class ConceptIndex:
             name = names[place]
             # A synonym that leaves out the side or the type still means the one in the concept's name.
             stated = self._marks[names[0]] | self._marks[name]
-            if not name or contradicts(query.marks, stated):
+            if not name or (query.marks and contradicts(query.marks, stated)):
                 continue
             spelling = (1 - _POOLED) * cosines[place] + _POOLED * together
             supplies, in_text = zip(*map(query.__getitem__, name), strict=True)
             in_name = map(max, elsewhere, *supplies)
-            covered, covering = self._mean(query.words, in_name), self._mean(name, in_text)
+            covered, covering = _mean(in_name, query.weights), _mean(in_text, self._weights_of(name))
             wording = covered * covering / (_TEXT_COVERED * covering + (1 - _TEXT_COVERED) * covered + 1e-9)
             score = min((1 - _WORDING) * spelling + _WORDING * wording, 0.99)
             if score > best:
@@ -144,9 +144,8 @@ class ConceptIndex:
                 best = max(best, score * (_GUESS if says_more or is_doubtful(stated, query.marks) else 1))
         return best
 
-    def _mean(self, words: Name, values: Iterable[float]) -> float:
-        weights = list(map(self._weights.get, words, repeat(self._unseen_weight)))
-        return sum(map(mul, weights, values)) / sum(weights)
+    def _weights_of(self, words: Name) -> list[float]:
+        return list(map(self._weights.get, words, repeat(self._unseen_weight)))
 
 
 class _Query(dict[str, tuple[list[float], float]]):
@@ -155,14 +154,20 @@ class _Query(dict[str, tuple[list[float], float]]):
     That comes with its highest value. Names share most of their words, so each is compared only once.
     """
 
-    def __init__(self, words: Name, marks: Marks, swaps: dict[str, dict[str, float]]) -> None:
-        self.words, self.marks, self._swaps = words, marks, swaps
+    def __init__(
+        self, words: Name, weights: list[float], marks: Marks, swaps: dict[str, dict[str, float]]
+    ) -> None:
+        self.words, self.weights, self.marks, self._swaps = words, weights, marks, swaps
 
     def __missing__(self, other: str) -> tuple[list[float], float]:
         swaps = self._swaps.get(other, {})
         likeness = [max(swaps.get(word, 0), _likeness(word, other)) for word in self.words]
         self[other] = found = likeness, max(likeness)
         return found
+
+
+def _mean(values: Iterable[float], weights: list[float]) -> float:
+    return sum(map(mul, weights, values)) / sum(weights)
 
 
 def _sorted(words: Name) -> Name:

@@ -55,6 +55,8 @@ def _fit_linear(
     settings: Estimator, matrix: Any, classes: np.ndarray, weights: np.ndarray, seed: int
 ) -> Network:
     scale = np.ones((matrix.shape[1], 1))
+    # TF-IDF gives unit length to each of a row's three parts, and so a squared length of 3 at most.
+    is_normalized = matrix.data @ matrix.data < 4 * matrix.shape[0]
     if settings.is_scaled:
         # Wang and Manning (2012): features that naive Bayes finds telling are penalised less.
         scale, _ = _fit_bayes(settings, matrix, classes, weights)
@@ -65,7 +67,9 @@ def _fit_linear(
     elif classes.max() > 1:
         estimator = LogisticRegression(C=settings.C, max_iter=200)
     else:
-        estimator = LogisticRegression(C=settings.C, solver="liblinear", tol=1e-3, random_state=seed)
+        # The dual problem has the same answer. It is solved sooner on TF-IDF, and later on raw counts.
+        solving = {"dual": True, "tol": 1e-2, "max_iter": 1000} if is_normalized else {"tol": 1e-3}
+        estimator = LogisticRegression(C=settings.C, solver="liblinear", random_state=seed, **solving)
     estimator.fit(matrix, classes, sample_weight=weights)
     return Network([_layer(estimator.coef_.T * scale, estimator.intercept_)])
 
