@@ -32,5 +32,13 @@ def test_tables_show_counts_and_markup_as_text(visit, corpus_file):
     assert page.locator("#mine").count() == 0
 
 
+@pytest.mark.parametrize("width", [400, 1000, 1400])
+def test_nothing_runs_past_the_window_or_its_card(visit, make_page, width):
+    page = visit(make_page("explore", [*TEXTS, "Pneumomediastinum. Granulomatous disease."]), width=width)
+    too_wide = """[...document.querySelectorAll("html, .card, .scrolling")]
+        .filter(box => box.scrollWidth > box.clientWidth).map(box => box.innerText.slice(0, 30))"""
+    assert page.evaluate(too_wide) == []
+
+
 def test_a_narrow_window_does_not_scroll_sideways(visit, corpus_file):
     assert visit(corpus_file, width=400).evaluate("document.documentElement.scrollWidth") == 400
