@@ -1,9 +1,8 @@
 title: spacy-clinnlp
-description: Train, judge and package models for clinical text. docs/training.md goes through the steps.
+description: Train, judge and package models on public data. For your own labels, see docs/training.md.
 
 # Change one for a run: spacy project run all . --vars.config configs/textcat/usual_recipe.cfg
 vars:
-  name: mine
   version: 0.1.0
   config: configs/textcat/report.cfg
   toxic_config: configs/textcat/toxic.cfg
@@ -67,7 +66,6 @@ assets:
 workflows:
   all: [verify, convert, train, evaluate, package]
   demo: [convert-demo, train-demo, evaluate-demo, package-demo]
-  custom: [train-custom, evaluate-custom, package-custom]
   toxic: [verify-toxic, convert-toxic, train-toxic, evaluate-toxic]
   chunker: [verify-chunker, convert-chunker, train-chunker, evaluate-chunker]
   roles: [verify-roles, convert-roles, train-roles, evaluate-roles]
@@ -110,12 +108,8 @@ commands:
     help: Make a folder to hand over, with both wheels and the model card
     script:
       - >-
-        python -m spacy_clinnlp.cli.project describe training/cxr/model-best metrics/cxr.json
-        --name cxr --version ${vars.version} --meta training/cxr/meta.json
-        -o packages/en_clinnlp_cxr --assets corpus/cxr/assets.json
-      - python -m spacy package training/cxr/model-best training/cxr --meta training/cxr/meta.json --build none --force
-      - python -m build training/cxr/en_clinnlp_cxr-${vars.version} --wheel --no-isolation -o packages/en_clinnlp_cxr
-      - python -m build . --wheel --no-isolation -o packages/en_clinnlp_cxr
+        python -m spacy_clinnlp.cli.project package training/cxr/model-best metrics/cxr.json
+        --name cxr --version ${vars.version} --assets corpus/cxr/assets.json -o packages/en_clinnlp_cxr
     deps: [training/cxr/model-best, metrics/cxr.json, spacy_clinnlp/__init__.py]
     outputs: [packages/en_clinnlp_cxr]
 
@@ -150,44 +144,10 @@ commands:
     help: Make a folder to hand over, with both wheels and the model card
     script:
       - >-
-        python -m spacy_clinnlp.cli.project describe training/demo/model-best metrics/demo.json
-        --name demo --version ${vars.version} --meta training/demo/meta.json
-        -o packages/en_clinnlp_demo --assets corpus/demo/assets.json
-      - python -m spacy package training/demo/model-best training/demo --meta training/demo/meta.json --build none --force
-      - python -m build training/demo/en_clinnlp_demo-${vars.version} --wheel --no-isolation -o packages/en_clinnlp_demo
-      - python -m build . --wheel --no-isolation -o packages/en_clinnlp_demo
+        python -m spacy_clinnlp.cli.project package training/demo/model-best metrics/demo.json
+        --name demo --version ${vars.version} --assets corpus/demo/assets.json -o packages/en_clinnlp_demo
     deps: [training/demo/model-best, metrics/demo.json, spacy_clinnlp/__init__.py]
     outputs: [packages/en_clinnlp_demo]
-
-  # custom: your own reports, after `clinnlp convert ... -o corpus/NAME`. Give --vars.name NAME.
-  - name: train-custom
-    help: Train a classifier on corpus/NAME
-    script:
-      - >-
-        python -m spacy train ${vars.config} --output training/${vars.name} --gpu-id ${vars.gpu}
-        --paths.train corpus/${vars.name}/train.spacy --paths.dev corpus/${vars.name}/dev.spacy
-    deps: ["${vars.config}", "corpus/${vars.name}/train.spacy", "corpus/${vars.name}/dev.spacy"]
-    outputs: ["training/${vars.name}/model-best"]
-
-  - name: evaluate-custom
-    help: Judge it on the test part
-    script:
-      - python -m spacy_clinnlp evaluate training/${vars.name}/model-best corpus/${vars.name}/test.spacy -o metrics/${vars.name}.json
-    deps: ["training/${vars.name}/model-best", "corpus/${vars.name}/test.spacy"]
-    outputs: ["metrics/${vars.name}.json", "metrics/${vars.name}.html"]
-
-  - name: package-custom
-    help: Make a folder to hand over, with both wheels and the model card
-    script:
-      - >-
-        python -m spacy_clinnlp.cli.project describe training/${vars.name}/model-best metrics/${vars.name}.json
-        --name ${vars.name} --version ${vars.version} --meta training/${vars.name}/meta.json
-        -o packages/en_clinnlp_${vars.name}
-      - python -m spacy package training/${vars.name}/model-best training/${vars.name} --meta training/${vars.name}/meta.json --build none --force
-      - python -m build training/${vars.name}/en_clinnlp_${vars.name}-${vars.version} --wheel --no-isolation -o packages/en_clinnlp_${vars.name}
-      - python -m build . --wheel --no-isolation -o packages/en_clinnlp_${vars.name}
-    deps: ["training/${vars.name}/model-best", "metrics/${vars.name}.json", spacy_clinnlp/__init__.py]
-    outputs: ["packages/en_clinnlp_${vars.name}"]
 
   # toxic: six labels on comments
   - name: verify-toxic

@@ -1,34 +1,73 @@
 """The entry point: gathers the subcommands, and turns bad input into one line and an exit status."""
 
-import pkgutil
+import signal
 import sys
 import traceback
-from importlib import import_module
+from typing import Annotated
 
 import typer
 
-from spacy_clinnlp import cli
+from spacy_clinnlp import __version__
+from spacy_clinnlp.cli import compare, convert, evaluate, explain, explore, redact, run, show
+from spacy_clinnlp.cli.arguments import flag
+from spacy_clinnlp.cli.terminal import notify
 from spacy_clinnlp.errors import InputError
+
+_COMMANDS = {"Reports": (run, redact, show, explore), "Models": (convert, compare, evaluate, explain)}
+_EPILOG = (
+    "Start with: clinnlp run reports.csv -o labels.csv\n\n"
+    "To train and package a model of your own labels, start with clinnlp convert."
+)
+
+
+def new_app() -> typer.Typer:
+    # Typer's own tracebacks print local variables, which would hold report text.
+    return typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["--help", "-h"]},
+    )
 
 
 def build_app() -> typer.Typer:
-    """Each module of this package that has a `command` function is the subcommand of that name."""
-    # Typer's own tracebacks print local variables, which would hold report text.
-    app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-    app.callback(help="Clinical reports in, a de-identified and labelled table out.")(lambda: None)
-    for module in pkgutil.iter_modules(cli.__path__):
-        command = getattr(import_module(f"{cli.__name__}.{module.name}"), "command", None)
-        if command is not None:
-            app.command(module.name)(command)
+    app = new_app()
+    app.callback(epilog=_EPILOG, invoke_without_command=True)(_top)
+    for panel, modules in _COMMANDS.items():
+        for module in modules:
+            name = module.__name__.rpartition(".")[2]
+            example = f"Example: clinnlp {name} {module.EXAMPLE}"
+            app.command(name, rich_help_panel=panel, epilog=example, no_args_is_help=True)(module.command)
     return app
 
 
-def main() -> None:
+def _top(version: Annotated[bool, flag("--version", "Show the version and exit.")] = False) -> None:
+    """Clinical reports in, a de-identified and labelled table out."""
+    if version:
+        typer.echo(f"spacy-clinnlp {__version__}")
+        raise typer.Exit
+
+
+def guarded(app: typer.Typer, name: str | None = None) -> None:
+    """Run a command so that it ends with one line, and leaves no unfinished file."""
+    # A scheduler stops a job with SIGTERM. As an exit, it clears away the drafts.
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        build_app()(prog_name="clinnlp")
+        app(prog_name=name)
     except InputError as error:
         sys.exit(f"Error: {error}")
     except Exception as error:
         # The message of an unexpected error may quote a report, so only its place and type are shown.
         place = "".join(traceback.format_tb(error.__traceback__))
         sys.exit(f"{place}Error: an unexpected {type(error).__name__}. Please report it.")
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+def main() -> None:
+    try:
+        guarded(build_app(), "clinnlp")
+    except SystemExit as ending:
+        if ending.code in (128 + signal.SIGINT, 128 + signal.SIGTERM):
+            notify("Stopped. Nothing was written.")
+        raise

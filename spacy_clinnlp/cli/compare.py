@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
-from spacy_clinnlp.cli.evaluate import Corpus
-from spacy_clinnlp.cli.options import notify
-from spacy_clinnlp.cli.printing import print_table
+from spacy_clinnlp.cli import arguments, terminal
+
+EXAMPLE = "mine -o mine/config.cfg"
 
 
 class Metric(StrEnum):
@@ -18,41 +18,41 @@ class Metric(StrEnum):
 
 
 def command(
-    corpus: Corpus,
-    output: Annotated[
-        Path, typer.Option("-o", "--output", help="The winner's config. The page goes beside it, as .html.")
+    corpus: Annotated[
+        Path, typer.Argument(metavar="CORPUS", help="A folder from clinnlp convert, or its train.spacy.")
     ],
+    output: Annotated[Path, arguments.output("The winner's config. A page goes beside it, as .html.")],
     config: Annotated[
-        Path | None, typer.Option(help="The base config. By default, the model for reports.")
+        Path | None, typer.Option(help="The base config. By default, the model for reports.", metavar="FILE")
     ] = None,
     vary: Annotated[
         list[str] | None,
         typer.Option(
-            help="Try these in place of the usual models. Repeat it for a grid.", metavar="estimator.C=0.1,1"
+            help="Try these in place of the usual models: estimator.C=0.1,1. Repeat it for a grid.",
+            metavar="SETTING=A,B",
         ),
     ] = None,
     folds: Annotated[
-        int | None, typer.Option(min=2, help="By default 5, or as the base config says.")
+        int | None, typer.Option(min=2, help="By default 5, or as the base config says.", metavar="N")
     ] = None,
     metric: Annotated[Metric, typer.Option(help="What to rank by.")] = Metric.F1,
     allow_report_data: Annotated[
-        bool,
-        typer.Option(
-            "--allow-report-data", help="Let a model win that could give its training reports away."
-        ),
+        bool, arguments.flag("--allow-report-data", "Let a model win that could give its reports away.")
     ] = False,
 ) -> None:
-    """Cross-validate estimators, features and settings, and write the best as a config."""
+    """Cross-validate classifier settings, and write the best as a config."""
     from spacy_clinnlp.cli.outputs import beside, write_texts
+    from spacy_clinnlp.project.config import config_text, untrained_pipeline
     from spacy_clinnlp.report.evaluation.comparison import compare
 
+    corpus = arguments.corpus_part(corpus, "train")
     outputs = beside(output, ".cfg", ".html")
     with write_texts(outputs, [corpus, *filter(None, [config])]) as texts:
+        nlp = untrained_pipeline(config)
         result = compare(
-            corpus, config, vary or (), folds=folds, metric=metric, allow_report_data=allow_report_data
+            nlp, corpus, vary or (), folds=folds, metric=metric, allow_report_data=allow_report_data
         )
-        texts += [result.config, result.page]
-    print_table(result.table, text_columns=3)
-    for warning in result.warnings:
-        notify(f"Warning: {warning}")
-    notify(f"Wrote {', '.join(map(str, outputs))}")
+        texts += [config_text(nlp, result.winner), result.page]
+    terminal.print_table(result.summary, text_columns=3)
+    terminal.warn(result.warnings)
+    terminal.wrote(*outputs)

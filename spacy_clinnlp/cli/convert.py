@@ -6,9 +6,11 @@ from typing import Annotated, Any
 
 import typer
 
-from spacy_clinnlp.cli.options import Inputs, notify, shared_options
-from spacy_clinnlp.cli.printing import print_table
+from spacy_clinnlp.cli import arguments, terminal
+from spacy_clinnlp.cli.options import shared_options
 from spacy_clinnlp.tables.records import ReadOptions
+
+EXAMPLE = "reports.xlsx --label-column abnormal --patient-column mrn -o mine"
 
 
 class CorpusFormat(StrEnum):
@@ -20,24 +22,26 @@ class CorpusFormat(StrEnum):
     SECTIONS = "sections"
 
 
-def _labels(help: str, *names: str, metavar: str | None = "COLUMN") -> Any:
-    return typer.Option(*names, help=help, metavar=metavar, rich_help_panel="Labels")
+def _labels(help: str, metavar: str = "COLUMN") -> Any:
+    return typer.Option(help=help, metavar=metavar, rich_help_panel="Labels")
 
 
-def _split(help: str, *names: str, **options: Any) -> Any:
-    return typer.Option(*names, help=help, rich_help_panel="Split", **options)
+def _split(help: str, **options: Any) -> Any:
+    return typer.Option(help=help, rich_help_panel="Split", **options)
 
 
 @shared_options
 def command(
-    inputs: Inputs,
-    output: Annotated[Path, typer.Option("-o", "--output", help="The folder for train, dev and test.spacy.")],
+    inputs: arguments.Inputs,
+    output: Annotated[
+        Path, arguments.output("Gets train, dev and test.spacy, and a project that trains on them.", "FOLDER")
+    ],
     reading: ReadOptions,
     data_format: Annotated[
-        CorpusFormat, typer.Option("--format", help="Open-i counts as a table.")
+        CorpusFormat, typer.Option("--format", help=f"One of: {', '.join(CorpusFormat)}.", metavar="FORMAT")
     ] = CorpusFormat.TABLE,
     label_column: Annotated[
-        list[str] | None, _labels("Yes or no, or a class. Repeat it for several labels.")
+        list[str] | None, _labels("A column of yes and no, or of classes. Repeat it for several labels.")
     ] = None,
     positive: Annotated[
         list[str] | None, _labels("A value that means yes; all others mean no.", metavar="VALUE")
@@ -46,26 +50,30 @@ def command(
         str | None, _labels("The cells are lists of labels.", metavar="CHARACTER")
     ] = None,
     blank_is_negative: Annotated[
-        bool, _labels("A blank means no, not unlabelled.", "--blank-is-negative", metavar=None)
+        bool, arguments.flag("--blank-is-negative", "A blank means no, not unlabelled.", "Labels")
     ] = False,
     labels: Annotated[
         Path | None, _labels("A second table that holds the label columns.", metavar="FILE")
     ] = None,
-    id_column: Annotated[str | None, _labels("What joins the reports to --labels.")] = None,
+    id_column: Annotated[str | None, _labels("The id that joins the reports to --labels.")] = None,
     label_id_column: Annotated[str | None, _labels("Its name in --labels, if that differs.")] = None,
     dev: Annotated[Path | None, _split("A ready dev part.", metavar="FILE")] = None,
     test: Annotated[Path | None, _split("A ready test part.", metavar="FILE")] = None,
-    dev_share: Annotated[float, _split("The share to cut off as dev.", min=0, max=1)] = 0.1,
-    test_share: Annotated[float, _split("The share to cut off as test; 1 for all.", min=0, max=1)] = 0.2,
+    dev_share: Annotated[float, _split("The share to cut off as dev.", min=0, max=1, metavar="SHARE")] = 0.1,
+    test_share: Annotated[
+        float, _split("The share to cut off as test; 1 for all.", min=0, max=1, metavar="SHARE")
+    ] = 0.2,
     openi_split: Annotated[
-        bool, _split("Test on the Open-i reports whose number divides by 3.", "--openi-split")
+        bool,
+        arguments.flag("--openi-split", "Test on the Open-i reports whose number divides by 3.", "Split"),
     ] = False,
-    seed: Annotated[int, _split("Another seed gives another split.")] = 0,
+    seed: Annotated[int, _split("Another seed gives another split.", metavar="N")] = 0,
 ) -> None:
-    """Turn labelled reports into .spacy files for training. The files hold the text unredacted."""
+    """Split labelled reports for training. The files hold the text unredacted."""
     from spacy_clinnlp.corpus import convert
     from spacy_clinnlp.corpus.label_values import LabelOptions
     from spacy_clinnlp.corpus.labelled import TableOptions
+    from spacy_clinnlp.project.folder import start_project
 
     label_options = LabelOptions(
         columns=label_column or (),
@@ -84,6 +92,11 @@ def command(
     files = {"train": inputs, **{part: [path] for part, path in [("dev", dev), ("test", test)] if path}}
     corpus = convert.build_corpus(files, data_format, table, split)
     convert.write_corpus(corpus, output, [path for paths in files.values() for path in paths])
-    print_table(convert.distribution(corpus))
-    for remark in convert.remarks(corpus):
-        notify(f"Warning: {remark}")
+    is_trainable = data_format is CorpusFormat.TABLE and len(corpus) == len(convert.PARTS)
+    if is_trainable:
+        start_project(output)
+    terminal.print_table(convert.distribution(corpus))
+    terminal.warn(convert.remarks(corpus))
+    terminal.wrote(*(output / f"{part}.spacy" for part in corpus))
+    if is_trainable:
+        terminal.notify(f"To train, judge and package a model: {arguments.training_command(output)}")

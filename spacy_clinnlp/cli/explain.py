@@ -4,22 +4,27 @@ from typing import Annotated
 
 import typer
 
-from spacy_clinnlp.cli.evaluate import Model
-from spacy_clinnlp.cli.printing import print_table
+from spacy_clinnlp.cli import arguments, terminal
+from spacy_clinnlp.tables.models import ModelOptions, load_model
+
+EXAMPLE = 'spacy_clinnlp "No effusion. Possible left nodule."'
 
 
 def command(
-    model: Model,
-    text: Annotated[str | None, typer.Argument(help="A text to explain, or - for standard input.")] = None,
-    top: Annotated[int, typer.Option(min=1, help="How many terms to show on each side.")] = 15,
+    model: arguments.Model,
+    text: Annotated[
+        str | None, typer.Argument(metavar="TEXT", help="A text to explain, or - for standard input.")
+    ] = None,
+    top: Annotated[int, typer.Option(min=1, help="How many terms to show on each side.", metavar="N")] = 15,
+    rules: arguments.Rules = None,
 ) -> None:
-    """Show a classifier's top terms for each class, or what drove the score of one text."""
+    """Show why one text gets its labels, or a classifier's top terms."""
     from spacy_clinnlp.report.evaluation.explanation import explain_text, top_terms
-    from spacy_clinnlp.tables.models import ModelOptions, load_model
 
-    nlp = load_model(ModelOptions(model))
+    nlp = load_model(ModelOptions(arguments.pipeline_in(model), rules or ()))
     if text == "-":
         text = typer.get_text_stream("stdin", encoding="utf-8", errors="replace").read()
     for heading, rows in top_terms(nlp, top) if text is None else explain_text(nlp, text, top):
         typer.secho(f"\n{heading}", bold=True)
-        print_table(rows, text_columns=2)
+        if len(rows) > 1:
+            terminal.print_table(rows, text_columns=len(rows[0]))

@@ -6,23 +6,25 @@ from typing import Annotated
 
 import typer
 
-from spacy_clinnlp.cli.options import Inputs, notify, shared_options
-from spacy_clinnlp.cli.page_options import PageFile, Rows, Sample
+from spacy_clinnlp.cli import arguments, terminal
+from spacy_clinnlp.cli.options import shared_options
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.tables.models import ModelOptions, load_model
 from spacy_clinnlp.tables.records import ReadOptions
+
+EXAMPLE = "reports.xlsx -o corpus.html --by site"
 
 _vectors = partial(typer.Option, rich_help_panel="Word vectors")
 
 
 @shared_options
 def command(
-    inputs: Inputs,
-    output: PageFile,
+    inputs: arguments.Inputs,
+    output: arguments.PageFile,
     reading: ReadOptions,
     model: ModelOptions,
-    rows: Rows = None,
-    sample: Sample = None,
+    rows: arguments.Rows = None,
+    sample: arguments.Sample = None,
     by: Annotated[
         str | None, typer.Option(help="Class reports by this column, not by their verdict.", metavar="COLUMN")
     ] = None,
@@ -41,9 +43,9 @@ def command(
     ] = None,
 ) -> None:
     """Write one page about a corpus: labels, lengths, terms, key phrases and word vectors."""
-    from spacy_clinnlp.report import batch
-    from spacy_clinnlp.report.explore import neighbours
-    from spacy_clinnlp.report.explore import page as explore
+    from spacy_clinnlp.report.batch import choose
+    from spacy_clinnlp.report.explore.neighbours import checked_questions
+    from spacy_clinnlp.report.explore.page import LIMITS, add_terms, explore_page
     from spacy_clinnlp.report.explore.vector_files import load_word_space
     from spacy_clinnlp.tables.labelling.documents import Tally
     from spacy_clinnlp.tables.reading.reports import read_reports
@@ -52,15 +54,14 @@ def command(
     if not vectors and (nearest or nearest_row or analogy):
         raise InputError("--nearest, --nearest-row and --analogy need --vectors.")
     tally = Tally()
-    with whole_file(output, inputs) as draft:
+    with whole_file(output, [*inputs, *model.rule_files]) as draft:
         reports = read_reports(inputs, replace(reading, required=[by] if by else []))
-        chosen = batch.choose(reports, explore.LIMITS, rows, sample)
+        chosen = choose(reports, LIMITS, rows, sample)
         nlp = load_model(model)
-        explore.add_terms(nlp)
+        add_terms(nlp)
         questions = None
         if vectors:
             asked = nearest or (), nearest_row or (), analogy or ()
-            questions = neighbours.checked_questions(nlp, load_word_space(vectors), *asked)
-        draft.write_bytes(explore.explore_page(nlp, chosen, tally, by=by, questions=questions).encode())
-    notify(str(tally))
-    raise typer.Exit(tally.exit_status)
+            questions = checked_questions(nlp, load_word_space(vectors), *asked)
+        draft.write_bytes(explore_page(nlp, chosen, tally, by=by, questions=questions).encode())
+    terminal.finish(tally, output)

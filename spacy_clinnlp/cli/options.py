@@ -1,4 +1,4 @@
-"""The options that the commands share: what to read, and which pipeline to run.
+"""The groups of options that the commands share: what to read, and which pipeline to run.
 
 A command decorated with `shared_options` gets the reading options for a parameter of type `ReadOptions`,
 and the pipeline options for one of type `ModelOptions`.
@@ -8,28 +8,15 @@ import inspect
 from collections.abc import Callable
 from enum import StrEnum
 from functools import partial, wraps
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from spacy_clinnlp.cli.arguments import MODEL_HELP, Rules, flag, pipeline_in
+from spacy_clinnlp.cli.terminal import notify
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.tables.models import DEFAULT_MODEL, ModelOptions
 from spacy_clinnlp.tables.records import InputFormat, ReadOptions
-
-Inputs = Annotated[
-    list[Path],
-    typer.Argument(
-        metavar="INPUT...",
-        help="Tables, text files, FHIR or HL7 files, folders or archives of them, or - for standard input.",
-        readable=False,
-    ),
-]
-
-
-def notify(message: str) -> None:
-    """Tell the user something. Standard output is kept for results."""
-    typer.echo(message, err=True)
 
 
 class Replacement(StrEnum):
@@ -44,7 +31,8 @@ _redaction = partial(typer.Option, rich_help_panel="Redaction")
 
 def _read_options(
     text_column: Annotated[
-        list[str] | None, _reading(help="A column that holds text. Repeat it for sections.", metavar="COLUMN")
+        list[str] | None,
+        _reading(help="A column that holds the text. Repeat it for sections.", metavar="COLUMN"),
     ] = None,
     identifier_column: Annotated[
         list[str] | None,
@@ -52,10 +40,10 @@ def _read_options(
     ] = None,
     patient_column: Annotated[
         str | None,
-        _redaction(help="Dates shift by one offset for each value of this column.", metavar="COLUMN"),
+        _redaction(help="Whose report it is, for shifted dates and for splits.", metavar="COLUMN"),
     ] = None,
     no_header: Annotated[
-        bool, _reading("--no-header", help="The columns have no names: call them 1, 2 ...")
+        bool, flag("--no-header", "The columns have no names: call them 1, 2 ...", "Reading")
     ] = False,
     group_by: Annotated[
         list[str] | None, _reading(help="Join the rows that share this column's value.", metavar="COLUMN")
@@ -64,12 +52,17 @@ def _read_options(
         str | None, _reading(help="The line number within a joined report.", metavar="COLUMN")
     ] = None,
     no_grouping: Annotated[
-        bool, _reading("--no-grouping", help="Each row is a whole report, though they look like lines.")
+        bool, flag("--no-grouping", "Each row is a whole report, though they look like lines.", "Reading")
     ] = False,
     sheet: Annotated[str | None, _reading(help="The sheet of a workbook.", metavar="NAME")] = None,
     delimiter: Annotated[str | None, _reading(help="One character, or 'tab'.", metavar="CHARACTER")] = None,
-    encoding: Annotated[str | None, _reading(help="For example cp1250.", metavar="NAME")] = None,
-    input_format: Annotated[InputFormat | None, _reading(help="Read every file as this format.")] = None,
+    encoding: Annotated[
+        str | None, _reading(help="The files' encoding, such as cp1250.", metavar="NAME")
+    ] = None,
+    input_format: Annotated[
+        InputFormat | None,
+        _reading(help=f"Read every file as one of: {', '.join(InputFormat)}.", metavar="FORMAT"),
+    ] = None,
 ) -> ReadOptions:
     delimiter = "\t" if delimiter in ("tab", "\\t") else delimiter
     if delimiter is not None and (len(delimiter) != 1 or delimiter in '"\r\n '):
@@ -94,21 +87,25 @@ def _read_options(
 
 def _model_options(
     model: Annotated[
-        str, typer.Option(help="A spaCy pipeline.", metavar="NAME_OR_PATH", rich_help_panel="Pipeline")
+        str, typer.Option(help=MODEL_HELP, metavar="NAME_OR_PATH", rich_help_panel="Pipeline")
     ] = DEFAULT_MODEL,
-    rules: Annotated[
-        list[Path] | None,
-        typer.Option(help="Rules to add, change or switch off.", metavar="FILE", rich_help_panel="Pipeline"),
-    ] = None,
+    rules: Rules = None,
     replacement: Annotated[
-        Replacement | None, _redaction(help="XXXX (the default), a tag for the kind, or made-up values.")
+        Replacement | None,
+        _redaction(help="mask (XXXX, the default), tag, or surrogate (made-up values).", metavar="KIND"),
     ] = None,
     shift_dates: Annotated[
-        bool, _redaction("--shift-dates", help="Move dates instead. This and surrogates need CLINNLP_KEY.")
+        bool, flag("--shift-dates", "Move dates instead. This and surrogates need CLINNLP_KEY.", "Redaction")
     ] = False,
-    day_first: Annotated[bool, _redaction("--day-first", help="To shift it, read 03/04 as 3 April.")] = False,
-    always_mask: Annotated[list[str] | None, _redaction(help="Also mask this.", metavar="TERM")] = None,
-    never_mask: Annotated[list[str] | None, _redaction(help="Leave this as it is.", metavar="TERM")] = None,
+    day_first: Annotated[
+        bool, flag("--day-first", "In shifting, read 03/04 as 3 April.", "Redaction")
+    ] = False,
+    always_mask: Annotated[
+        list[str] | None, _redaction(help="Also mask this word or phrase.", metavar="TERM")
+    ] = None,
+    never_mask: Annotated[
+        list[str] | None, _redaction(help="Leave this word or phrase as it is.", metavar="TERM")
+    ] = None,
 ) -> ModelOptions:
     settings = {
         "replacement": replacement and replacement.value,
@@ -118,7 +115,8 @@ def _model_options(
         "never_mask": never_mask,
     }
     # What the user did not give stays as the model has it.
-    return ModelOptions(model, rules or (), {name: value for name, value in settings.items() if value})
+    given = {name: value for name, value in settings.items() if value}
+    return ModelOptions(pipeline_in(model), rules or (), given)
 
 
 _GROUPS: dict[type, Callable[..., Any]] = {ReadOptions: _read_options, ModelOptions: _model_options}

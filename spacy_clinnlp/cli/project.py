@@ -1,59 +1,55 @@
-"""The two steps that only project.yml calls: `python -m spacy_clinnlp.cli.project verify|describe`."""
+"""The steps that only a project.yml calls: `python -m spacy_clinnlp.cli.project verify|train|package`."""
 
 import json
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from spacy_clinnlp.errors import InputError
+from spacy_clinnlp.cli import arguments, terminal
+from spacy_clinnlp.cli.app import guarded, new_app
 
-Output = Annotated[Path, typer.Option("-o", "--output")]
 
-
-def verify(under: Path, output: Output) -> None:
-    """Check that the assets at a path are there and have their checksums, and list them for the card."""
+def verify(under: Path, output: Annotated[Path, arguments.output("The list, for the model card.")]) -> None:
+    """Check that the assets at a path are there and have their checksums."""
     from spacy_clinnlp.cli.outputs import write_texts
     from spacy_clinnlp.corpus.assets import verify_assets
 
     assets = verify_assets(Path(), under)
     with write_texts([output], []) as texts:
         texts.append(json.dumps(assets, indent=2))
-    typer.echo(f"Verified {', '.join(asset['dest'] for asset in assets)}")
+    terminal.notify(f"Verified {', '.join(asset['dest'] for asset in assets)}")
 
 
-def describe(
+def train(
+    config: Path,
+    corpus: Path,
+    output: Annotated[Path, arguments.output("Gets model-best.", "FOLDER")],
+    rules: arguments.Rules = None,
+    gpu: int = -1,
+) -> None:
+    """`spacy train`, with rule files, and with one line for bad input."""
+    from spacy_clinnlp.project.training import train_pipeline
+
+    train_pipeline(config, corpus, output, rules or (), gpu)
+
+
+def package(
     model: Path,
     scores: Path,
-    output: Output,
+    output: Annotated[Path, arguments.output("The folder to hand over.", "FOLDER")],
     name: Annotated[str, typer.Option()],
     version: Annotated[str, typer.Option()],
-    meta: Annotated[Path, typer.Option()],
     assets: Path | None = None,
 ) -> None:
-    """Start the folder to hand over with its model card, and write the metadata for `spacy package`."""
-    import spacy
-    from srsly import read_json
+    """Write the model's wheel, ours, and the model card."""
+    from spacy_clinnlp.project.packaging import package_model
 
-    from spacy_clinnlp.cli.outputs import write_texts
-    from spacy_clinnlp.report.evaluation import model_card
-
-    with write_texts([output / "MODEL_CARD.md", meta], [model]) as texts:
-        described = model_card.describe(
-            spacy.load(model), name, version, read_json(scores), read_json(assets) if assets else []
-        )
-        texts += [described["notes"], json.dumps(described, indent=2)]
-    # Wheels of earlier versions would not match the card.
-    for wheel in [*output.glob("spacy_clinnlp-*.whl"), *output.glob(f"{described['lang']}_{name}-*.whl")]:
-        wheel.unlink()
+    terminal.wrote(*package_model(model, scores, assets, output, name=name, version=version))
 
 
 if __name__ == "__main__":
-    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
-    app.command()(verify)
-    app.command()(describe)
-    try:
-        app()
-    except InputError as error:
-        sys.exit(f"Error: {error}")
+    app = new_app()
+    for step in verify, train, package:
+        app.command()(step)
+    guarded(app)

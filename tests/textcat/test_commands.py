@@ -77,11 +77,34 @@ def test_evaluate_and_explain_serve_spacys_own_classifiers(
 
 def test_evaluate_names_what_does_not_fit(evaluate, clinnlp, cxr_path, table, tmp_path):
     assert "no label 'urgent'. Its labels are: abnormal" in evaluate(cxr_path, [(NORMAL, {"urgent": 1})])
-    assert "writes no doc.cats" in evaluate("spacy_clinnlp", [(NORMAL, {"urgent": 1})])
+    assert "rules have no label 'urgent'" in evaluate("spacy_clinnlp", [(NORMAL, {"urgent": 1})])
+    assert "labels nothing" in evaluate("blank:en", [(NORMAL, {"urgent": 1})])
     assert "no labels to judge" in evaluate(cxr_path, [(NORMAL, {})])
     assert "is not a .spacy corpus" in clinnlp(
         "evaluate", cxr_path, table([["a"]]), "-o", tmp_path / "scores.json"
     )
+
+
+def test_evaluate_judges_the_rules_where_there_is_no_classifier(evaluate):
+    answers = [
+        (NORMAL, 0, 0),
+        ("Possible left effusion.", 1, 1),
+        ("Rib fracture.", 1, 1),
+        ("INDICATION: Cough.", 0, 0),
+    ]
+    data = [(text, {"abnormal?": abnormal, "pleural effusion": wet}) for text, abnormal, wet in answers]
+    _, page, scores = evaluate("spacy_clinnlp", data)
+    assert scores["labels"]["abnormal?"]["counts"] == {"tn": 1, "fp": 1, "fn": 0, "tp": 2}
+    assert scores["labels"]["pleural effusion"]["counts"] == {"tn": 2, "fp": 0, "fn": 1, "tp": 1}
+    assert "Rule evaluation" in page and "<img" not in page and "Threshold" not in page
+
+
+def test_explain_shows_the_rules_evidence_redacted(clinnlp):
+    text = "No effusion. Mother had pneumonia. A glimmer at the apex on 3/14/2021."
+    printed = " ".join(clinnlp("explain", "spacy_clinnlp", text).split())
+    assert printed.startswith("By the rules: abnormal.") and "negated: “No”" in printed
+    assert "pneumonia not counted" in printed and "not recognized A glimmer at the apex on XXXX." in printed
+    assert "no verdict" in clinnlp("explain", "spacy_clinnlp", "INDICATION: Cough.")
 
 
 def test_explain_lists_top_terms_and_what_drove_a_text(clinnlp, cxr_path):

@@ -1,17 +1,9 @@
-"""project.yml, the configs, and the page that takes a user from a spreadsheet to a package."""
+"""project.yml, the configs, and the project that `convert` starts. tests/docs trains and packages one."""
 
-import csv
 import functools
 import hashlib
 import http.server
-import os
-import re
-import shlex
-import shutil
-import subprocess
-import sys
 import threading
-import zipfile
 from pathlib import Path
 
 import pytest
@@ -22,6 +14,9 @@ from weasel.util import load_project_config
 from spacy_clinnlp.corpus.assets import verify_assets
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.ml.textcat.settings import Settings
+from spacy_clinnlp.project.config import untrained_pipeline
+from spacy_clinnlp.project.packaging import package_model
+from spacy_clinnlp.project.training import train_pipeline
 
 ROOT = Path(__file__).parents[2]
 
@@ -42,7 +37,7 @@ def test_the_report_config_is_the_default_pipeline_and_the_default_classifier(nl
     ours = spacy.util.load_model_from_config(
         spacy.util.load_config(ROOT / "configs/textcat/report.cfg"), auto_fill=True
     )
-    assert ours.pipe_names == [*nlp.pipe_names, "clinnlp_textcat"]
+    assert ours.pipe_names == [*nlp.pipe_names, "clinnlp_textcat"] == untrained_pipeline().pipe_names
     assert all(ours.get_pipe_config(name) == nlp.get_pipe_config(name) for name in nlp.pipe_names)
     assert ours.get_pipe("clinnlp_textcat").settings == Settings()
 
@@ -78,49 +73,23 @@ def test_a_download_is_verified(tmp_path):
         verify_assets(tmp_path, Path("local"))
 
 
-def test_the_training_page_leads_to_a_package_that_runs(tmp_path, table, reports, clinnlp, monkeypatch):
-    for name in "project.yml", "pyproject.toml", "README.md", "LICENSE":
-        shutil.copy(ROOT / name, tmp_path)
-    shutil.copytree(ROOT / "spacy_clinnlp", tmp_path / "spacy_clinnlp")
-    rows = [
-        [7300 + row // 2, f"{text}\nSigned by Dr. Zorblatt.", "no" if kind == "normal" else "Yes"]
-        for row, (text, kind) in enumerate(reports[:60])
-    ]
-    table([["mrn", "report", "abnormal"], *rows])
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.syspath_prepend(tmp_path / "installed")
-    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs" / "training.md").read_text("utf-8"), re.DOTALL)
-    for program, *arguments in map(shlex.split, "".join(blocks).splitlines()):
-        if program == "clinnlp":
-            assert not clinnlp(*arguments).startswith("Error")
-        elif program == "spacy":
-            run = functools.partial(
-                subprocess.run,
-                [sys.executable, "-m", "spacy", *arguments],
-                capture_output=True,
-                encoding="utf-8",
-                env={**os.environ, "PYTHONUTF8": "1"},
-            )
-            assert (done := run()).returncode == 0, done.stdout + done.stderr
-            assert run().stdout.count("nothing changed") == 3
-        else:
-            # pip would fetch the dependencies. Unpacking a wheel installs it without them.
-            ours, model = map(zipfile.ZipFile, arguments[1:])
-            with ours, model:
-                assert "spacy_clinnlp/default.cfg" in ours.namelist()
-                model.extractall("installed")
-            sys.path_importer_cache.pop(str(tmp_path / "installed"), None)
-    sys.modules.pop("en_clinnlp_mine")
+def test_convert_starts_a_project_and_keeps_what_was_edited(tmp_path, table, reports, clinnlp):
+    rows = table([["report", "kind"], *reports[:40], ("The heart is small.", "odd")])
+    folder = tmp_path / "Chest CT-2"
+    convert = functools.partial(clinnlp, "convert", rows, "--label-column", "kind", "-o", folder)
+    assert "project run" not in convert("--test-share", 1) and not (folder / "project.yml").exists()
+    assert f'spacy project run all "{folder}"' in convert()
+    assert load_project_config(folder)["vars"]["name"] == "chest_ct_2"
+    assert "*.spacy" in (folder / ".gitignore").read_text("utf-8")
+    with pytest.raises(InputError, match="too small for 5 folds"):
+        train_pipeline(folder / "config.cfg", folder, folder / "training", [folder / "rules.toml"], gpu=-1)
+    (folder / "config.cfg").write_text("[edited", "utf-8")
+    convert()
+    with pytest.raises(InputError, match="not a valid spaCy config"):
+        train_pipeline(folder / "config.cfg", folder, folder / "training", [], gpu=-1)
 
-    with Path("labels.csv").open(encoding="utf-8-sig", newline="") as stream:
-        results = list(csv.DictReader(stream))
-    assert [row["abnormal_predicted"] for row in results] == ["1", "0"] * 30
-    assert results[0]["nodule"] == "present"
-    assert "Trained on 42 texts" in Path("packages/en_clinnlp_mine/MODEL_CARD.md").read_text("utf-8")
-    installed = b"".join(
-        path.read_bytes().lower()
-        for path in Path("installed").rglob("*")
-        if path.suffix != ".pyc" and path.is_file()
-    )
-    assert b"requires-dist: spacy-clinnlp==" in installed
-    assert not [word for word in (b"zorblatt", b"train.spacy", tmp_path.name.encode()) if word in installed]
+
+@pytest.mark.parametrize(("name", "version"), [("My Model", "1.0"), ("mine", "first")])
+def test_a_package_needs_a_name_and_version_that_pip_takes(cxr_path, tmp_path, name, version):
+    with pytest.raises(InputError, match=r"My Model|first"):
+        package_model(cxr_path, tmp_path / "scores.json", None, tmp_path, name=name, version=version)

@@ -1,4 +1,4 @@
-"""The evaluation of any pipeline that writes `doc.cats`."""
+"""The evaluation of any pipeline that writes `doc.cats`, and of the rules on the same labels."""
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -17,6 +17,7 @@ from spacy_clinnlp.ml.textcat.metrics import RATES, Judge
 from spacy_clinnlp.pipeline.gold import unannotated
 from spacy_clinnlp.report.evaluation import plots
 from spacy_clinnlp.report.evaluation.result import Evaluation
+from spacy_clinnlp.report.evaluation.rule_labels import rule_answers, rule_cats
 from spacy_clinnlp.report.frame import render_page
 
 RATE_NAMES = dict(
@@ -42,6 +43,7 @@ class Scored(NamedTuple):
     records: Sequence[int] = ()
     repeats: Sequence[bool] = ()
     thresholds: Mapping[str, float] | None = None
+    by_rules: bool = False
 
     def names(self, marks: np.ndarray) -> list[str]:
         return [label for label, mark in zip(self.labels, marks, strict=True) if mark == 1]
@@ -51,19 +53,25 @@ class Scored(NamedTuple):
 
 
 def evaluate_categories(nlp: Language, gold: list[Doc]) -> Evaluation:
-    return evaluate_scores(score_categories(nlp, gold), "Classifier evaluation")
+    scored = score_categories(nlp, gold)
+    return evaluate_scores(scored, "Rule evaluation" if scored.by_rules else "Classifier evaluation")
 
 
 def score_categories(nlp: Language, gold: list[Doc]) -> Scored:
     gold = [doc for doc in gold if doc.cats]
-    cats, verdicts, texts = [], [], []
+    labels = labels_of([doc.cats for doc in gold])
+    cats, verdicts, texts, by_rules = [], [], [], []
     for doc in nlp.pipe((unannotated(nlp, reference) for reference in gold), batch_size=64):
         cats.append(doc.cats)
         verdicts.append(doc._.predicted)
         texts.append(doc._.redacted)
-    labels, known = labels_of([doc.cats for doc in gold]), labels_of(cats)
+        if not doc.cats and doc._.labels is not None:
+            by_rules.append(rule_answers(doc))
+    known = labels_of(cats)
+    if not known and by_rules:
+        cats, known = rule_cats(nlp, labels, by_rules), labels
     if not known:
-        raise InputError("The pipeline writes no doc.cats, so it has no classifier to judge.")
+        raise InputError("The pipeline has neither clinnlp_labels nor a classifier, so it labels nothing.")
     if unknown := [label for label in labels if label not in known]:
         raise InputError(f"The pipeline has no label {unknown[0]!r}. Its labels are: {', '.join(known)}")
     pipes = [pipe for _, pipe in nlp.pipeline]
@@ -72,7 +80,7 @@ def score_categories(nlp: Language, gold: list[Doc]) -> Scored:
     scores = np.array([[row.get(label, 0.0) for label in labels] for row in cats])
     # A multi-label model stays one, even if each text of this corpus happens to have one label.
     sums_to_one = np.isclose(np.median([sum(row.values()) for row in cats]), 1, atol=1e-4)
-    exclusive = is_exclusive(truth) and not thresholds and bool(sums_to_one)
+    exclusive = is_exclusive(truth) and not thresholds and not by_rules and bool(sums_to_one)
     predicted = np.arange(len(labels)) == scores.argmax(axis=1)[:, None] if exclusive else scores >= 0.5
     for row, verdict in enumerate(verdicts):
         if verdict is not None and not exclusive:
@@ -80,10 +88,19 @@ def score_categories(nlp: Language, gold: list[Doc]) -> Scored:
     records = [attrs.result(doc, RECORD, row) for row, doc in enumerate(gold, 1)]
     # Where every report is a file of its own, record numbers tell nothing apart.
     records = records if len(set(records)) == len(records) else []
-    repeats = [attrs.result(doc, REPEATS_TRAINING, False) for doc in gold]
+    repeats = [] if by_rules else [attrs.result(doc, REPEATS_TRAINING, False) for doc in gold]
     truth = np.nan_to_num(truth) if exclusive else truth
     return Scored(
-        labels, truth, scores, predicted, exclusive, texts.__getitem__, records, repeats, thresholds
+        labels,
+        truth,
+        scores,
+        predicted,
+        exclusive,
+        texts.__getitem__,
+        records,
+        repeats,
+        thresholds,
+        bool(by_rules),
     )
 
 
@@ -100,6 +117,9 @@ def evaluate_scores(scored: Scored, title: str) -> Evaluation:
     ]
     # Only the page quotes reports. Scores get logged, committed and sent on without being read.
     quotes = [scored.redacted_text(row) for row, _, _ in _worst_errors(scored)]
+    curves = (
+        () if scored.by_rules else plots.curves(scored.labels, scored.truth, scored.scores, scored.predicted)
+    )
     page = render_page(
         "evaluation/categories.html",
         title=title,
@@ -107,7 +127,8 @@ def evaluate_scores(scored: Scored, title: str) -> Evaluation:
         scores=scores,
         quotes=[text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]} ..." for text in quotes],
         rate_names=RATE_NAMES,
-        plots=plots.curves(scored.labels, scored.truth, scored.scores, scored.predicted),
+        by_rules=scored.by_rules,
+        plots=curves,
     )
     lines = (
         {

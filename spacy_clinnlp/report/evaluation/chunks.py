@@ -42,13 +42,14 @@ def evaluate_chunks(nlp: Language, gold: list[Doc]) -> Evaluation:
         summary.append([title, f"{row['chunks']:,}", *(f"{row[n]:.4f}" if n in row else "" for n in names)])
     sentences = [list(_columns(example)) for example in examples]
     confusions = Counter(row[-2:] for rows in sentences for row in rows if row[-2] != row[-1])
+    commonest = [[*tags, f"{count:,}"] for tags, count in confusions.most_common(_CONFUSIONS)]
     page = render_page(
         "evaluation/chunks.html",
         title="Chunker evaluation",
         scores=scores,
         names=names,
         summary=summary,
-        confusions=confusions.most_common(_CONFUSIONS),
+        confusions=[["Gold", "Predicted", "Tokens"], *commonest],
     )
     lines = "".join("".join(" ".join(row) + "\n" for row in rows) + "\n" for rows in sentences)
     return Evaluation(scores, page, summary, lines)

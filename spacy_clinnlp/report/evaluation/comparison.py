@@ -1,15 +1,13 @@
-"""Compares classifier settings on a training corpus, and gives the winner as a config."""
+"""Compares classifier settings on a training corpus."""
 
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from spacy import util
 from spacy.language import Language
 from tqdm import tqdm
 
-import spacy_clinnlp
 from spacy_clinnlp.corpus.store import read_docs
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.ml.textcat.dataset import Dataset, scarce_labels
@@ -21,9 +19,7 @@ from spacy_clinnlp.pipeline.textcat.dataset import read_dataset, redacts
 from spacy_clinnlp.report.evaluation.categories import RATE_NAMES
 from spacy_clinnlp.report.frame import COLOURS, plot, render_page
 from spacy_clinnlp.tables.models import pipes_made_by
-from spacy_clinnlp.tables.reading.sources import reading
 
-_FACTORY = "clinnlp_textcat"
 # A kernel SVM's time grows with the square of the rows.
 _MOST_ROWS_FOR_KERNELS = 5_000
 
@@ -36,23 +32,24 @@ class Ranked(NamedTuple):
 
 
 class Comparison(NamedTuple):
-    table: list[list[str]]
-    config: str
+    """`summary` is a table that fits a terminal."""
+
+    winner: Settings
+    summary: list[list[str]]
     page: str
     warnings: list[str]
 
 
 def compare(
+    nlp: Language,
     corpus: Path,
-    config: Path | None,
     vary: Sequence[str],
     *,
     folds: int | None,
     metric: str,
     allow_report_data: bool,
 ) -> Comparison:
-    nlp = _base_pipeline(config)
-    classifier: TextClassifier = pipes_made_by(nlp, _FACTORY)[0]
+    classifier: TextClassifier = pipes_made_by(nlp, "clinnlp_textcat")[0]
     base = classifier.settings
     allow_report_data = allow_report_data or base.allow_report_data
     gold = read_docs(corpus, nlp.vocab)
@@ -74,39 +71,8 @@ def compare(
     ranking.sort(key=lambda ranked: (bool(ranked.objection), -ranked.trial.mean(metric)))
     warnings = scarce_labels(data.labels, data.truth)
     table = _table(ranking, metric)
-    winner = ranking[0].trial.settings
-    return Comparison(
-        table, _config(nlp, classifier.name, winner), _page(ranking, metric, table, data, warnings), warnings
-    )
-
-
-def _base_pipeline(config: Path | None) -> Language:
-    if config is None:
-        nlp = spacy_clinnlp.load(exclude=["clinnlp_chunker"])
-        nlp.add_pipe(_FACTORY)
-        weights = nlp.config["training"]["score_weights"]
-        weights.update({score: None for score in weights if not score.startswith("cats_")})
-        nlp.config["training"].update(max_steps=1, before_to_disk={"@callbacks": "clinnlp.forget_paths.v1"})
-        return nlp
-    with reading(config):
-        text = config.read_text(encoding="utf-8-sig")
-    try:
-        nlp = util.load_model_from_config(util.load_config_from_str(text), auto_fill=True)
-    except InputError:
-        raise
-    except (ValueError, KeyError):
-        raise InputError(f"{config}: is not a valid spaCy config. `spacy debug config` says why.") from None
-    if not pipes_made_by(nlp, _FACTORY):
-        raise InputError(f"{config}: its pipeline has no {_FACTORY}.")
-    return nlp
-
-
-def _config(nlp: Language, name: str, settings: Settings) -> str:
-    config = nlp.config.copy()
-    config["components"][name].update(
-        settings.model_dump(mode="json"), allow_report_data=bool(settings.report_data)
-    )
-    return f"{config.to_str(interpolate=False)}\n"
+    page = _page(ranking, metric, table, data, warnings)
+    return Comparison(ranking[0].trial.settings, [row[:4] for row in table], page, warnings)
 
 
 def _table(ranking: Sequence[Ranked], metric: str) -> list[list[str]]:
@@ -137,7 +103,7 @@ def _page(
         "evaluation/comparison.html",
         title="Classifier comparison",
         styles=["evaluation/page.css"],
-        table=table,
+        ranking=table,
         warnings=warnings,
         texts=len(data.samples),
         folds=len(trials[0].by_fold),

@@ -1,4 +1,4 @@
-"""What `clinnlp explain` shows: a model's top terms, or what drove one text's scores."""
+"""What `clinnlp explain` shows: a classifier's top terms, or what decided one text's labels."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
@@ -12,6 +12,7 @@ from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.ml.textcat.attribution import MOST_TRIED, Effects, drivers, term_effects
 from spacy_clinnlp.ml.textcat.safety import CRITICAL_FLOOR
 from spacy_clinnlp.pipeline.textcat.classifier import TextClassifier
+from spacy_clinnlp.report.review.summary import summarize
 from spacy_clinnlp.tables.models import pipes_made_by
 from spacy_clinnlp.text.words import WORD
 
@@ -22,9 +23,7 @@ Section = tuple[str, list[list[str]]]
 def top_terms(nlp: Language, count: int) -> Iterator[Section]:
     classifiers = pipes_made_by(nlp, "clinnlp_textcat")
     if not classifiers:
-        raise InputError(
-            "Top terms need a pipeline with clinnlp_textcat. For any other classifier, give a text."
-        )
+        raise InputError("Top terms need a pipeline with clinnlp_textcat. For any other, give a text.")
     for classifier in classifiers:
         for label, effects in term_effects(classifier.require_model()).items():
             yield label, _for_and_against(effects, count)
@@ -34,13 +33,29 @@ def explain_text(nlp: Language, text: str, count: int) -> Iterator[Section]:
     if not any(map(str.isalnum, text)):
         raise InputError("The text has no words to explain.")
     doc = nlp(text)
-    if not doc.cats:
-        raise InputError("The pipeline writes no doc.cats, so it has no classifier to explain.")
+    if doc._.labels is not None:
+        yield _explain_rules(doc)
+    elif not doc.cats:
+        raise InputError("The pipeline has neither clinnlp_labels nor a classifier, so it labels nothing.")
     classifiers = pipes_made_by(nlp, "clinnlp_textcat")
     for classifier in classifiers:
         yield from _explain_ours(classifier, doc, count)
-    if not classifiers:
+    if doc.cats and not classifiers:
         yield from _explain_any(nlp, doc, count)
+
+
+def _explain_rules(doc: Doc) -> Section:
+    """What the review page shows beside a report."""
+    summary = summarize(doc)
+    rows = [
+        [label.name, mention.status, mention.text, ", ".join(mention.details)]
+        for label in summary.labels
+        for mention in label.mentions
+    ]
+    rows += [[one.label, "not counted", one.text, ", ".join(one.details)] for one in summary.ignored]
+    rows += [["", "not recognized", quote.text, ""] for quote in summary.quotes if quote.is_unrecognized]
+    heading = f"By the rules: {summary.verdict_name.lower()}. {summary.reason}"
+    return heading.rstrip(), [["Label", "Status", "Words", "Details"], *rows]
 
 
 def _by_score(doc: Doc, labels: Sequence[str]) -> list[str]:
