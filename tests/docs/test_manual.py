@@ -1,0 +1,145 @@
+"""The manual's links, options and examples. Those with `>>>` are doctests, and pytest runs them itself."""
+
+import csv
+import os
+import re
+import shlex
+import subprocess
+import sys
+import zipfile
+from itertools import islice
+from pathlib import Path
+
+import pytest
+import typer
+from typer.testing import CliRunner
+
+from spacy_clinnlp.cli.app import build_app
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
+# An example that needs a download, a clone or the reader's own data has this comment above it.
+BLOCK = re.compile(r"^(<!-- not run -->\n)?```(\w+)\n(.*?)^```", re.DOTALL | re.MULTILINE)
+OPTIONS = {
+    name: {option for parameter in command.params for option in parameter.opts if option.startswith("-")}
+    for name, command in typer.main.get_command(build_app()).commands.items()
+}
+
+
+def read(path):
+    return path.read_text(encoding="utf-8")
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", BLOCK.sub("", read(page)), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", BLOCK.sub("", read(page))):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
+
+
+def test_the_readme_lists_every_page():
+    assert [page.name for page in ROOT.glob("docs/*.md") if f"(docs/{page.name})" not in read(PAGES[0])] == []
+
+
+def test_every_option_is_in_the_manual_and_every_one_there_exists():
+    manual = "\n".join(map(read, PAGES)).replace("\\\n", "")
+    assert set().union(*OPTIONS.values()) - set(re.findall(r"--?[a-z-]+", manual)) <= {"--output"}
+    for command, rest in re.findall(rf"\bclinnlp ({'|'.join(OPTIONS)}) ([^`#\n]*)", manual):
+        assert set(re.findall(r"(?<!\S)--?[a-z-]+", rest)) <= OPTIONS[command], rest
+
+
+@pytest.fixture
+def follow(tmp_path, monkeypatch):
+    """Does what a page says, in a folder with the files that it takes the reader to have."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path / "installed")
+    with (ROOT / "assets" / "sample_reports.csv").open(encoding="utf-8", newline="") as sample:
+        rows = list(islice(csv.reader(sample), 61))
+    with Path("reports.csv").open("w", encoding="utf-8", newline="") as table:
+        csv.writer(table).writerows(rows)
+    Path("lines.csv").write_text("accession,line,text\n7,2,pneumothorax.\n7,1,There is no\n", "utf-8")
+
+    def follow_page(name):
+        printed, text = [], read(ROOT / "docs" / name)
+        for block in BLOCK.finditer(text):
+            is_skipped, language, code = block.groups()
+            if is_skipped or code.startswith(">>>"):
+                continue
+            if language == "sh":
+                printed += [run(*shlex.split(line)) for line in code.splitlines()]
+            elif language == "python":
+                exec(code, {})
+            elif language in ("toml", "json"):
+                file = re.findall(rf"\w+\.{language}", text[: block.start(3)] + code.partition("\n")[0])[-1]
+                Path(file).write_text(code, "utf-8")
+        return " ".join("".join(printed).split())
+
+    yield follow_page
+    sys.modules.pop("en_clinnlp_mine", None)
+
+
+def run(program, *arguments):
+    if program == "clinnlp":
+        result = CliRunner().invoke(build_app(), arguments, catch_exceptions=False)
+        assert result.exit_code == 0, result.output
+        return result.output
+    if program == "pip":
+        # pip would fetch the dependencies. Unpacking the model's wheel installs it without them.
+        with zipfile.ZipFile(arguments[-1]) as wheel:
+            wheel.extractall("installed")
+        sys.path_importer_cache.pop(str(Path("installed").absolute()), None)
+        return ""
+    command, environment = [sys.executable, "-m", program, *arguments], {**os.environ, "PYTHONUTF8": "1"}
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", env=environment)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def table(name):
+    with Path(name).open(encoding="utf-8-sig", newline="") as stream:
+        return list(csv.DictReader(stream))
+
+
+@pytest.mark.parametrize(
+    ("page", "expected"),
+    [
+        ("getting-started.md", ["schwannoma present", "pneumothorax absent pneumo", "Wrote labels.xlsx"]),
+        ("commands.md", ["Identifiers replaced", "winner", "Wrote scores.json", "nodule uncertain"]),
+        ("files.md", ["1 report in"]),
+        ("rules.md", ["schwannoma absent", "“Not a trace of”", "By the rules: normal"]),
+        ("migrating.md", ["absent schwannoma", "Wrote chexpert.csv"]),
+    ],
+)
+def test_the_examples_run(follow, page, expected):
+    printed = follow(page)
+    assert [words for words in expected if words not in printed] == []
+
+
+def test_the_training_page_leads_to_a_package_that_runs(follow, tmp_path):
+    Path("mine").mkdir()
+    Path("mine/rules.toml").write_text("[findings.all_clear]\nregex = 'clear\\.$'\nabnormal = false", "utf-8")
+    follow("training.md")
+    assert run("spacy", "project", "run", "all", "mine").count("nothing changed") == 3
+
+    given, results = table("reports.csv"), table("labels.csv")
+    pairs = zip(given, results, strict=True)
+    assert sum(one["abnormal"] == other["abnormal_predicted"] for one, other in pairs) > 54
+    assert "all_clear" in results[0]
+    assert "Trained on 42 texts" in read(Path("mine/package/MODEL_CARD.md"))
+
+    files = [path for path in Path("installed").rglob("*") if path.suffix != ".pyc" and path.is_file()]
+    installed = b"".join(path.read_bytes().lower() for path in files)
+    assert b"requires-dist: spacy-clinnlp==" in installed
+    numbers = [row["mrn"] for row in given if len(row["mrn"]) > 7]
+    private = [*numbers, "train.spacy", "rules.toml", tmp_path.name]
+    assert [word for word in private if word.lower().encode() in installed] == []
+    with zipfile.ZipFile(next(Path("mine/package").glob("spacy_clinnlp-*"))) as ours:
+        listed = ours.read(next(name for name in ours.namelist() if name.endswith("RECORD"))).decode()
+        assert [line.partition(",")[0] for line in listed.splitlines()] == ours.namelist()
+        assert "spacy_clinnlp/default.cfg" in listed and "entry_points.txt" in listed
