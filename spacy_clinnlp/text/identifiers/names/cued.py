@@ -103,6 +103,10 @@ def _fits_title(sheet: Sheet, title: int, first: int) -> bool:
         is_subject = is_subject and not marks[title - 1] & STOP
         return bool(word & NAMED or not word & COMMON or (is_subject and not word & PERSON_VERB))
     if word & CAPITAL:
+        # In "told nurse Patience" nothing but a name explains the capital.
+        is_chosen = marks[title] & LOWER and not is_short and sheet.is_near(first)
+        if is_chosen and not word & (MEDICAL | DEPARTMENT | STAFF | ORDINARY | REGION | TERM):
+            return True
         return bool(
             word & PROPER or (word & NAMED and not (marks[title] & UPPER and word & (COMMON | MEDICAL)))
         )
@@ -211,6 +215,8 @@ def _is_called(sheet: Sheet, cue: int, first: int, end: int) -> bool:
 
 
 def _fills_name_field(sheet: Sheet, first: int, whole: list[int]) -> bool:
+    if sheet.marks[first] & LETTER and not whole[0] & (STOP | MEDICAL | EPONYM | DEPARTMENT):
+        return True
     if any(marks & (NAMED | STRANGE) and not marks & STOP for marks in whole):
         return True
     if whole[0] & (STOP | DEPARTMENT):

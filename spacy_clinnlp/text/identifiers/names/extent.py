@@ -194,7 +194,7 @@ def _continues(sheet: Sheet, i: int, shape: int, count: int, trusted: bool, is_d
         return count < 3 and (
             not marks & COMMON or (count < 2 and (trusted or not sheet.marks[i + 1] & ALPHA))
         )
-    if marks & STRANGE:
+    if marks & STRANGE or (trusted and not count):
         return count < 2
     is_last = not sheet.marks[i + 1] & ALPHA or bool(sheet.marks[i + 1] & PERSON_VERB)
     follows_given = is_last and sheet.marks[i - 1] & (GIVEN | COMMON) == GIVEN
