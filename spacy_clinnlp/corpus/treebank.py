@@ -49,8 +49,9 @@ def read_treebank(path: Path) -> list[Doc]:
     """One Doc for each tree of a file, or of the .xml, .tree and .mrg files in a tar archive."""
     vocab, docs = Vocab(), []
     for name, data in _files(path):
+        is_xml = name.lower().endswith(".xml")
         try:
-            trees = _xml_trees(data) if name.endswith(".xml") else bracketed_trees(data.decode("utf-8-sig"))
+            trees = _xml_trees(data) if is_xml else bracketed_trees(data.decode("utf-8-sig"))
         except (ValueError, ElementTree.ParseError) as error:
             raise InputError(f"{name}: {error}") from None
         for tree in filter(_is_bracketed, trees):
@@ -77,7 +78,7 @@ def _files(path: Path) -> Iterator[tuple[str, bytes]]:
             return
         with tarfile.open(path) as archive:
             for member in archive:
-                if member.name.endswith((".xml", ".tree", ".mrg")) and (
+                if member.name.lower().endswith((".xml", ".tree", ".mrg")) and (
                     stream := archive.extractfile(member)
                 ):
                     yield f"{path}/{member.name}", stream.read()

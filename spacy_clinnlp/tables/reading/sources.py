@@ -94,7 +94,10 @@ def reading(name: str | Path) -> Iterator[None]:
     except (EOFError, zlib.error, zipfile.BadZipFile, gzip.BadGzipFile, tarfile.TarError):
         raise InputError(f"{name}: the archive is damaged or cut short.") from None
     except OSError as error:
-        raise InputError(f"{name}: {error.strerror or 'cannot be read'}.") from None
+        # Windows words `strerror` in several ways, and in the user's language.
+        raise InputError(
+            f"{name}: {os.strerror(error.errno) if error.errno else 'cannot be read'}."
+        ) from None
     except UnicodeError:
         raise InputError(f"{name}: cannot be decoded. Give its encoding with --encoding.") from None
 
