@@ -1,5 +1,6 @@
 """The peers on the same data, and by the same scoring, as accuracy.reading and accuracy.redaction."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -95,5 +96,9 @@ def _redaction(find: peers.Finder, data: Path) -> Iterator[Figure]:
         yield Figure(f"{name}: recall", score.recall, note=note)
     clean = [report.text for report in openi.reports(data) if report.is_test]
     # A word counts once, though Presidio's ranges may overlap.
-    masked = sum(len(redaction_sets.errors(text, [], find(text))[2]) for text in clean)
+    masked = sum(
+        any(start < word.end() and word.start() < end for start, end in found)
+        for text, found in zip(clean, map(find, clean), strict=True)
+        for word in re.finditer(r"\S+", text)
+    )
     yield Figure("Open-i test: % of words masked", 100 * masked / sum(len(text.split()) for text in clean))

@@ -5,6 +5,7 @@
 `--corpus` holds what the project's convert steps make. Pass `--bfloat16` on a processor that has it.
 """
 
+import json
 import subprocess
 import sys
 from functools import partial
@@ -14,6 +15,7 @@ from typing import Annotated, Any, NamedTuple
 import typer
 from spacy.cli.train import train
 
+from benchmarks.figure import Figure
 from benchmarks.timing.clocks import clocked
 from benchmarks.training import CONFIGS
 
@@ -57,6 +59,7 @@ def main(
     output: Annotated[Path, typer.Option()],
     vectors: Path | None = None,
     bfloat16: bool = False,
+    retrain: Annotated[bool, typer.Option(help="With --no-retrain, score the models in --output.")] = True,
 ) -> None:
     for name in names:
         run, folder = RUNS[name], output / name
@@ -66,11 +69,18 @@ def main(
         }
         if run.config.startswith("transformers"):
             overrides["vars.bfloat16"] = bfloat16
-        seconds = clocked(partial(train, CONFIGS / run.config, folder, overrides=overrides)).seconds
-        print(f"{name}: trained in {seconds:.0f} s of CPU time", flush=True)
+        if retrain:
+            timing = clocked(partial(train, CONFIGS / run.config, folder, overrides=overrides))
+            print(Figure(f"{name}: training, seconds", timing.seconds), flush=True)
         test, scores = corpus / run.corpus / "test.spacy", folder / "scores.json"
         evaluate = ["evaluate", folder / "model-best", test, "-o", scores]
         subprocess.run([sys.executable, "-m", "spacy_clinnlp", *evaluate], check=True)
+        if name == "gru":
+            auc = json.loads(scores.read_bytes())["auc"]["value"]
+            print(Figure("Toxic comments, the best recurrent model, mean ROC AUC", auc, at_least=0.965))
+        elif name == "transformer-chunker":
+            f1 = json.loads(scores.read_bytes())["f1"]
+            print(Figure("CoNLL-2000 F1, transformer", f1, at_least=0.955, aim=0.975))
 
 
 if __name__ == "__main__":

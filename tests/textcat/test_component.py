@@ -249,3 +249,20 @@ def test_it_names_the_component_that_it_needs(cxr, needed):
 def test_a_misspelt_setting_is_named():
     with pytest.raises(InputError, match=r"features\.ngram: no such setting"):
         spacy.blank("en").add_pipe("clinnlp_textcat", config={"features": {"ngram": 2}})
+
+
+def test_a_batch_gives_what_single_texts_give(cxr):
+    texts = [NODULE, "", NORMAL, "...", "Große Lunge."] * 4
+    assert [(doc.cats, doc._.predicted) for doc in cxr.pipe(texts)] == [
+        (doc.cats, doc._.predicted) for doc in map(cxr, texts)
+    ]
+
+
+def test_a_failing_text_costs_only_itself(cxr_path):
+    nlp = spacy.load(cxr_path)
+    docs = [nlp(NODULE), nlp.make_doc("The rules have not read this."), nlp(NORMAL)]
+    nlp.select_pipes(enable="clinnlp_textcat")
+    with pytest.raises(InputError, match="needs"):
+        list(nlp.pipe(docs))
+    nlp.set_error_handler(spacy.util.ignore_error)
+    assert [doc.text for doc in nlp.pipe(docs)] == [NODULE, NORMAL]
