@@ -52,11 +52,14 @@ class Labels(RuleComponent[VerdictRule]):
         sections = list(zip(results.get("sections", ()), results.get("section_bodies", ()), strict=True))
         standing = sentence_standing(words, bounds, sections, self.ignored_sections)
         letters, ruled_out = self._vocabulary.letters(words.lower)
+        masked = set()
         for start, end, kind, _ in attrs.identifiers(doc):
             first, last = words.covering(start, end)
             # One word alone keeps its letter: a rare diagnosis that was taken for a name is not normal.
             if last - first > 1 or kind == "date":
                 mark(letters, first, last, FILLER if kind in ("date", "age") else CLERICAL)
+            else:
+                masked.add(first)
         for (start, _, category), body in sections:
             first, last = words.covering(start, body)
             if category == "signature":
@@ -67,7 +70,7 @@ class Labels(RuleComponent[VerdictRule]):
                 # An unknown heading may be a statement, so all but its unfamiliar words are judged.
                 letters[first:last] = [FILLER if one == UNKNOWN else one for one in letters[first:last]]
 
-        report = Report(words, bounds, standing, letters)
+        report = Report(words, bounds, standing, letters, masked)
         stored = attrs.span_results(doc)
         for span in attrs.read_spans(doc, "findings"):
             start, end = words.covering(span.start_char, span.end_char)

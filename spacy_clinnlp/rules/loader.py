@@ -3,7 +3,8 @@
 import json
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -84,8 +85,15 @@ def apply_changes(
         old = changed.pop(name, None)
         if change is None or change is False:
             if old is None:
-                raise InputError(f"{source}: rule '{name}' cannot be switched off: there is no such rule")
+                raise InputError(
+                    f"{source}: rule '{name}' cannot be switched off: {_no_such('rule', name, rules)}"
+                )
         elif isinstance(change, Mapping):
+            if old is None and "add_phrases" in change:
+                raise InputError(
+                    f"{source}: rule '{name}', field 'add_phrases': {_no_such('rule', name, rules)}"
+                    " A new rule takes 'phrases'."
+                )
             changed[name] = _changed_rule(old, change, schema, where=f"{source}: rule '{name}'")
         else:
             raise InputError(f"{source}: rule '{name}': expected a table of fields, or false")
@@ -104,4 +112,15 @@ def _changed_rule(old: Rule | None, change: Mapping[str, Any], schema: type[AnyR
     except ValidationError as error:
         problem = error.errors()[0]
         field = f", field '{'.'.join(map(str, problem['loc']))}'" if problem["loc"] else ""
-        raise InputError(f"{where}{field}: {problem['msg'].removeprefix('Value error, ')}") from None
+        if problem["type"] == "extra_forbidden":
+            message = _no_such("field", str(problem["loc"][-1]), [*schema.model_fields, "add_phrases"])
+        elif problem["type"] == "tuple_type":
+            message = "expected a list, in square brackets"
+        else:
+            message = problem["msg"].removeprefix("Value error, ").replace("Input should be", "expected")
+        raise InputError(f"{where}{field}: {message}") from None
+
+
+def _no_such(what: str, name: str, known: Iterable[str]) -> str:
+    close = get_close_matches(name, list(known), n=1, cutoff=0.75)
+    return f"there is no such {what}." + (f" Did you mean '{close[0]}'?" if close else "")

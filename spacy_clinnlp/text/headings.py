@@ -309,6 +309,9 @@ def _stands_apart(words: Words, start: int, end: int) -> bool:
         return words.cased[start][0].isupper() or following[0].isupper() or words.lower[start] in _PRIORITY
     if following in ".-–—":
         return words.begins_line(start) and (following == "." or words.gap(end + 1) != "")
+    if words.gap(end) not in ("", " ") and words.cased[start][0].isupper() and following[0].isupper():
+        # A tab or a run of spaces stands for the colon.
+        return True
     return (
         words.cased[start].isupper()
         and len(words.cased[start]) > 3

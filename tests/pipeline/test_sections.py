@@ -33,6 +33,7 @@ def sections_of(doc):
             ],
         ),
         ("INDICATON: Pneumonia?\nIMPRESION: Clear lungs.", ["INDICATON=indication", "IMPRESION=impression"]),
+        ("Findings  Clear lungs.\nImpression\tNormal.", ["Findings=findings", "Impression=impression"]),
         ("TECHNIQUE AND FINDINGS: Two views show a left effusion.", ["TECHNIQUE AND FINDINGS=findings"]),
         ("findings: clear lungs impression: normal", ["findings=findings", "impression=impression"]),
         ("**Findings:** Clear.\n## Impression\nNormal.", ["Findings=findings", "Impression=impression"]),

@@ -7,6 +7,7 @@ from typing import Any
 
 from spacy_clinnlp.text.labels.letters import (
     ALARM,
+    ANATOMY,
     CLERICAL,
     CUE,
     FAVOURABLE,
@@ -30,12 +31,19 @@ _STATEMENT = frozenset([NORMAL, FAVOURABLE, STEADY, CUE, FINDING, ALARM, VERB])
 _RANK = {"unrecognized": 0, "absent": 0, "uncertain": 1, "present": 2}
 # Evidence quotes this many characters on each side, so a run-on sentence is not copied for every mention.
 _CONTEXT = 250
+_LONGEST_ACRONYM = 4
 
 
 class Report:
-    """`bounds` holds each sentence's first word and then the end. `letters` is changed in place."""
+    """`bounds` holds each sentence's first word and then the end. `letters` is changed in place.
 
-    def __init__(self, words: Words, bounds: list[int], standing: list[int], letters: list[str]) -> None:
+    `masked` holds the words that redaction took for an identifier of one word.
+    """
+
+    def __init__(
+        self, words: Words, bounds: list[int], standing: list[int], letters: list[str], masked: set[int]
+    ) -> None:
+        self.masked = masked
         self.words, self.bounds, self.standing, self.letters = words, bounds, standing, letters
         self.evidence: dict[str, list[tuple[str, int, int, int, int]]] = {}
 
@@ -86,14 +94,31 @@ class Report:
             if FINDING in text:
                 # A finding is described in any words, but "a pacemaker and a schwannoma" is two things.
                 is_unrecognized = ALARM in text and any(map(names_disease, self._alarms(sentence, text)))
+            elif is_glanced:
+                is_unrecognized = looks_clinical(text)
             else:
-                is_unrecognized = looks_clinical(text) if is_glanced else not is_recognized(text)
+                if CLERICAL in text and UNKNOWN in text and ANATOMY not in text:
+                    text = self._without_names(bounds[sentence], text)
+                is_unrecognized = not is_recognized(text)
             if is_unrecognized:
                 self.add((ABNORMAL,), "unrecognized", bounds[sentence], bounds[sentence + 1])
         body = "".join(judged)
         if ABNORMAL in self.evidence:
             return None if FINDING not in letters and _is_foreign(body) else True
         return False if NORMAL in body or RULED_OUT in body or FAVOURABLE in body else None
+
+    def _without_names(self, first: int, letters: str) -> str:
+        """The letters of a message, whose names are unfamiliar words too. "Dr. Lee sees a bezoar" has one."""
+        return "".join(
+            CLERICAL if letter == UNKNOWN and i > first and self._is_name(i) else letter
+            for i, letter in enumerate(letters, first)
+        )
+
+    def _is_name(self, i: int) -> bool:
+        before, word = self.words.cased[i - 1 : i + 1]
+        is_proper = word[0].isupper() and (len(word) <= _LONGEST_ACRONYM or not word.isupper())
+        follows_title = before == "." and self.letters[i - 2] == CLERICAL
+        return i in self.masked or (is_proper and (before.isalpha() or before == "," or follows_title))
 
     def _alarms(self, sentence: int, letters: str) -> Iterator[str]:
         lower = self.words.lower[self.bounds[sentence] : self.bounds[sentence + 1]]

@@ -61,8 +61,7 @@ def is_recognized(sentence: str) -> bool:
 
 def _judge(sentence: str) -> bool:
     if CLERICAL in sentence:
-        # Names and places of work are unfamiliar words too. A finding would come with a part of the body.
-        if ANATOMY not in sentence:
+        if ANATOMY not in sentence and UNKNOWN not in sentence:
             return True
         sentence = sentence.replace(CLERICAL, PROCEDURE)
     for clause in _clauses(sentence):
