@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from spacy_clinnlp.tables.labelling.documents import batches
 from spacy_clinnlp.tables.labelling.labeller import Labeller
 from spacy_clinnlp.tables.labelling.layout import Settings
+from spacy_clinnlp.tables.labelling.memory import rare_collections
 from spacy_clinnlp.tables.models import DEFAULT_MODEL, ModelOptions
 from spacy_clinnlp.tables.reading import columns
 from spacy_clinnlp.tables.reading.formats.values import cell_text
@@ -41,6 +42,7 @@ class FramePlan:
     reading: ReadOptions
     settings: Settings
 
+    @rare_collections()
     def label(self, records: Iterable[Sequence[Any]]) -> "pa.Table":
         """One row of results for each record, which holds the cells of the `read` columns."""
         import pyarrow as pa

@@ -1,3 +1,5 @@
+import gc
+
 import pandas as pd
 import pytest
 
@@ -33,3 +35,9 @@ def test_an_empty_frame_has_the_columns(reports):
 def test_an_unknown_column_is_named(reports):
     with pytest.raises(InputError, match="no column 'body'"):
         label_reports(reports, text_columns="body")
+
+
+def test_the_garbage_collector_is_left_as_it_was(reports):
+    before = gc.get_threshold()
+    label_reports(reports)
+    assert gc.get_threshold() == before

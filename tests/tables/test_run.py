@@ -8,10 +8,11 @@ import spacy
 from spacy.language import Language
 from spacy.training import Example
 
+from spacy_clinnlp.tables import redact
 from spacy_clinnlp.tables.labelling import chexpert, labeller, memory
 from spacy_clinnlp.tables.labelling.layout import Settings
 from spacy_clinnlp.tables.models import ModelOptions
-from spacy_clinnlp.tables.records import Report
+from spacy_clinnlp.tables.records import ReadOptions, Report
 
 TABLE = """mrn,name,findings,impression
 00123,Zelda Quill,Seen with Dr. Quill. No pneumothorax.,8 mm left lung nodule. Recommend CT in 6 months.
@@ -284,3 +285,12 @@ def test_words_are_forgotten_and_results_stay_the_same(monkeypatch):
     strings = warm._nlp.vocab.strings
     assert warm(reports[:150]) + warm(reports[150:]) == expected
     assert "99000299" not in strings
+
+
+def test_redaction_alone_forgets_words_too(monkeypatch, write, tmp_path):
+    nlp = spacy.load("spacy_clinnlp")
+    monkeypatch.setattr(memory, "_WORDS_KEPT", -1)
+    monkeypatch.setattr(redact, "load_model", lambda _: nlp)
+    output = tmp_path / "out.txt"
+    redact.redact_files([write("a.txt", "MRN 99000299. Edema.")], output, None, ReadOptions(), ModelOptions())
+    assert output.read_text("utf-8") == "MRN XXXX. Edema." and "99000299" not in nlp.vocab.strings

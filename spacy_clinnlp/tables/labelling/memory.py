@@ -26,13 +26,16 @@ def word_zones(nlp: "Language") -> Callable[[], AbstractContextManager[Any]]:
 
 @contextmanager
 def rare_collections() -> Iterator[None]:
-    """For a process of our own. The collector's passes over spaCy and the rules take 7% of a run's time."""
+    """At Python's own pace, the collector spends much of a run going over spaCy and the rules."""
     thresholds = gc.get_threshold()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    # At exit Python goes over every object again, to free what the system is about to take back.
-    atexit.unregister(gc.freeze)
-    atexit.register(gc.freeze)
     try:
         yield
     finally:
         gc.set_threshold(*thresholds)
+
+
+def exit_without_collecting() -> None:
+    """For a command: at exit Python goes over every object, to free what the system is about to take back."""
+    atexit.unregister(gc.freeze)
+    atexit.register(gc.freeze)
