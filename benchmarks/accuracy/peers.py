@@ -87,7 +87,8 @@ def _redaction(find: peers.Finder, data: Path) -> Iterator[Figure]:
         ("ASQ-PHI held_out, as written", asq_phi, str),
         ("ASQ-PHI held_out, upper case", asq_phi, str.upper),
         ("ASQ-PHI held_out, lower case", asq_phi, str.lower),
-        ("Written notes, held_out", redaction_sets.written("held_out"), str),
+        ("Written notes, held_out", redaction_sets.written("written", "held_out"), str),
+        ("Awkward texts, held_out", redaction_sets.written("awkward", "held_out"), str),
         ("Templates, US census names, held_out", templates(american=True), str),
         ("Templates, other locales, held_out", templates(american=False), str),
     ]:

@@ -68,7 +68,7 @@ def run(bench: Bench) -> Iterator[Line]:
 
 
 def _few(name: str, tool: Pipeline, count: int, bench: Bench, **process: str) -> Iterator[Figure]:
-    reports, notes = bench.some(bench.reports, 2 * count), bench.some(bench.notes)[: 1 + count // 20]
+    reports, notes = bench.some(bench.reports, 2 * count), bench.some(bench.notes)[: max(1, count // 20)]
     passes = [Pass(reports[::2]), Pass(reports[1::2], one_by_one=True), Pass(notes)]
     batch, calls, long = time_passes(tool, passes, **process)
     yield rate(f"{name}: texts a second, {batch.texts:,} distinct reports", batch)
