@@ -225,7 +225,7 @@ commands:
         python -m spacy train configs/chunker/shipped.cfg --output training/shipped_chunker
         --paths.train corpus/treebanks/train.spacy --paths.dev corpus/treebanks/dev.spacy
       - >-
-        python -c "import shutil, sys; shutil.copyfile(*sys.argv[1:])"
+        python -m spacy_clinnlp.cli.project copy
         training/shipped_chunker/model-best/clinnlp_chunker/weights.bin spacy_clinnlp/weights/chunker.bin
 
   # roles: PubMed RCT

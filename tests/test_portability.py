@@ -47,13 +47,15 @@ if __name__ == "__main__":
 
 def test_commands_need_no_fork_locale_or_open_file(tmp_path):
     (tmp_path / "a.csv").write_text(REPORTS, encoding="utf-8")
+    (tmp_path / "b.csv").write_text("text,side\nLeft mass.,gauché\nRight mass.,droite\n", encoding="utf-8")
     (tmp_path / "commands.py").write_text(AS_ON_WINDOWS, encoding="utf-8")
     commands = [
         "run a.csv -o out.csv --mentions m.xlsx",
         "run a.csv -o out.csv --mentions m.parquet --workers 2",
         "redact a.csv -o texts --crosswalk c.jsonl",
         "redact a.csv",
-        "show a.csv -o page.html",
+        "show a.csv -o new/page.html",
+        "convert b.csv --label-column side --dev-share 0 --test-share 0 -o corpus",
     ]
     ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0", "PYTHONIOENCODING": "ascii"}
     done = subprocess.run(
@@ -63,7 +65,7 @@ def test_commands_need_no_fork_locale_or_open_file(tmp_path):
         capture_output=True,
     )
     assert done.returncode == 0, done.stderr
-    written = [(tmp_path / name).read_bytes() for name in ("out.csv", "texts/000001.txt", "page.html")]
+    written = [(tmp_path / name).read_bytes() for name in ("out.csv", "texts/000001.txt", "new/page.html")]
     for content in done.stdout, *written:
         assert "≥ 2 cm" in content.decode() and "Łuk" not in content.decode()
 
@@ -72,8 +74,6 @@ def test_commands_need_no_fork_locale_or_open_file(tmp_path):
 def test_project_commands_split_alike_on_windows(command):
     """There, spaCy leaves quotes on an argument. It starts no shell anywhere."""
     for line in command["script"]:
-        if "shutil.copyfile" in line:
-            pytest.xfail("on Windows the quoted program is only a string, and copies nothing")
         assert shlex.split(line, posix=False) == shlex.split(line)
         assert line.startswith("python -m ") and set(line).isdisjoint("*|<>&")
 
@@ -97,5 +97,5 @@ def test_dependencies_are_what_we_import(imported):
     core = list(map(Requirement, project["dependencies"]))
     extras = [Requirement(line) for lines in project["optional-dependencies"].values() for line in lines]
     assert imported <= {each.name for each in (*core, *extras)}
-    assert {each.name for each in core} - imported == {"negspacy", "build", "hatchling", "setuptools"}
+    assert {each.name for each in core} - imported == {"negspacy", "build", "setuptools"}
     assert all(">=" in str(each.specifier) for each in core)

@@ -1,5 +1,6 @@
 """The entry point: gathers the subcommands, and turns bad input into one line and an exit status."""
 
+import io
 import signal
 import sys
 import traceback
@@ -50,12 +51,17 @@ def _top(version: Annotated[bool, flag("--version", "Show the version and exit."
 
 def guarded(app: typer.Typer, name: str | None = None) -> None:
     """Run a command so that it ends with one line, and leaves no unfinished file."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A label may have letters that the console's code page lacks.
+        sys.stdout.reconfigure(errors="backslashreplace")
     # A scheduler stops a job with SIGTERM. As an exit, it clears away the drafts.
     before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         app(prog_name=name)
     except InputError as error:
         sys.exit(f"Error: {error}")
+    except ImportError as error:
+        sys.exit(f"Error: a package that this needs is missing or broken: {error}")
     except Exception as error:
         # The message of an unexpected error may quote a report, so only its place and type are shown.
         place = "".join(traceback.format_tb(error.__traceback__))

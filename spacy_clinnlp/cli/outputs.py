@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from spacy_clinnlp.tables.reading.sources import reading
 from spacy_clinnlp.tables.writing.atomic import whole_files
 
 
@@ -21,9 +20,6 @@ def beside(path: Path, *endings: str) -> list[Path]:
 @contextmanager
 def write_texts(outputs: Sequence[Path], inputs: Sequence[Path]) -> Iterator[list[str]]:
     """A list to fill with a text for each output. Bad paths are refused first; all are written or none."""
-    for output in outputs:
-        with reading(output.parent):
-            output.parent.mkdir(parents=True, exist_ok=True)
     with whole_files(outputs, inputs) as drafts:
         texts: list[str] = []
         yield texts

@@ -1,6 +1,7 @@
-"""The steps that only a project.yml calls: `python -m spacy_clinnlp.cli.project verify|train|package`."""
+"""The steps that only a project.yml calls: `python -m spacy_clinnlp.cli.project STEP`."""
 
 import json
+import shutil
 from pathlib import Path
 from typing import Annotated
 
@@ -48,8 +49,13 @@ def package(
     terminal.wrote(*package_model(model, scores, assets, output, name=name, version=version))
 
 
+def copy(source: Path, target: Path) -> None:
+    """Copy a file, on any system."""
+    shutil.copyfile(source, target)
+
+
 if __name__ == "__main__":
     app = new_app()
-    for step in verify, train, package:
+    for step in verify, train, package, copy:
         app.command()(step)
     guarded(app)

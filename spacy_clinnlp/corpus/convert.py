@@ -22,7 +22,6 @@ from spacy_clinnlp.ml.splits import assign_parts, link_rows, rarest_labels, word
 from spacy_clinnlp.ml.textcat.dataset import labels_of, require_both_sides, scarce_labels, truth_of
 from spacy_clinnlp.ml.textcat.settings import Decision
 from spacy_clinnlp.pipeline.textcat.dataset import GROUP
-from spacy_clinnlp.tables.reading.sources import reading
 from spacy_clinnlp.tables.records import ReadOptions
 from spacy_clinnlp.tables.writing.atomic import whole_files
 
@@ -120,10 +119,10 @@ def _divide(items: Sequence[_Item], shares: list[float], seed: int) -> Corpus:
 
 
 def write_corpus(corpus: Corpus, folder: Path, inputs: Sequence[Path]) -> None:
-    with reading(folder):
-        folder.mkdir(parents=True, exist_ok=True)
     with whole_files([folder / f"{part}.spacy" for part in corpus], inputs) as drafts:
         for docs, draft in zip(corpus.values(), drafts, strict=True):
+            # It holds the text unredacted.
+            draft.chmod(0o600)
             write_docs(docs, draft)
     for part in set(PARTS) - corpus.keys():
         # One left from an earlier split would overlap the new training part.

@@ -55,7 +55,7 @@ def _load(name: str) -> "Language":
         reason = next(
             (line.strip() for line in str(error).splitlines() if line.strip()), type(error).__name__
         )
-        raise InputError(f"--model {name}: cannot be loaded. {reason}") from None
+        raise InputError(f"The model {name} cannot be loaded. {reason}") from None
 
 
 def _ensure_redaction(nlp: "Language", settings: Mapping[str, Any]) -> None:

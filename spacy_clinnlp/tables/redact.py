@@ -21,10 +21,11 @@ from spacy_clinnlp.tables.models import REDACT, ModelOptions, load_model
 from spacy_clinnlp.tables.reading.reports import read_reports
 from spacy_clinnlp.tables.records import Columns, Notify, ReadOptions, Report, Row
 from spacy_clinnlp.tables.writing.atomic import check_outputs, whole_file
+from spacy_clinnlp.tables.writing.keys import encodable
 from spacy_clinnlp.tables.writing.writers import Write, open_table, table_ending
 
 _TEXTS: Columns = {"row": int, "text": str, "error": str}
-_CROSSWALK: Columns = {"row": int, "file": str, "record": int}
+_CROSSWALK: Columns = {"row": int, "source": str, "record": int}
 
 
 @rare_collections()
@@ -55,12 +56,13 @@ def redact_files(
                 rows = list(_rows(nlp, batch, tally, counts, reading.notify))
             write(rows)
             if locate:
-                places = zip(rows, batch, strict=True)
-                locate(
-                    [{"row": row["row"], "file": each.source, "record": each.record} for row, each in places]
-                )
+                locate(list(map(_place, rows, batch)))
             progress.update(len(batch))
     return tally, counts
+
+
+def _place(row: Row, report: Report) -> Row:
+    return {"row": row["row"], "source": encodable(report.source), "record": report.record}
 
 
 def _rows(
@@ -142,6 +144,7 @@ def _whole_folder(output: Path, inputs: Sequence[Path]) -> Iterator[Path]:
     if any(target.is_relative_to(path.resolve()) for path in inputs):
         raise InputError(f"{output}: is in an input folder. Name a folder outside it.")
     try:
+        target.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".", suffix=".part", dir=target.parent) as scratch:
             draft = Path(scratch, "texts")
             draft.mkdir()

@@ -46,7 +46,7 @@ def test_a_folder_gives_numbered_files_and_a_crosswalk():
     clinnlp("redact in -o out --crosswalk map.csv")
     assert sorted(path.name for path in Path("out").iterdir()) == ["000001.txt", "000002.txt"]
     assert Path("out/000001.txt").read_text(encoding="utf-8") == REDACTED
-    assert [Path(row["file"]).name for row in rows("map.csv")] == ["a_zyxtrovich.txt", "b.txt"]
+    assert [Path(row["source"]).name for row in rows("map.csv")] == ["a_zyxtrovich.txt", "b.txt"]
 
 
 def test_several_texts_in_one_file_stay_apart():

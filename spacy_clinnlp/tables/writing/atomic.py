@@ -17,8 +17,8 @@ def check_outputs(outputs: Sequence[Path], inputs: Iterable[str | Path] = ()) ->
     for output, target in zip(outputs, resolved, strict=True):
         if resolved.count(target) > 1:
             raise InputError(f"{output}: is named for two outputs.")
-        if not target.parent.is_dir():
-            raise InputError(f"{output}: the folder {output.parent} does not exist.")
+        if any(folder.is_file() for folder in target.parents):
+            raise InputError(f"{output}: its folder cannot be made, because a file has that name.")
         if not target.exists():
             continue
         if not target.is_file():
@@ -45,6 +45,7 @@ def whole_files(outputs: Sequence[Path], inputs: Iterable[str | Path] = ()) -> I
             for draft, target in zip(drafts, targets, strict=True):
                 # A file that was kept from other users stays so when it is replaced.
                 mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else 0o666
+                target.parent.mkdir(parents=True, exist_ok=True)
                 draft.touch(mode, exist_ok=False)
                 stack.callback(draft.unlink, missing_ok=True)
             yield drafts

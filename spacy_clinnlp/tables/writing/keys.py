@@ -71,7 +71,7 @@ class Keys:
         row: Row = {"row": number}
         for name, column in self.kept.items():
             if value := report.cells[name]:
-                row[column] = _encodable(value)
+                row[column] = encodable(value)
         for name, column in self.pseudonyms.items():
             if (value := report.cells[name]).strip():
                 row[column] = pseudonym(value, self._key)
@@ -84,11 +84,11 @@ class Keys:
         return row
 
     def crosswalk_row(self, keys: Row, report: Report) -> Row:
-        row = {"row": keys["row"], "source": _encodable(report.source), "record": report.record}
-        row.update((column, _encodable(report.cells[name])) for name, column in self._ids.items())
+        row = {"row": keys["row"], "source": encodable(report.source), "record": report.record}
+        row.update((column, encodable(report.cells[name])) for name, column in self._ids.items())
         row.update((column, keys[column]) for column in self.pseudonyms.values() if column in keys)
         return row
 
 
-def _encodable(value: str) -> str:
+def encodable(value: str) -> str:
     return value if value.isascii() else UNDECODED.sub("\ufffd", value)
