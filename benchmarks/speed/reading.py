@@ -30,8 +30,16 @@ def run(bench: Bench) -> Iterator[Line]:
     no_medspacy = list(peers.missing("medspaCy"))
     yield from no_medspacy
     # A lone line end is one of the stock tokenizer's special cases, and turns its cache off. Two are not.
-    lines = [text.replace("\n\n", "\n") for text in bench.reports]
-    corpora = {"distinct reports": lines, "with blank lines": bench.reports, "long notes": bench.notes}
+    lines, all_lines = (
+        [text.replace("\n\n", "\n") for text in each] for each in (bench.reports, bench.all_reports)
+    )
+    corpora = {
+        "distinct reports": lines,
+        "with blank lines": bench.reports,
+        "long notes": bench.notes,
+        "all of Open-i": all_lines,
+        "all of it with blank lines": bench.all_reports,
+    }
     for name, texts in corpora.items():
         trials = [partial(time_pass, tool, texts) for tool in (NEGSPACY, SAME_JOB, WHOLE)]
         peer, job, whole = fastest(bench.rounds, *trials)
@@ -40,7 +48,7 @@ def run(bench: Bench) -> Iterator[Line]:
         yield Figure(same, job.times(peer), at_least=2, aim=4, note=str(job))
         flags = time_pass(Pipeline(_LOAD_SAME_JOB, tools.read_flags), texts)
         yield Figure("  reading all five flags", flags.times(peer), note=str(flags))
-        if texts is not bench.reports and not no_medspacy:
+        if name in ("distinct reports", "long notes") and not no_medspacy:
             yield from _beside_medspacy(job, texts, bench)
         everything = f"The whole default pipeline, {name}: x negspaCy"
         yield Figure(everything, whole.times(peer), at_least=0.5, aim=1, note=str(whole))

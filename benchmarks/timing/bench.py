@@ -42,6 +42,13 @@ class Bench:
         return self.some(list(dict.fromkeys(each.text for each in openi.reports(self.data) if each.is_test)))
 
     @cached_property
+    def all_reports(self) -> Sequence[str]:
+        """With the training reports. A larger batch has a larger share of stock sentences."""
+        from benchmarks import openi
+
+        return self.some(list(dict.fromkeys(each.text for each in openi.reports(self.data))))
+
+    @cached_property
     def notes(self) -> Sequence[str]:
         """The tenth of MTSamples that was not read for any rule or word list."""
         return self.some(list(dict.fromkeys(corpora.long_notes(self.data)[5::10])))
