@@ -22,6 +22,8 @@ class Report(NamedTuple):
     is_test: bool
     is_abnormal: bool
     findings: frozenset[str]
+    # The file of findings leaves some reports out. Their `findings` are empty, whatever they say.
+    is_listed: bool
 
 
 @cache
@@ -37,5 +39,7 @@ def reports(data: Path) -> list[Report]:
         is_abnormal = any(term not in ("normal", "No Indexing") for term in cells["MeSH"].split(";"))
         findings = frozenset(label for column, label in FINDINGS.items() if labels.get(column) == "1")
         if body:
-            found.append(Report(report.text, body, int(cells["uid"]) % 3 == 0, is_abnormal, findings))
+            found.append(
+                Report(report.text, body, int(cells["uid"]) % 3 == 0, is_abnormal, findings, bool(labels))
+            )
     return found

@@ -78,6 +78,10 @@ def _reading(peer: str, data: Path) -> Iterator[Figure]:
     said = [label in positives for positives in found for label in labels]
     note = f"a list of {len(_TERMS)} terms, on the findings and impression"
     yield Figure("Open-i test: 13 findings, micro F1", f1_score(truth, said), note=note)
+    listed = [report.is_listed for report in test for _ in labels]
+    yield Figure(
+        "  on the reports that the file of findings lists", f1_score(truth, said, sample_weight=listed)
+    )
 
 
 def _redaction(find: peers.Finder, data: Path) -> Iterator[Figure]:

@@ -101,7 +101,13 @@ def _openi(nlp: Language, data: Path) -> Iterator[Figure]:
 
     yield Figure("Open-i test: 13 findings, micro F1", findings_f1(test), at_least=0.91, aim=0.94)
     yield Figure("  without stock wording", findings_f1(novel), note=f"{len(novel)} of {len(test)} reports")
-    yield Figure("  not counting findings that only a hedged reading names", findings_f1(test, _stated))
+    listed = [(report, doc) for report, doc in test if report.is_listed]
+    yield Figure(
+        "  on the reports that the file of findings lists", findings_f1(listed), note=f"{len(listed)} reports"
+    )
+    yield Figure(
+        "  there, not counting findings that only a hedged reading names", findings_f1(listed, _stated)
+    )
     yield Figure("Open-i test: abnormal, accuracy with no training", accuracy(test), at_least=0.94, aim=0.96)
     yield Figure("  without stock wording", accuracy(novel))
     sick = [doc._.is_abnormal is not False for report, doc in test if report.is_abnormal]

@@ -22,6 +22,7 @@ _RUN_ON = {
     "a run-on list": "no effusion, nodule or left rib fracture, ",
     "capitals": "LARGE MASS JOHN SMITH ",
     "digits": "12 3.4 5/6 78 mm ",
+    "short lines": "Denies:\n- fever\n",
     "ruled lines": "=-=-=-=-=-=-=-=-=-=\n",
 }
 

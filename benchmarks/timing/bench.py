@@ -1,4 +1,4 @@
-"""The settings of one run, and its texts. No rule or model was tuned on `reports` or `notes`."""
+"""The settings of one run, and its texts. Nothing was tuned on `reports`, nor for speed on `notes`."""
 
 import random
 import string

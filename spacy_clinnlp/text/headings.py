@@ -252,7 +252,10 @@ class HeadingFinder:
         is_first_line = section is not None and label.opening == section.body
         if not label.has_colon:
             is_title = all(word[0].isupper() or word in _SMALL_WORDS for word in cased)
-            has_text = label.body < len(words.lower) and not "".join(words.cased[label.body :][:8]).isupper()
+            has_text = (
+                label.body < len(words.lower)
+                and not "".join(words.cased[label.body : label.body + 8]).isupper()
+            )
             is_set_off = label.opening == 0 or words.gap(label.opening).count("\n") > 1
             is_set_off |= is_upper and (words.lower[label.opening - 1] == "." or len(lower) > 1)
             if not (

@@ -88,6 +88,7 @@ class Spelling:
 
     def _hash(self, codes: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
         sums = np.zeros(len(codes) + 1, np.uint64)
-        (codes.view(np.uint64) * self._powers[: len(codes)]).cumsum(out=sums[1:])
+        # numpy 1 counts in 32 bits on Windows.
+        (codes.astype(np.int64, copy=False).view(np.uint64) * self._powers[: len(codes)]).cumsum(out=sums[1:])
         hashes = (sums[ends] - sums[starts]) * self._inverses[starts]
         return hashes ^ (hashes >> np.uint64(29))

@@ -150,7 +150,7 @@ class Forward(Shape):
 
     def _lacks_vital(self, start: int, bridge: int) -> bool:
         """ "No flow consistent with torsion" affirms it. "No abnormal flow to suggest a tumor" does not."""
-        words = self.lower[start:bridge][:_LONGEST_PHRASE]
+        words = self.lower[start : min(bridge, start + _LONGEST_PHRASE)]
         if "to" in self.lower[bridge - 1 : bridge + 1] or not _NOT_VITAL.isdisjoint(words):
             return False
         return any(role & VITAL for role in self.roles[start : start + len(words)])
