@@ -1,20 +1,18 @@
 """What the components share: saving, and rules that a user can change."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Self
 
 from spacy.tokens import Doc
-from spacy.util import raise_error
 
 from spacy_clinnlp import attrs
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.ml.batching import bounded_batches
+from spacy_clinnlp.pipeline.batches import Streamed
 from spacy_clinnlp.rules.loader import AnyRule, apply_changes, shipped_rules
 
 FORMAT = 1
-_BATCH, _BATCH_TOKENS = 8, 8_000
 
 Scorer = Callable[..., dict[str, Any]]
 
@@ -56,32 +54,21 @@ class Component:
         return self.from_bytes(Path(path, "state.json").read_bytes())
 
 
-class BatchedComponent(Component):
+class BatchedComponent(Component, Streamed):
     """A light component that works on one Doc at a time.
 
     In a stream it still takes the Docs a few together: code that runs several times in a row stays in the
     processor's caches. A larger batch would outlive the garbage collector's young generations, and lose that.
     """
 
-    error_handler: Callable[..., Any] = staticmethod(raise_error)
+    most_docs = 8
 
     def __call__(self, doc: Doc) -> Doc:
         raise NotImplementedError
 
-    def set_error_handler(self, error_handler: Callable[..., Any]) -> None:
-        self.error_handler = error_handler
-
-    def pipe(self, docs: Iterable[Doc], *, batch_size: int = _BATCH) -> Iterator[Doc]:
-        for batch in bounded_batches(docs, len, _BATCH_TOKENS, min(batch_size, _BATCH)):
-            done = []
-            for doc in batch:
-                try:
-                    done.append(self(doc))
-                except Exception as error:
-                    yield from done
-                    done = []
-                    self.error_handler(self.name, self, [doc], error)
-            yield from done
+    def annotate(self, docs: Sequence[Doc]) -> None:
+        for doc in docs:
+            self(doc)
 
 
 class RuleComponent(BatchedComponent, Generic[AnyRule]):

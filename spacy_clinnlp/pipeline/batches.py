@@ -1,4 +1,4 @@
-"""What the learned components share: many Docs at once, which spreads the cost of array operations."""
+"""Streams of Docs, taken in batches. For a learned component that spreads the cost of array operations."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
@@ -12,8 +12,8 @@ from spacy_clinnlp.ml.batching import bounded_batches
 _BATCH_TOKENS = 10_000
 
 
-class ManyAtOnce:
-    """A component whose `annotate` takes a batch."""
+class Streamed:
+    """A component whose `pipe` hands batches to `annotate`."""
 
     name: str
     most_docs = 1000
@@ -24,10 +24,6 @@ class ManyAtOnce:
 
     def set_error_handler(self, error_handler: Callable[..., Any]) -> None:
         self.error_handler = error_handler
-
-    def __call__(self, doc: Doc, **options: Any) -> Doc:
-        self.annotate([doc], **options)
-        return doc
 
     def pipe(self, docs: Iterable[Doc], *, batch_size: int = 1000, **options: Any) -> Iterator[Doc]:
         for batch in bounded_batches(docs, len, _BATCH_TOKENS, min(batch_size, self.most_docs)):
@@ -41,3 +37,11 @@ class ManyAtOnce:
                     yield from self.pipe(batch, batch_size=1, **options)
             else:
                 yield from batch
+
+
+class ManyAtOnce(Streamed):
+    """A component that does its work in `annotate`, so that one Doc is a batch of one."""
+
+    def __call__(self, doc: Doc, **options: Any) -> Doc:
+        self.annotate([doc], **options)
+        return doc

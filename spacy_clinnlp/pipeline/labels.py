@@ -10,7 +10,7 @@ from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.pipeline.base import RuleComponent, Scorer
 from spacy_clinnlp.pipeline.view import sentences_of, words_of
 from spacy_clinnlp.rules.schemas import VerdictRule
-from spacy_clinnlp.text.headings import OTHER
+from spacy_clinnlp.text.headings.names import OTHER
 from spacy_clinnlp.text.labels.letters import CLERICAL, FILLER, NORMAL, UNKNOWN, Vocabulary, mark
 from spacy_clinnlp.text.labels.report import Report
 from spacy_clinnlp.text.labels.standing import sentence_standing

@@ -9,7 +9,9 @@ from spacy_clinnlp.pipeline.base import RuleComponent
 from spacy_clinnlp.pipeline.patterns import PatternMatcher
 from spacy_clinnlp.pipeline.view import sentences_of, words_of
 from spacy_clinnlp.rules.schemas import SectionRule
-from spacy_clinnlp.text.headings import OTHER, HeadingFinder
+from spacy_clinnlp.text.headings.labels import find_labels
+from spacy_clinnlp.text.headings.names import OTHER, HeadingNames
+from spacy_clinnlp.text.headings.nesting import nest
 from spacy_clinnlp.text.scanner import longest_first
 
 
@@ -31,17 +33,17 @@ class Sections(RuleComponent[SectionRule]):
     schema = SectionRule
 
     def compile(self, rules: Mapping[str, SectionRule]) -> None:
-        finder = HeadingFinder(rules)
-        self._patterns = PatternMatcher(rules, finder.named)
-        self._find = finder
-        categories = (category for category, rule in finder.named.values() if rule.type == "section")
+        names = HeadingNames(rules)
+        self._patterns = PatternMatcher(rules, names.named)
+        self._names = names
+        categories = (category for category, rule in names.named.values() if rule.type == "section")
         self.labels = (*dict.fromkeys(categories), OTHER)
 
     def __call__(self, doc: Doc) -> Doc:
         words = words_of(doc)
         starts, ends = words.starts, words.ends
         matched = longest_first(self._patterns(doc, words)) if self._patterns else ()
-        headings = self._find(words, sentences_of(doc), matched)
+        headings = nest(self._names, words, find_labels(self._names, words, sentences_of(doc), matched))
         sections, bodies = [], []
         end = len(starts)
         for heading in reversed(headings):

@@ -20,7 +20,7 @@ from spacy_clinnlp.pipeline.base import Scorer
 from spacy_clinnlp.pipeline.gold import annotate
 from spacy_clinnlp.pipeline.tagging.trained import TrainedComponent
 from spacy_clinnlp.pipeline.view import sentences_of, words_of
-from spacy_clinnlp.text.headings import OTHER
+from spacy_clinnlp.text.headings.names import OTHER
 
 ROLES, ROLE_SCORES = "roles", "role_scores"
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.tables.records import Cells, Header, ReadOptions, column_key
-from spacy_clinnlp.text.headings import heading_category
+from spacy_clinnlp.text.headings.names import heading_category
 
 MAX_COLUMNS = 20_000
 
