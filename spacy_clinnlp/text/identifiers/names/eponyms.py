@@ -59,8 +59,11 @@ _LONGEST_LIST = 16
 _ARTICLES = frozenset({"a", "an", "the", "using"})
 
 
-def is_medical_use(sheet: Sheet, start: int, end: int) -> bool:
-    """Whether words that look like a name stand for a disease, a device or a drug here."""
+def is_medical_use(sheet: Sheet, start: int, end: int, *, is_repeat: bool = False) -> bool:
+    """Whether words that look like a name stand for a disease, a device or a drug here.
+
+    With `is_repeat` they name a person elsewhere in the text, so a disease needs its noun.
+    """
     marks, lower = sheet.marks, sheet.lower
     whole = sheet.name_words(start, end)
     if not whole:
@@ -98,7 +101,7 @@ def is_medical_use(sheet: Sheet, start: int, end: int) -> bool:
     if is_graded and len(whole) == 1 and not first & POPULAR:
         return True
     is_possessive = lower[end] in ("'s", "'")
-    if is_known and _is_bare_disease(sheet, start, end):
+    if is_known and not is_repeat and _is_bare_disease(sheet, start, end):
         return True
     if _shares_a_head(sheet, end):
         return True

@@ -64,7 +64,7 @@ def find_repeats(sheet: Sheet) -> None:
     }
     for i in sheet.positions_of(names):
         is_free = not sheet.kinds[i] and not sheet.marks[i] & (CONTINUES | ORDINARY)
-        if is_free and _is_name_again(sheet, i) and not is_medical_use(sheet, i, i + 1):
+        if is_free and _is_name_again(sheet, i) and not is_medical_use(sheet, i, i + 1, is_repeat=True):
             sheet.take(i, i + 1, "name")
 
 
