@@ -85,7 +85,8 @@ def read_recommendations(words: Words, matches: list[Match]) -> list[Recommendat
 
 def _read(words: Words, start: int, end: int, advice: list[Match]) -> Recommendation | None:
     lower = words.lower
-    if len(advice) == 1 and ":" in lower[advice[0][1] : advice[0][1] + 1]:
+    following = lower[advice[0][1] : advice[0][1] + 1]
+    if len(advice) == 1 and following == [":"]:
         return None
     roles = {entry.advice for _, _, entry in advice}
     is_advised = "advice" in roles or roles >= {"action", "hint"}
@@ -102,7 +103,7 @@ def _read(words: Words, start: int, end: int, advice: list[Match]) -> Recommenda
     opening = [word for word in lower[start : start + 5] if word[0].isalpha()] or [""]
     is_order = opening[0] in _ORDERS and "of" not in lower[start : start + 4] and "no" not in lower[start:end]
     is_timed = interval is not None and (
-        any(not entry.modality for _, _, entry in advice) or lower[advice[0][1] :][:1] in (["in"], ["at"])
+        any(not entry.modality for _, _, entry in advice) or following in (["in"], ["at"])
     )
     is_waived = opening[0] == "no" and "follow" in " ".join(lower[start:end])
     is_advised |= (is_order or is_timed or is_waived) and _DONE.isdisjoint(lower[start:end])
