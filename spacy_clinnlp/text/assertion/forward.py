@@ -150,10 +150,14 @@ class Forward(Shape):
 
     def _lacks_vital(self, start: int, bridge: int) -> bool:
         """ "No flow consistent with torsion" affirms it. "No abnormal flow to suggest a tumor" does not."""
-        words = self.lower[start : min(bridge, start + _LONGEST_PHRASE)]
-        if "to" in self.lower[bridge - 1 : bridge + 1] or not _NOT_VITAL.isdisjoint(words):
+        end = min(bridge, start + _LONGEST_PHRASE)
+        vital = next((i for i in range(start, end) if self.roles[i] & VITAL), None)
+        if vital is None or "to" in self.lower[bridge - 1 : bridge + 1]:
             return False
-        return any(role & VITAL for role in self.roles[start : start + len(words)])
+        # Words in a tail say where: "no perfusion in a focal area".
+        places = (i for i in range(vital + 1, end) if self.roles[i] & (PREPOSITION | LOCATOR))
+        tail = next((i for i in places if self.lower[i] not in ("limiting", "related")), end)
+        return _NOT_VITAL.isdisjoint(self.lower[start:tail])
 
     def _begins_holder(self, i: int, end: int) -> bool:
         return i + 1 < end and (

@@ -29,6 +29,8 @@ _ENDS_CLAUSE = (",", ";", "(", "with", "and", "but", "as", "compared", "today", 
 _DATE = re.compile(r"\d[-/.]\d\d?[-/.]\d|(?:19|20)\d\d")
 _DASH = Trigger.of(CueRule.model_construct(type="stop", flags=(NEGATED,)))
 _LINKING = ("is", "are", "was", "were", "been", "remained", "remains")
+# "Tube-related" is one word, but a hyphen before any other locator is a dash: "no mass-with effusion".
+_ENDS_COMPOUND = ("related", "limiting", "causing", "adjacent")
 _OTHER_SIDE = {"left": "right", "right": "left"}
 _LONGEST_LABEL = 8
 _LONGEST_CLAUSE = 15
@@ -60,7 +62,7 @@ class ScopeFinder:
             if 0 < i < len(self.lower) - 1 and words.gap(i) and words.gap(i + 1):
                 self.triggers.setdefault(i, (i, i + 1, _DASH))
             elif 0 < i < len(self.lower) - 1 and not (words.gap(i) or words.gap(i + 1)):
-                self.roles[i + 1] &= ~(LOCATOR | PREPOSITION)
+                self.roles[i + 1] &= ~(PREPOSITION | (LOCATOR if self.lower[i + 1] in _ENDS_COMPOUND else 0))
 
     def scopes(self) -> list[Scope]:
         scopes: list[Scope] = []

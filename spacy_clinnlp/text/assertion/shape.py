@@ -18,7 +18,10 @@ Match = tuple[int, int, Trigger]
 Range = tuple[int, int]
 
 _ALSO_ADJECTIVES = ("superimposed", "surrounding", "adjacent", "related", "secondary", "background", "post")
+# No preposition but "of" and "for": "no invasion by adjacent mass" leaves the mass.
 _BEFORE_ADJECTIVE = (
+    "of",
+    "for",
     "a",
     "an",
     "any",
@@ -64,5 +67,5 @@ class Shape:
             return True
         if word == "than":
             return before in _COMPARATIVES and after[:1].isdigit()
-        is_leading = before in _BEFORE_ADJECTIVE or self.roles[i - 1] & (QUALIFIER | AFFIRMER | PREPOSITION)
+        is_leading = before in _BEFORE_ADJECTIVE or self.roles[i - 1] & (QUALIFIER | AFFIRMER)
         return word in _ALSO_ADJECTIVES and bool(is_leading) and after not in ("to", "on", "upon", "the")
