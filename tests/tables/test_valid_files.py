@@ -124,3 +124,11 @@ def test_exports_as_text(read, content):
 def test_a_table_printed_for_the_screen_is_not_one_report(read, top):
     with pytest.raises(InputError, match="lined up with spaces"):
         read("a.txt", f"{top}1   Clear.\n2   Mass.\n")
+
+
+@pytest.mark.parametrize("title", ["Study ID,LUNG\n", "Patient ID,Jane Doe\nSite,North\n\n"])
+def test_a_title_that_names_an_id_is_no_header(read, title):
+    reports = read(
+        "a.csv", f"{title}name,report\nAnn Lee,The lungs are clear.\nBo Ray,There is a small nodule.\n"
+    )
+    assert [report.text for report in reports] == ["The lungs are clear.", "There is a small nodule."]

@@ -22,6 +22,7 @@ from spacy_clinnlp.tables.records import Header, ReadOptions, column_key
 SEARCH_ROWS = 50
 
 _ID_NAME = re.compile(r"(?:report|study|exam|note|patient|case|u)?id|mrn|accession(?:no|number)?")
+_DETAIL_NAME = re.compile(r"(?:patient|exam|study|report)?(?:name|date|time|type)|patient|site|modality")
 
 
 def _asked_for(row: Sequence[str], options: ReadOptions) -> set[str]:
@@ -98,14 +99,16 @@ def _is_no_title(rows: Sequence[Sequence[str]], rival: int | None, options: Read
     if len(rows) < 2 or filled(top) < max(2, len(rows[1]) - 1) or not could_be_header(top) or has_value(top):
         return False
     if rival is None:
-        return _names_id(top)
+        return _has_name(top, _ID_NAME)
     row = rows[rival]
-    is_plain_header = _names_id(row) or _asked_for(row, options) or len(row) > len(top)
-    return not is_plain_header and (_names_id(top) or has_value(row))
+    if _has_name(row, _ID_NAME) or _asked_for(row, options) or len(row) > len(top):
+        return False
+    # A title may name an id too, as "Study ID,LUNG" does above "name,report".
+    return has_value(row) or (_has_name(top, _ID_NAME) and not _has_name(row, _DETAIL_NAME))
 
 
-def _names_id(row: Sequence[str]) -> bool:
-    return any(_ID_NAME.fullmatch(column_key(cell)) for cell in row if len(cell) <= MAX_NAME_LENGTH)
+def _has_name(row: Sequence[str], names: re.Pattern[str]) -> bool:
+    return any(names.fullmatch(column_key(cell)) for cell in row if len(cell) <= MAX_NAME_LENGTH)
 
 
 def _likeliest_header(rows: Sequence[Sequence[str]], options: ReadOptions) -> int | None:
