@@ -15,13 +15,23 @@ def start_project(folder: Path) -> None:
     makers = {
         "project.yml": lambda: _starter("project.yml").replace("NAME", name),
         "rules.toml": lambda: _starter("rules.toml"),
-        ".gitignore": lambda: "# These hold reports, or quote them.\n*.spacy\nscores.html\n",
         "config.cfg": lambda: config_text(untrained_pipeline()),
     }
     for file, make in makers.items():
         if not (folder / file).exists():
             with reading(folder / file):
                 (folder / file).write_text(make(), encoding="utf-8")
+    _hide_from_git(folder / ".gitignore")
+
+
+def _hide_from_git(path: Path) -> None:
+    """The folder may be a repository already, with a list of its own."""
+    with reading(path):
+        listed = path.read_bytes() if path.exists() else b""
+        if missing := [line for line in (b"*.spacy", b"scores.html") if line not in listed.splitlines()]:
+            lines = [b"# These hold reports, or quote them.", *missing, b""]
+            with path.open("ab") as stream:
+                stream.write(b"\n".join([b"", *lines] if listed else lines))
 
 
 def _starter(file: str) -> str:

@@ -78,13 +78,15 @@ def test_convert_starts_a_project_and_keeps_what_was_edited(tmp_path, table, rep
     folder = tmp_path / "Chest CT-2"
     convert = functools.partial(clinnlp, "convert", rows, "--label-column", "kind", "-o", folder)
     assert "project run" not in convert("--test-share", 1) and not (folder / "project.yml").exists()
+    (folder / ".gitignore").write_text("*.log", "utf-8")
     assert f'spacy project run all "{folder}"' in convert()
     assert load_project_config(folder)["vars"]["name"] == "chest_ct_2"
-    assert "*.spacy" in (folder / ".gitignore").read_text("utf-8")
     with pytest.raises(InputError, match="too small for 5 folds"):
         train_pipeline(folder / "config.cfg", folder, folder / "training", [folder / "rules.toml"], gpu=-1)
     (folder / "config.cfg").write_text("[edited", "utf-8")
     convert()
+    ignored = (folder / ".gitignore").read_text("utf-8").splitlines()
+    assert [line for line in ignored if line[0] != "#"] == ["*.log", "*.spacy", "scores.html"]
     with pytest.raises(InputError, match="not a valid spaCy config"):
         train_pipeline(folder / "config.cfg", folder, folder / "training", [], gpu=-1)
 
