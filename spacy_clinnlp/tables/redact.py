@@ -16,7 +16,7 @@ from tqdm import tqdm
 from spacy_clinnlp import attrs
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.tables.labelling.documents import Tally, batches, process_reports
-from spacy_clinnlp.tables.labelling.memory import exit_without_collecting, rare_collections, word_zones
+from spacy_clinnlp.tables.labelling.memory import rare_collections, word_zones
 from spacy_clinnlp.tables.models import REDACT, ModelOptions, load_model
 from spacy_clinnlp.tables.reading.reports import read_reports
 from spacy_clinnlp.tables.records import Columns, Notify, ReadOptions, Report, Row
@@ -37,11 +37,14 @@ def redact_files(
     model: ModelOptions,
 ) -> tuple[Tally, Counter[str]]:
     """Redact every report, and count the identifiers by kind. A report that fails is written without text."""
-    exit_without_collecting()
     tally = Tally()
     counts: Counter[str] = Counter()
     if crosswalk and output and not output.is_dir():
         check_outputs([output, crosswalk], inputs)
+    if crosswalk and output and output.resolve() in crosswalk.resolve().parents:
+        raise InputError(
+            f"{crosswalk}: identifies patients, so it cannot go in {output}. Name another place."
+        )
     with ExitStack() as stack:
         locate = crosswalk and stack.enter_context(_crosswalk(crosswalk, inputs, reading.notify))
         write = stack.enter_context(_destination(output, inputs, reading.notify))

@@ -12,7 +12,7 @@ from tqdm import tqdm
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.tables.labelling.documents import Tally, batches
 from spacy_clinnlp.tables.labelling.layout import Layout, Result, Settings
-from spacy_clinnlp.tables.labelling.memory import exit_without_collecting, rare_collections
+from spacy_clinnlp.tables.labelling.memory import rare_collections
 from spacy_clinnlp.tables.labelling.workers import start_workers
 from spacy_clinnlp.tables.models import ModelOptions
 from spacy_clinnlp.tables.reading.dispatch import may_have_status
@@ -51,7 +51,6 @@ class Job:
 @rare_collections()
 def run_job(inputs: Sequence[Path], job: Job, reading: ReadOptions, model: ModelOptions) -> Tally:
     """Write the job's tables, and count its reports. On bad input it raises, with nothing written."""
-    exit_without_collecting()
     tally, notify = Tally(), reading.notify
     paths = job.paths
     endings = [table_ending(path) for path in paths.values()]

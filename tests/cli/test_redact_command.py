@@ -70,6 +70,7 @@ def test_identifier_columns_apply_to_their_own_row(command):
         ("in -o in/out", "in an input folder"),
         ("in/b.txt -o in/b.txt", "never overwritten"),
         ("in -o out.csv --crosswalk out.csv", "two outputs"),
+        ("in -o out --crosswalk out/map.csv", "identifies patients"),
         ("in -o out.docx", "must end in"),
     ],
 )

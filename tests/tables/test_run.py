@@ -1,6 +1,8 @@
 """`clinnlp run`, from its options to its files. The patients are invented."""
 
+import gc
 import json
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -294,3 +296,13 @@ def test_redaction_alone_forgets_words_too(monkeypatch, write, tmp_path):
     output = tmp_path / "out.txt"
     redact.redact_files([write("a.txt", "MRN 99000299. Edema.")], output, None, ReadOptions(), ModelOptions())
     assert output.read_text("utf-8") == "MRN XXXX. Edema." and "99000299" not in nlp.vocab.strings
+
+
+def test_jobs_that_overlap_as_in_threads_leave_the_collector_as_it_was():
+    before = gc.get_threshold()
+    first, second = ExitStack(), ExitStack()
+    with second, first:
+        first.enter_context(memory.rare_collections())
+        second.enter_context(memory.rare_collections())
+        assert gc.get_threshold() != before
+    assert gc.get_threshold() == before

@@ -27,12 +27,16 @@ def word_zones(nlp: "Language") -> Callable[[], AbstractContextManager[Any]]:
 @contextmanager
 def rare_collections() -> Iterator[None]:
     """At Python's own pace, the collector spends much of a run going over spaCy and the rules."""
-    thresholds = gc.get_threshold()
+    before = gc.get_threshold()[0]
+    # The caller may have switched collection off, or be in such a block already, in another thread.
+    if not 0 < before < _OBJECTS_BETWEEN_COLLECTIONS:
+        yield
+        return
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         yield
     finally:
-        gc.set_threshold(*thresholds)
+        gc.set_threshold(before)
 
 
 def exit_without_collecting() -> None:
