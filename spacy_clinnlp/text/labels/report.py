@@ -31,7 +31,7 @@ _STATEMENT = frozenset([NORMAL, FAVOURABLE, STEADY, CUE, FINDING, ALARM, VERB])
 _RANK = {"unrecognized": 0, "absent": 0, "uncertain": 1, "present": 2}
 # Evidence quotes this many characters on each side, so a run-on sentence is not copied for every mention.
 _CONTEXT = 250
-_LONGEST_ACRONYM = 4
+_TITLES = ("dr", "mr", "mrs", "ms", "prof")
 
 
 class Report:
@@ -110,15 +110,18 @@ class Report:
     def _without_names(self, first: int, letters: str) -> str:
         """The letters of a message, whose names are unfamiliar words too. "Dr. Lee sees a bezoar" has one."""
         return "".join(
-            CLERICAL if letter == UNKNOWN and i > first and self._is_name(i) else letter
+            CLERICAL if letter == UNKNOWN and i > first and self._is_name(i, first) else letter
             for i, letter in enumerate(letters, first)
         )
 
-    def _is_name(self, i: int) -> bool:
-        before, word = self.words.cased[i - 1 : i + 1]
-        is_proper = word[0].isupper() and (len(word) <= _LONGEST_ACRONYM or not word.isupper())
-        follows_title = before == "." and self.letters[i - 2] == CLERICAL
-        return i in self.masked or (is_proper and (before.isalpha() or before == "," or follows_title))
+    def _is_name(self, i: int, first: int) -> bool:
+        """A capital alone does not make a name: "Discussed Takotsubo with Dr. Lee"."""
+        cased = self.words.cased
+        title = i - 1 - (cased[i - 1] == ".")
+        if i in self.masked or self.words.lower[title] in _TITLES:
+            return True
+        neighbours = cased[max(i - 1, first + 1) : i] + cased[i + 1 : i + 2]
+        return cased[i].istitle() and any(word.istitle() for word in neighbours)
 
     def _alarms(self, sentence: int, letters: str) -> Iterator[str]:
         lower = self.words.lower[self.bounds[sentence] : self.bounds[sentence + 1]]
