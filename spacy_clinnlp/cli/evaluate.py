@@ -31,7 +31,7 @@ def command(
 
     corpus = arguments.corpus_part(corpus, "test")
     outputs = [*beside(output, ".json", ".html"), *filter(None, [predictions])]
-    with write_texts(outputs, [corpus, *(rules or ())]) as texts:
+    with write_texts(outputs, [corpus, *corpus.parent.glob("*.spacy"), *(rules or ())]) as texts:
         nlp = load_model(ModelOptions(arguments.pipeline_in(model), rules or ()))
         result = evaluate(nlp, read_docs(corpus, nlp.vocab))
         texts += [json.dumps(result.scores, indent=2), result.page, result.predictions]

@@ -26,8 +26,9 @@ def package_model(
     """Write the three files, and list them."""
     if not re.fullmatch("[a-z0-9]+(_[a-z0-9]+)*", name):
         raise InputError(f"The name {name!r} may hold only lower-case letters and digits, joined by _.")
-    if not re.fullmatch(r"\d+(\.\d+)*", version):
-        raise InputError(f"The version {version!r} must be numbers and dots, such as 1.0.2.")
+    # spaCy reads a version of two parts as a number, and hands on 1.10 as 1.1.
+    if not re.fullmatch(r"\d+(\.\d+){2,}", version):
+        raise InputError(f"The version {version!r} must be three numbers with dots, such as 1.0.2.")
     sources = srsly.read_json(assets) if assets else []
     meta = describe(spacy.load(model), name, version, srsly.read_json(scores), sources)
     with tempfile.TemporaryDirectory() as scratch:
