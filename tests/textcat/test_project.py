@@ -93,5 +93,5 @@ def test_convert_starts_a_project_and_keeps_what_was_edited(tmp_path, table, rep
 
 @pytest.mark.parametrize(("name", "version"), [("My Model", "1.0.0"), ("mine", "first"), ("mine", "1.1")])
 def test_a_package_needs_a_name_and_version_that_pip_takes(cxr_path, tmp_path, name, version):
-    with pytest.raises(InputError, match=r"My Model|first"):
+    with pytest.raises(InputError, match=r"My Model|three numbers"):
         package_model(cxr_path, tmp_path / "scores.json", None, tmp_path, name=name, version=version)
