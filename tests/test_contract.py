@@ -1,5 +1,6 @@
 """What every component promises. The ones that need the transformers extra are in tests/transformers."""
 
+import gc
 import json
 import logging
 import pickle
@@ -219,3 +220,13 @@ def test_loading_passes_on_its_options():
     assert spacy.load("spacy_clinnlp").disabled == ["clinnlp_chunker"]
     assert spacy.load("spacy_clinnlp", enable=["clinnlp_redact"]).pipe_names == ["clinnlp_redact"]
     assert "clinnlp_labels" not in spacy.load("spacy_clinnlp", exclude=["clinnlp_labels"]).component_names
+
+
+@pytest.mark.parametrize("switch", [gc.enable, gc.disable])
+def test_a_huge_text_leaves_the_garbage_collector_as_it_was(nlp, switch):
+    switch()
+    try:
+        assert nlp("No effusion. " * 2000)._.labels == {"pleural_effusion": "absent"}
+        assert gc.isenabled() == (switch is gc.enable)
+    finally:
+        gc.enable()

@@ -28,7 +28,8 @@ def each_way(name: str, tool: Tool, bench: Bench) -> Iterator[Figure]:
 def growth(tool: Tool, texts: Mapping[str, str]) -> Iterator[Figure]:
     """Each whole text, against the mean of its ten parts."""
     steps = [(text, len(text) // 10) for text in texts.values()]
-    tenths = [Pass([text[step * i : step * (i + 1)] for i in range(10)], True) for text, step in steps]
+    # The parts differ in length, or the tokenizer would remember an unbroken run from the first of them.
+    tenths = [Pass([text[step * i + i : step * (i + 1)] for i in range(10)], True) for text, step in steps]
     timings = time_passes(tool, tenths), time_passes(tool, [Pass([text]) for text in texts.values()])
     for (name, text), parts, whole in zip(texts.items(), *timings, strict=True):
         note = f"{len(text):,} characters in {whole}"

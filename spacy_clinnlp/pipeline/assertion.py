@@ -52,7 +52,7 @@ class Assertion(RuleComponent[CueRule]):
         self._lexicon = lexicon
         self._memo: SentenceMemo[Any, Reading] = SentenceMemo()
 
-    def __call__(self, doc: Doc) -> Doc:
+    def read(self, doc: Doc) -> None:
         words, sentences, results = words_of(doc), sentences_of(doc), attrs.results(doc)
         matched = longest_first(self._patterns(doc, words)) if self._patterns else ()
         passages = Passages(self._lexicon, self._memo, words, sentences, matched)
@@ -69,7 +69,6 @@ class Assertion(RuleComponent[CueRule]):
                 values.update(answer)
             if "sections" in results:
                 self._add_section_flags(doc, mentions)
-        return doc
 
     def _mention_sets(self, doc: Doc) -> list[list[Target]]:
         """The entities with the findings, then each other group, so that adding a group changes no flag."""

@@ -1,5 +1,6 @@
 """What the components share: saving, and rules that a user can change."""
 
+import gc
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
@@ -13,6 +14,7 @@ from spacy_clinnlp.pipeline.batches import Streamed
 from spacy_clinnlp.rules.loader import AnyRule, apply_changes, shipped_rules
 
 FORMAT = 1
+_HUGE = 5_000
 
 Scorer = Callable[..., dict[str, Any]]
 
@@ -63,8 +65,21 @@ class BatchedComponent(Component, Streamed):
 
     most_docs = 8
 
-    def __call__(self, doc: Doc) -> Doc:
+    def read(self, doc: Doc) -> None:
+        """Write this component's results on the Doc."""
         raise NotImplementedError
+
+    def __call__(self, doc: Doc) -> Doc:
+        # The collector would go over a huge text's results again and again as they grow, and double the time.
+        is_paused = len(doc) > _HUGE and gc.isenabled()
+        if is_paused:
+            gc.disable()
+        try:
+            self.read(doc)
+        finally:
+            if is_paused:
+                gc.enable()
+        return doc
 
     def annotate(self, docs: Sequence[Doc]) -> None:
         for doc in docs:
@@ -85,7 +100,7 @@ class RuleComponent(BatchedComponent, Generic[AnyRule]):
         self.add_rules(changes, source=f"config of {name}")
 
     def compile(self, rules: Mapping[str, AnyRule]) -> None:
-        """Build what `__call__` needs. Raises ValueError if the rules do not fit together."""
+        """Build what `read` needs. Raises ValueError if the rules do not fit together."""
         raise NotImplementedError
 
     def score(self, examples: Iterable[Any], **settings: Any) -> dict[str, Any]:

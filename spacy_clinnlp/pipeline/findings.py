@@ -48,7 +48,7 @@ class Findings(RuleComponent[FindingRule]):
         self._lexicon, self._reader = lexicon, FindingReader(lexicon)
         self.labels = tuple(dict.fromkeys(lexicon.labels.values()))
 
-    def __call__(self, doc: Doc) -> Doc:
+    def read(self, doc: Doc) -> None:
         words, sentences = words_of(doc), sentences_of(doc)
         matched = self._patterns(doc, words) if self._patterns else []
         if Doc.has_extension("abbreviations"):
@@ -70,7 +70,6 @@ class Findings(RuleComponent[FindingRule]):
         if spans:
             _add_entities(doc, spans)
         self._write_recommendations(doc, words, sentences, advice, found, ranges)
-        return doc
 
     def _long_forms(self, doc: Doc, words: Words) -> list[Match]:
         """A match at each short form that the text defines, for what its long form names."""

@@ -43,7 +43,7 @@ class Labels(RuleComponent[VerdictRule]):
     def compile(self, rules: Mapping[str, VerdictRule]) -> None:
         self._vocabulary = Vocabulary(rules)
 
-    def __call__(self, doc: Doc) -> Doc:
+    def read(self, doc: Doc) -> None:
         results, scopes = attrs.results(doc), attrs.settled(doc, "scopes")
         if "findings" not in doc.spans.data or scopes is None:
             raise InputError(f"{self.name} needs clinnlp_findings and then clinnlp_assertion before it.")
@@ -85,4 +85,3 @@ class Labels(RuleComponent[VerdictRule]):
             labels=report.labels(),
             evidence=report.evidence,
         )
-        return doc

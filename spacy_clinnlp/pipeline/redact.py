@@ -97,7 +97,7 @@ class Redactor(RuleComponent[IdentifierRule]):
             if value not in choices:
                 raise InputError(f"{self.name}: unknown {what} '{value}'. Choose from {', '.join(choices)}.")
 
-    def __call__(self, doc: Doc) -> Doc:
+    def read(self, doc: Doc) -> None:
         words = words_of(doc)
         text = words.text
         known = _told(doc, "known_identifiers")
@@ -120,7 +120,6 @@ class Redactor(RuleComponent[IdentifierRule]):
         results = attrs.results(doc)
         results["identifiers"] = identifiers
         results["redacted"] = attrs.replace_identifiers(text, identifiers, 0, len(text)) if found else text
-        return doc
 
     def _replacements(self, doc: Doc, text: str, found: list[Found]) -> list[str]:
         mode = self._settings.get("replacement")

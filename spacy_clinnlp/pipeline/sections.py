@@ -39,7 +39,7 @@ class Sections(RuleComponent[SectionRule]):
         categories = (category for category, rule in names.named.values() if rule.type == "section")
         self.labels = (*dict.fromkeys(categories), OTHER)
 
-    def __call__(self, doc: Doc) -> Doc:
+    def read(self, doc: Doc) -> None:
         words = words_of(doc)
         starts, ends = words.starts, words.ends
         matched = longest_first(self._patterns(doc, words)) if self._patterns else ()
@@ -58,4 +58,3 @@ class Sections(RuleComponent[SectionRule]):
         attrs.write_spans(doc, "sections", sections)
         attrs.write_spans(doc, "headings", [(starts[h.start], ends[h.end - 1], h.category) for h in headings])
         attrs.results(doc).update(sections=sections, section_bodies=bodies)
-        return doc

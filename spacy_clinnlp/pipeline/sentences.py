@@ -28,7 +28,6 @@ class Sentences(RuleComponent[SentenceRule]):
     def compile(self, rules: Mapping[str, SentenceRule]) -> None:
         self._split = SentenceSplitter(rules)
 
-    def __call__(self, doc: Doc) -> Doc:
+    def read(self, doc: Doc) -> None:
         if len(doc):
             write_sentences(doc, self._split(words_of(doc)))
-        return doc

@@ -80,7 +80,7 @@ class NegationPrefix(BatchedComponent):
         if self._has_default_stop_words:
             self._use_stop_words(state["stop_words"])
 
-    def __call__(self, doc: Doc) -> Doc:
+    def read(self, doc: Doc) -> None:
         words = words_of(doc)
         terms = list(map(self._term_of.__getitem__, words.lower))
         if self.form == "lemma":
@@ -104,7 +104,6 @@ class NegationPrefix(BatchedComponent):
             starts = [start for start, term in zip(starts, kept, strict=True) for _ in term.split()]
             kept = " ".join(kept).split()
         attrs.results(doc).update(terms=kept, term_starts=starts)
-        return doc
 
     def _negations(self, doc: Doc, words: Words) -> list[Sequence[Any]]:
         """The words that each negation covers, and then those of its cue."""
