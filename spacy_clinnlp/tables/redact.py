@@ -7,6 +7,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TextIO
 
@@ -16,7 +17,7 @@ from tqdm import tqdm
 from spacy_clinnlp import attrs
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.tables.labelling.documents import Tally, batches, process_reports
-from spacy_clinnlp.tables.labelling.memory import rare_collections, word_zones
+from spacy_clinnlp.tables.labelling.memory import LongRun, rare_collections
 from spacy_clinnlp.tables.models import REDACT, ModelOptions, load_model
 from spacy_clinnlp.tables.reading.reports import read_reports
 from spacy_clinnlp.tables.records import Columns, Notify, ReadOptions, Report, Row
@@ -48,20 +49,22 @@ def redact_files(
     with ExitStack() as stack:
         locate = crosswalk and stack.enter_context(_crosswalk(crosswalk, inputs, reading.notify))
         write = stack.enter_context(_destination(output, inputs, reading.notify))
-        nlp = load_model(model)
-        nlp.select_pipes(
-            enable=[name for name in nlp.pipe_names if nlp.get_pipe_meta(name).factory == REDACT]
-        )
-        zone = word_zones(nlp)
+        run = LongRun(partial(_load_redaction, model))
         progress = stack.enter_context(tqdm(unit=" reports", disable=None, leave=False))
         for batch in batches(read_reports(inputs, reading)):
-            with zone():
-                rows = list(_rows(nlp, batch, tally, counts, reading.notify))
+            with run.batch():
+                rows = list(_rows(run.nlp, batch, tally, counts, reading.notify))
             write(rows)
             if locate:
                 locate(list(map(_place, rows, batch)))
             progress.update(len(batch))
     return tally, counts
+
+
+def _load_redaction(model: ModelOptions) -> Language:
+    nlp = load_model(model)
+    nlp.select_pipes(enable=[name for name in nlp.pipe_names if nlp.get_pipe_meta(name).factory == REDACT])
+    return nlp
 
 
 def _place(row: Row, report: Report) -> Row:

@@ -8,7 +8,7 @@ Value = TypeVar("Value")
 
 # A few megabytes. A long sentence is seldom said twice.
 _MOST_ENTRIES = 20_000
-_MOST_SIGHTINGS = 100_000
+_SIGHTING_SLOTS = 1 << 17
 _LONGEST_TEXT = 300
 
 
@@ -33,15 +33,15 @@ class SentenceMemo(Memo[Key, Value]):
     """
 
     def __init__(self) -> None:
-        self._sighted: set[int] = set()
+        # A byte of each key's hash, in a slot that the hash picks. A mix-up costs only time.
+        self._sighted = bytearray(_SIGHTING_SLOTS)
 
     def offer(self, key: Key, value: Value, text_length: int) -> Value:
-        sighting, sighted = hash(key), self._sighted
-        if sighting in sighted:
+        rest, slot = divmod(hash(key), _SIGHTING_SLOTS)
+        sign = rest % 255 + 1
+        if self._sighted[slot] == sign:
             return self.keep(key, value, text_length)
-        if len(sighted) >= _MOST_SIGHTINGS:
-            sighted.clear()
-        sighted.add(sighting)
+        self._sighted[slot] = sign
         return value
 
 

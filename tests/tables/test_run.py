@@ -284,9 +284,12 @@ def test_words_are_forgotten_and_results_stay_the_same(monkeypatch):
     expected = labeller.Labeller(settings)(reports)
     monkeypatch.setattr(memory, "_WORDS_KEPT", -1)
     warm = labeller.Labeller(settings)
-    strings = warm._nlp.vocab.strings
+    strings = warm._run.nlp.vocab.strings
     assert warm(reports[:150]) + warm(reports[150:]) == expected
     assert "99000299" not in strings
+    monkeypatch.setattr(memory, "_ZONES_A_PIPELINE", 2)
+    assert warm(reports) == expected
+    assert warm._run.nlp.vocab.strings is not strings
 
 
 def test_redaction_alone_forgets_words_too(monkeypatch, write, tmp_path):

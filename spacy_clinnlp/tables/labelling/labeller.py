@@ -1,6 +1,7 @@
 """From reports to rows of results: the one step that the command, its workers and data frames share."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from spacy_clinnlp import attrs
@@ -8,7 +9,7 @@ from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.tables.labelling import chexpert, mentions
 from spacy_clinnlp.tables.labelling.documents import failure_reason, process_reports
 from spacy_clinnlp.tables.labelling.layout import Layout, Result, Settings
-from spacy_clinnlp.tables.labelling.memory import word_zones
+from spacy_clinnlp.tables.labelling.memory import LongRun
 from spacy_clinnlp.tables.models import load_model, pipes_made_by
 from spacy_clinnlp.tables.records import NO_VERDICT, Report, Row
 
@@ -27,8 +28,8 @@ class Labeller:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._nlp = nlp = load_model(settings.model)
-        self._zone = word_zones(nlp)
+        self._run = LongRun(partial(load_model, settings.model))
+        nlp = self._run.nlp
         self._gives_verdict = bool(pipes_made_by(nlp, "clinnlp_labels"))
         if settings.chexpert and not self._gives_verdict:
             raise InputError(
@@ -48,7 +49,7 @@ class Labeller:
         self.layout = Layout(columns, mentions.COLUMNS)
 
     def _columns(self) -> dict[str, type]:
-        finders = pipes_made_by(self._nlp, "clinnlp_findings") if self._gives_verdict else []
+        finders = pipes_made_by(self._run.nlp, "clinnlp_findings") if self._gives_verdict else []
         columns: list[tuple[str, type]] = [("text", str), ("abnormal", int)]
         for label in dict.fromkeys(label for classifier in self._classifiers for label in classifier.labels):
             columns += (f"{label}_score", float), (f"{label}_predicted", int)
@@ -56,7 +57,7 @@ class Labeller:
             (label, str) for label in dict.fromkeys(label for pipe in finders for label in pipe.labels)
         ]
         columns += [(f"{question}_answer", str) for question in dict.fromkeys(self._questions)]
-        columns += [("generated", str)] if pipes_made_by(self._nlp, "clinnlp_generate") else []
+        columns += [("generated", str)] if pipes_made_by(self._run.nlp, "clinnlp_generate") else []
         columns.append(("error", str))
         names = ["row", "status", *(name for name, _ in columns)]
         if clash := next((name for name in names if names.count(name) > 1), None):
@@ -64,8 +65,8 @@ class Labeller:
         return dict(columns)
 
     def __call__(self, reports: Iterable[Report]) -> list[Result]:
-        with self._zone():
-            return [self._result(report, doc) for report, doc in process_reports(self._nlp, reports)]
+        with self._run.batch():
+            return [self._result(report, doc) for report, doc in process_reports(self._run.nlp, reports)]
 
     def _result(self, report: Report, doc: "Doc | None") -> Result:
         error = report.error

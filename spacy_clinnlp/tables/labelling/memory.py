@@ -10,18 +10,37 @@ if TYPE_CHECKING:
     from spacy.language import Language
 
 _WORDS_KEPT = 30_000
+_ZONES_A_PIPELINE = 100
 # More than a batch's rows, which are freed by their reference counts before the collector would visit them.
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
-def word_zones(nlp: "Language") -> Callable[[], AbstractContextManager[Any]]:
-    """A function that gives the block in which to process one batch. No Doc may outlive it.
+class LongRun:
+    """A pipeline whose memory stays flat, however many batches it reads.
 
     spaCy keeps every word that it has seen, except in a memory zone, where it also caches no tokens. So the
-    common words are learnt outside one, and the endless names and numbers after them are forgotten.
+    common words are learnt outside one, and the endless names and numbers after them are forgotten. Its hash
+    tables still grow with each word that they forget, so now and then the pipeline is loaded anew.
     """
-    limit = len(nlp.vocab.strings) + _WORDS_KEPT
-    return lambda: nlp.memory_zone() if len(nlp.vocab.strings) > limit else nullcontext()
+
+    def __init__(self, load: Callable[[], "Language"]) -> None:
+        self._load = load
+        self._start()
+
+    def _start(self) -> None:
+        self.nlp = self._load()
+        self._most_words, self._zones = len(self.nlp.vocab.strings) + _WORDS_KEPT, 0
+
+    def batch(self) -> AbstractContextManager[Any]:
+        """The block in which to process one batch with `nlp`. No Doc may outlive it."""
+        if self._zones >= _ZONES_A_PIPELINE:
+            del self.nlp
+            gc.collect()
+            self._start()
+        if len(self.nlp.vocab.strings) <= self._most_words:
+            return nullcontext()
+        self._zones += 1
+        return self.nlp.memory_zone()
 
 
 @contextmanager
