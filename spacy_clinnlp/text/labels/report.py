@@ -120,6 +120,9 @@ class Report:
         title = i - 1 - (cased[i - 1] == ".")
         if i in self.masked or self.words.lower[title] in _TITLES:
             return True
+        if len(cased[i]) == 2 and cased[i - 1] == "," and i + 1 in self.masked:
+            # The state in an address.
+            return True
         neighbours = cased[max(i - 1, first + 1) : i] + cased[i + 1 : i + 2]
         return cased[i].istitle() and any(word.istitle() for word in neighbours)
 
