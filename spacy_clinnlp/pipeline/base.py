@@ -14,7 +14,7 @@ from spacy_clinnlp.pipeline.batches import Streamed
 from spacy_clinnlp.rules.loader import AnyRule, apply_changes, shipped_rules
 
 FORMAT = 1
-_HUGE = 5_000
+_HUGE_TOKENS = 5_000
 
 Scorer = Callable[..., dict[str, Any]]
 
@@ -71,7 +71,7 @@ class BatchedComponent(Component, Streamed):
 
     def __call__(self, doc: Doc) -> Doc:
         # The collector would go over a huge text's results again and again as they grow, and double the time.
-        is_paused = len(doc) > _HUGE and gc.isenabled()
+        is_paused = len(doc) > _HUGE_TOKENS and gc.isenabled()
         if is_paused:
             gc.disable()
         try:

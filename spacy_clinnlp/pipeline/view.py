@@ -62,12 +62,13 @@ def words_of(doc: Doc) -> Words:
 
 def write_sentences(doc: Doc, sentences: list[int]) -> None:
     """Set the Doc's sentence starts from word indices. Those that are set, and a parser's, stay."""
+    is_marked = doc.has_annotation("SENT_START") and len(doc) > 1
+    if is_marked and doc.has_annotation("DEP"):
+        return
     view, starts = _view_of(doc), words_of(doc).starts
     offsets = doc.to_array(IDX).data
     tokens = [bisect_right(offsets, starts[i]) - 1 for i in sentences[1:]]
-    if doc.has_annotation("SENT_START") and len(doc) > 1:
-        if doc.has_annotation("DEP"):
-            return
+    if is_marked:
         marks = doc.to_array(SENT_START)
         marks[[token for token in tokens if not marks[token]]] = 1
         marks[marks == 0] = _INSIDE

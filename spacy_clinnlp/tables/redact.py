@@ -22,11 +22,10 @@ from spacy_clinnlp.tables.models import REDACT, ModelOptions, load_model
 from spacy_clinnlp.tables.reading.reports import read_reports
 from spacy_clinnlp.tables.records import Columns, Notify, ReadOptions, Report, Row
 from spacy_clinnlp.tables.writing.atomic import check_outputs, whole_file
-from spacy_clinnlp.tables.writing.keys import encodable
+from spacy_clinnlp.tables.writing.keys import PLACE_COLUMNS, place_of
 from spacy_clinnlp.tables.writing.writers import Write, open_table, table_ending
 
 _TEXTS: Columns = {"row": int, "text": str, "error": str}
-_CROSSWALK: Columns = {"row": int, "source": str, "record": int}
 
 
 @rare_collections()
@@ -56,7 +55,7 @@ def redact_files(
                 rows = list(_rows(run.nlp, batch, tally, counts, reading.notify))
             write(rows)
             if locate:
-                locate(list(map(_place, rows, batch)))
+                locate(list(map(place_of, rows, batch)))
             progress.update(len(batch))
     return tally, counts
 
@@ -65,10 +64,6 @@ def _load_redaction(model: ModelOptions) -> Language:
     nlp = load_model(model)
     nlp.select_pipes(enable=[name for name in nlp.pipe_names if nlp.get_pipe_meta(name).factory == REDACT])
     return nlp
-
-
-def _place(row: Row, report: Report) -> Row:
-    return {"row": row["row"], "source": encodable(report.source), "record": report.record}
 
 
 def _rows(
@@ -109,7 +104,7 @@ def _destination(output: Path | None, inputs: Sequence[Path], notify: Notify) ->
 @contextmanager
 def _crosswalk(path: Path, inputs: Sequence[Path], notify: Notify) -> Iterator[Write]:
     ending = table_ending(path)
-    with whole_file(path, inputs) as draft, open_table(draft, ending, _CROSSWALK, notify) as write:
+    with whole_file(path, inputs) as draft, open_table(draft, ending, PLACE_COLUMNS, notify) as write:
         # A file's name may identify its patient.
         draft.chmod(0o600)
         yield write

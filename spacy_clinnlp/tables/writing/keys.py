@@ -7,9 +7,10 @@ from collections.abc import Callable, Collection, Sequence
 
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.tables.reading.formats.values import maskable
-from spacy_clinnlp.tables.records import UNDECODED, Report, Row, column_key
+from spacy_clinnlp.tables.records import UNDECODED, Columns, Report, Row, column_key
 
 _KEY_VARIABLE = "CLINNLP_KEY"
+PLACE_COLUMNS: Columns = {"row": int, "source": str, "record": int}
 
 
 def pseudonym_key(*, has_crosswalk: bool, notify: Callable[[str], None]) -> bytes:
@@ -62,16 +63,16 @@ class Keys:
             self.kept[name] = free_name(name, [*taken, *self.pseudonyms.values(), *self.kept.values()])
         names = [*self.kept.values(), *self.pseudonyms.values(), *["status"] * has_status]
         self.columns: dict[str, type] = {"row": int, **dict.fromkeys(names, str)}
-        own = ["row", "source", "record", *self.pseudonyms.values()]
+        own = [*PLACE_COLUMNS, *self.pseudonyms.values()]
         self._ids = {name: free_name(name, own) for name in id_columns}
-        self.crosswalk_columns: dict[str, type] = {"row": int, "source": str, "record": int}
+        self.crosswalk_columns = dict(PLACE_COLUMNS)
         self.crosswalk_columns.update(dict.fromkeys([*self._ids.values(), *self.pseudonyms.values()], str))
 
     def row(self, number: int, report: Report) -> Row:
         row: Row = {"row": number}
         for name, column in self.kept.items():
             if value := report.cells[name]:
-                row[column] = encodable(value)
+                row[column] = _encodable(value)
         for name, column in self.pseudonyms.items():
             if (value := report.cells[name]).strip():
                 row[column] = pseudonym(value, self._key)
@@ -84,11 +85,16 @@ class Keys:
         return row
 
     def crosswalk_row(self, keys: Row, report: Report) -> Row:
-        row = {"row": keys["row"], "source": encodable(report.source), "record": report.record}
-        row.update((column, encodable(report.cells[name])) for name, column in self._ids.items())
+        row = place_of(keys, report)
+        row.update((column, _encodable(report.cells[name])) for name, column in self._ids.items())
         row.update((column, keys[column]) for column in self.pseudonyms.values() if column in keys)
         return row
 
 
-def encodable(value: str) -> str:
+def place_of(row: Row, report: Report) -> Row:
+    """The first cells of a crosswalk's row: where the report came from."""
+    return {"row": row["row"], "source": _encodable(report.source), "record": report.record}
+
+
+def _encodable(value: str) -> str:
     return value if value.isascii() else UNDECODED.sub("\ufffd", value)

@@ -58,10 +58,12 @@ class ScopeFinder:
         self.roles = list(map(lexicon.roles.get, words.lower, repeat(0)))
         self.triggers = {match[0]: match for match in matches}
         for i in [i for i, word in enumerate(self.lower) if word == "-"] if "-" in self.lower else ():
+            if not 0 < i < len(self.lower) - 1:
+                continue
             # A dash with a space on each side parts two statements, and a hyphen makes one word of two.
-            if 0 < i < len(self.lower) - 1 and words.gap(i) and words.gap(i + 1):
+            if words.gap(i) and words.gap(i + 1):
                 self.triggers.setdefault(i, (i, i + 1, _DASH))
-            elif 0 < i < len(self.lower) - 1 and not (words.gap(i) or words.gap(i + 1)):
+            elif not (words.gap(i) or words.gap(i + 1)):
                 self.roles[i + 1] &= ~(PREPOSITION | (LOCATOR if self.lower[i + 1] in _ENDS_COMPOUND else 0))
 
     def scopes(self) -> list[Scope]:

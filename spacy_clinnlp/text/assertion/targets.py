@@ -70,9 +70,11 @@ def assert_targets(
         if NEGATED in one or NEGATED in other or "is_hypothetical" in one:
             continue
         joint = _alternative_between(lexicon, lower, targets[position - 1][1], targets[position][0])
+        if joint is None:
+            continue
         # "Atelectasis or pneumonia" affirms neither.
         for i in position - 1, position:
-            if joint is not None and UNCERTAIN not in answers[i]:
+            if UNCERTAIN not in answers[i]:
                 _add_cue(answers[i], UNCERTAIN, words, joint, joint + 1, origin + mentions[i][0])
     return answers
 
