@@ -7,7 +7,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from spacy_clinnlp import attrs
-from spacy_clinnlp.text.words import Words
+from spacy_clinnlp.words import Words
 
 WORDS = """
 no not seen is or and the of with , . : ; ? ( ) [ ] - / 1 2. 5mm 1.5 x cm but which if history mother None

@@ -11,7 +11,7 @@ from importlib import import_module
 from pathlib import Path
 
 from spacy_clinnlp.text.identifiers.lexicon import fold, key_of
-from spacy_clinnlp.text.words import WORD
+from spacy_clinnlp.words import WORD
 
 HELD_OUT_EVERY = 5  # one in five transcriptions and census names is left for the benchmark
 

@@ -18,7 +18,7 @@ from spacy_clinnlp.text.findings.lexicon import Lexicon, Match
 from spacy_clinnlp.text.findings.reader import Advice, FindingReader, Placed
 from spacy_clinnlp.text.findings.recommendations import stance
 from spacy_clinnlp.text.scanner import longest_first
-from spacy_clinnlp.text.words import Words
+from spacy_clinnlp.words import Words
 
 _WRITTEN = (*attrs.FINDING_ATTRIBUTES, "is_critical", "implies", "refines", "is_harmless", "preset")
 

@@ -15,7 +15,7 @@ from spacy.vocab import Vocab
 
 from spacy_clinnlp.pipeline.lexemes import GETTERS
 from spacy_clinnlp.pipeline.view import remember_text
-from spacy_clinnlp.text.words import WORD
+from spacy_clinnlp.words import WORD
 
 # Enough for the vocabulary of long notes, and a bound on the memory that one-off identifiers can take.
 _CACHED_CHUNKS = 50_000

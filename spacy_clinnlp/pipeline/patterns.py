@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 
 from spacy_clinnlp.rules.schemas import MatchedRule
 from spacy_clinnlp.text.scanner import Value
-from spacy_clinnlp.text.words import Words
+from spacy_clinnlp.words import Words
 
 
 class PatternMatcher(Generic[Value]):

@@ -16,7 +16,7 @@ from spacy_clinnlp.pipeline.base import BatchedComponent
 from spacy_clinnlp.pipeline.view import words_of
 from spacy_clinnlp.text.memo import WordTable
 from spacy_clinnlp.text.scanner import Scanner
-from spacy_clinnlp.text.words import Words
+from spacy_clinnlp.words import Words
 
 _FORMS = ("word", "stem", "lemma")
 _PLACEHOLDER = attrs.PLACEHOLDER.lower()

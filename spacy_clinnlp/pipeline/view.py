@@ -11,7 +11,7 @@ from spacy.tokens import Doc
 
 from spacy_clinnlp.attrs import result, results
 from spacy_clinnlp.text.sentences import sentence_starts
-from spacy_clinnlp.text.words import Words
+from spacy_clinnlp.words import Words
 
 # `Doc.to_array` gives unsigned numbers, so spaCy's -1 for "does not start a sentence" looks like this.
 _INSIDE = numpy.uint64(2**64 - 1)

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterable, Sequence
 from typing import Any, Generic, TypeVar
 
 from spacy_clinnlp.rules.phrases import expand
-from spacy_clinnlp.text.words import WORD
+from spacy_clinnlp.words import WORD
 
 Value = TypeVar("Value")
 _LONGEST_WITH_SKIPS = 8

@@ -9,7 +9,7 @@ from itertools import compress, count
 from spacy_clinnlp.rules.loader import shipped_rules
 from spacy_clinnlp.rules.phrases import expand
 from spacy_clinnlp.rules.schemas import SentenceRule
-from spacy_clinnlp.text.words import Words
+from spacy_clinnlp.words import Words
 
 BULLETS = frozenset("-*•●○◦▪■□☐☑☒–—·>")
 _MARKS = frozenset([".", "!", "?", ":", "•", "..", "...", "....", "…"])

@@ -1,7 +1,7 @@
 import pytest
 
 from spacy_clinnlp.text.scanner import Scanner, longest_first
-from spacy_clinnlp.text.words import Words
+from spacy_clinnlp.words import Words
 
 SCANNER = Scanner([("a", 1), ("a b c", 2), ("b", 3), ("x-ray(s|)", 4)])
 

@@ -12,7 +12,7 @@ from thinc.types import Floats2d, Ragged
 from spacy_clinnlp import attrs
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.ml.batching import groups_by_length
-from spacy_clinnlp.text.words import WORD
+from spacy_clinnlp.words import WORD
 
 POOLS = {"max": layers.reduce_max, "mean": layers.reduce_mean, "last": layers.reduce_last}
 

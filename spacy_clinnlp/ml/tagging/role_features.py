@@ -8,7 +8,7 @@ import numpy as np
 from spacy_clinnlp.ml.tagging.spelling import Spelling, code_points
 from spacy_clinnlp.ml.tagging.tagger import TaggerSettings
 from spacy_clinnlp.ml.tagging.windows import Bags, Sequences, stable_hash
-from spacy_clinnlp.text.words import Words
+from spacy_clinnlp.words import Words
 
 ROLE_SETTINGS = TaggerSettings(
     features=(

@@ -14,7 +14,7 @@ from spacy_clinnlp.ml.textcat.safety import CRITICAL_FLOOR
 from spacy_clinnlp.pipeline.textcat.classifier import TextClassifier
 from spacy_clinnlp.report.review.summary import summarize
 from spacy_clinnlp.tables.models import pipes_made_by
-from spacy_clinnlp.text.words import WORD
+from spacy_clinnlp.words import WORD
 
 # A heading, and a table whose first row is its header.
 Section = tuple[str, list[list[str]]]

@@ -1,7 +1,7 @@
 """Passages: a sentence, with the answer or list that follows it if it ends in a colon or a question."""
 
 from spacy_clinnlp.text.sentences import BULLETS
-from spacy_clinnlp.text.words import Words
+from spacy_clinnlp.words import Words
 
 ANSWER_MARKS = frozenset([":", "-", "–", "?", "="])
 _LONGEST_BARE_ITEM = 8

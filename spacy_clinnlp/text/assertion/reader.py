@@ -12,7 +12,7 @@ from spacy_clinnlp.text.assertion.shape import Match
 from spacy_clinnlp.text.assertion.targets import Target, assert_targets
 from spacy_clinnlp.text.memo import SentenceMemo
 from spacy_clinnlp.text.scanner import longest_first, within
-from spacy_clinnlp.text.words import Words
+from spacy_clinnlp.words import Words
 
 Answers = Sequence[Mapping[str, Any]]
 

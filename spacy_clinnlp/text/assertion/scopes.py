@@ -23,7 +23,7 @@ from spacy_clinnlp.text.assertion.lexicon import (
 from spacy_clinnlp.text.assertion.passages import ANSWER_MARKS
 from spacy_clinnlp.text.assertion.shape import Match, Range
 from spacy_clinnlp.text.sentences import BULLETS
-from spacy_clinnlp.text.words import Words
+from spacy_clinnlp.words import Words
 
 _ENDS_CLAUSE = (",", ";", "(", "with", "and", "but", "as", "compared", "today", "current", "this")
 _DATE = re.compile(r"\d[-/.]\d\d?[-/.]\d|(?:19|20)\d\d")

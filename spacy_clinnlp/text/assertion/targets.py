@@ -6,7 +6,7 @@ from typing import Any
 
 from spacy_clinnlp.text.assertion.lexicon import LIST_MARK, NEGATED, QUALIFIER, UNCERTAIN, VERB, Lexicon
 from spacy_clinnlp.text.assertion.scopes import Scope
-from spacy_clinnlp.text.words import Words
+from spacy_clinnlp.words import Words
 
 # A mention's start, end and label.
 Target = tuple[int, int, str]

@@ -5,7 +5,7 @@ from operator import itemgetter
 
 from spacy_clinnlp.text.findings.lexicon import Lexicon
 from spacy_clinnlp.text.findings.reader import Placed
-from spacy_clinnlp.text.words import Words
+from spacy_clinnlp.words import Words
 
 _MOST_FINDINGS = 40
 _MOST_GROUPS = 6

@@ -9,7 +9,7 @@ from spacy_clinnlp.text.findings.recommendations import Recommendation
 from spacy_clinnlp.text.findings.sentence import Context, Finding, Reading, read_sentence
 from spacy_clinnlp.text.memo import SentenceMemo
 from spacy_clinnlp.text.scanner import within
-from spacy_clinnlp.text.words import Words
+from spacy_clinnlp.words import Words
 
 # Each with the first word of its sentence, from which it counts.
 Placed = tuple[int, Finding]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from spacy_clinnlp.text.findings.lexicon import Match
 from spacy_clinnlp.text.findings.sizes import NUMBER_WORDS
-from spacy_clinnlp.text.words import Words
+from spacy_clinnlp.words import Words
 
 _COUNTS = {"a": 1, **NUMBER_WORDS}
 _DAYS = {"h": 1 / 24, "d": 1, "w": 7, "m": 30, "y": 365}

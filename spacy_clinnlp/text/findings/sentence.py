@@ -22,7 +22,7 @@ from spacy_clinnlp.text.findings.recommendations import Recommendation, read_rec
 from spacy_clinnlp.text.findings.sizes import Size, find_sizes
 from spacy_clinnlp.text.findings.states import bind_states
 from spacy_clinnlp.text.scanner import longest_first
-from spacy_clinnlp.text.words import Words
+from spacy_clinnlp.words import Words
 
 # A sentence with one of these goes on about the last finding, whatever site it names.
 _REFERS_BACK = frozenset(["it", "its", "they", "largest", "larger", "biggest"])

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from spacy_clinnlp.text.words import Words
+from spacy_clinnlp.words import Words
 
 NUMBER_WORDS = {
     "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6,

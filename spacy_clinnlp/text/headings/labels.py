@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from spacy_clinnlp.text.headings.names import PRIORITY, HeadingNames, Named
-from spacy_clinnlp.text.words import Words
+from spacy_clinnlp.words import Words
 
 _LONGEST_HEADING = 10
 _DECORATION = re.compile(r"[-=_*~#•●>\[<]+|\d\d?|[.)]")

@@ -7,7 +7,7 @@ from spacy_clinnlp.rules.loader import shipped_rules
 from spacy_clinnlp.rules.schemas import SectionRule
 from spacy_clinnlp.text.memo import Memo
 from spacy_clinnlp.text.scanner import Scanner, spellings
-from spacy_clinnlp.text.words import WORD
+from spacy_clinnlp.words import WORD
 
 OTHER = "other"
 JOINERS = frozenset(["and", "&", "/", ",", "-", "or"])

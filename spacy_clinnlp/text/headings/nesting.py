@@ -6,7 +6,7 @@ from spacy_clinnlp.rules.schemas import SectionRule
 from spacy_clinnlp.text.headings.labels import Label
 from spacy_clinnlp.text.headings.names import JOINERS, OTHER, STATEMENT, HeadingNames, Named
 from spacy_clinnlp.text.sentences import BULLETS
-from spacy_clinnlp.text.words import Words
+from spacy_clinnlp.words import Words
 
 _SMALL_WORDS = JOINERS | {"of", "the", "for", "on", "at", "in", "to", "with", "(", ")", "'s"}
 _ANSWERS = frozenset(["no", "yes", "none", "absent", "present", "negative", "positive"])

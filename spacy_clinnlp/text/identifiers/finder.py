@@ -11,7 +11,7 @@ from spacy_clinnlp.text.identifiers.names import cued, further, initials, lone, 
 from spacy_clinnlp.text.identifiers.numbers import ages, codes, dates
 from spacy_clinnlp.text.identifiers.places import addresses, employers, facilities, streets, towns
 from spacy_clinnlp.text.identifiers.sheet import Sheet
-from spacy_clinnlp.text.words import Words
+from spacy_clinnlp.words import Words
 
 Found = tuple[int, int, str]
 

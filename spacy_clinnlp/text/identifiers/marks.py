@@ -22,7 +22,7 @@ from spacy_clinnlp.text.identifiers.lexicon import (
     fold,
 )
 from spacy_clinnlp.text.scanner import Scanner, spellings
-from spacy_clinnlp.text.words import Words
+from spacy_clinnlp.words import Words
 
 __all__ = ["CITY", "COMMON", "EPONYM", "GIVEN", "MEDICAL", "POPULAR", "REGION", "SURNAME", "TOWN", "WORD"]
 

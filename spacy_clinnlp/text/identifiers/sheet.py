@@ -17,7 +17,7 @@ from spacy_clinnlp.text.identifiers.marks import (
     UPPER,
     Marker,
 )
-from spacy_clinnlp.text.words import Words
+from spacy_clinnlp.words import Words
 
 _SHORTEST_WRAP = 30  # characters: a shorter line was ended on purpose
 _SMALL_PART = LETTER | PARTICLE

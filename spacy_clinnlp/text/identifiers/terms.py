@@ -8,7 +8,7 @@ from spacy_clinnlp.text.identifiers.lexicon import fold
 from spacy_clinnlp.text.identifiers.marks import ALPHA, CAPITAL, COMMON, LOWER, PARTICLE, STOP, UNIT, UPPER
 from spacy_clinnlp.text.identifiers.names.eponyms import is_medical_use
 from spacy_clinnlp.text.identifiers.sheet import Sheet
-from spacy_clinnlp.text.words import Words
+from spacy_clinnlp.words import Words
 
 _PIECE = re.compile(r"[^\W\d_]+|\d+")
 _NOT_NAMES = frozenset({"mr", "mrs", "ms", "dr", "md", "jr", "sr"})

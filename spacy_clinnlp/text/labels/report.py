@@ -24,7 +24,7 @@ from spacy_clinnlp.text.labels.letters import (
 )
 from spacy_clinnlp.text.labels.standing import GLANCED, IGNORED, PRESUMED
 from spacy_clinnlp.text.labels.statements import is_recognized, looks_clinical
-from spacy_clinnlp.text.words import Words
+from spacy_clinnlp.words import Words
 
 ABNORMAL = "abnormal"
 _STATEMENT = frozenset([NORMAL, FAVOURABLE, STEADY, CUE, FINDING, ALARM, VERB])

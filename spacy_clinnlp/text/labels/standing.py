@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
-from spacy_clinnlp.text.words import Words
+from spacy_clinnlp.words import Words
 
 # Findings count in a GLANCED sentence too, but its unfamiliar words are taken for administration.
 # A PRESUMED one is judged because the report has no findings section, unless it is part of the header.

@@ -35,7 +35,7 @@ from spacy_clinnlp.text.labels.letters import (
     VITAL,
     mark,
 )
-from spacy_clinnlp.text.words import Words
+from spacy_clinnlp.words import Words
 
 _CHANGES = ("change", "changes", "changed", "increase", "decrease", "improvement", "progression", "worsening")
 _DENIES_A_STATE = ("not", "longer", "isn't", "aren't", "wasn't", "weren't", "doesn't", "don't")

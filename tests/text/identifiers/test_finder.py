@@ -10,7 +10,7 @@ from spacy_clinnlp.rules.identifiers import IdentifierRule
 from spacy_clinnlp.rules.loader import shipped_rules
 from spacy_clinnlp.text.identifiers.finder import Finder
 from spacy_clinnlp.text.identifiers.lexicon import shipped_lexicon
-from spacy_clinnlp.text.words import Words
+from spacy_clinnlp.words import Words
 
 FINDER = Finder(shipped_rules("identifiers", IdentifierRule).values(), shipped_lexicon())
 
