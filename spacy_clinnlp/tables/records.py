@@ -19,6 +19,8 @@ EXCEL_CELL_LENGTH = 32_767
 EXCEL_ROWS = 1_048_576
 EMPTY = "empty report"
 NO_VERDICT = "no verdict: the report states nothing to judge"
+WITHDRAWN = "no verdict: the report was withdrawn"
+WITHDRAWN_STATUSES = frozenset(["entered-in-error", "cancelled", "deprecated"])
 TOO_LONG = f"the report is longer than {MAX_REPORT_LENGTH:,} characters"
 
 # A byte that does not decode is read as a lone surrogate, so that it costs only its own record.
@@ -50,7 +52,8 @@ def _say_nothing(message: str) -> None:
 class ReadOptions:
     """How to read the user's files. `required` names the other columns that the caller will look up.
 
-    With `header=None`, a table may have a header or not.
+    With `header=None`, a table may have a header or not. With `live`, each report on standard input is given
+    as soon as it has arrived.
     """
 
     text_columns: Sequence[str] = ()
@@ -65,6 +68,7 @@ class ReadOptions:
     group_by: Sequence[str] = ()
     order_by: str | None = None
     ungrouped: bool = False
+    live: bool = False
     notify: Notify = _say_nothing
 
     @property
@@ -166,3 +170,8 @@ class Report(NamedTuple):
     def failed(self) -> bool:
         """An empty report has an error, but is no failure."""
         return bool(self.error) and self.error != EMPTY
+
+    @property
+    def is_withdrawn(self) -> bool:
+        """Whether its sender took it back. It keeps its row and status, but states nothing of the patient."""
+        return self.status in WITHDRAWN_STATUSES
