@@ -86,12 +86,12 @@ def apply_changes(
         if change is None or change is False:
             if old is None:
                 raise InputError(
-                    f"{source}: rule '{name}' cannot be switched off: {_no_such('rule', name, rules)}"
+                    f"{source}: rule '{name}' cannot be switched off: {no_such('rule', name, rules)}"
                 )
         elif isinstance(change, Mapping):
             if old is None and "add_phrases" in change:
                 raise InputError(
-                    f"{source}: rule '{name}', field 'add_phrases': {_no_such('rule', name, rules)}"
+                    f"{source}: rule '{name}', field 'add_phrases': {no_such('rule', name, rules)}"
                     " A new rule takes 'phrases'."
                 )
             changed[name] = _changed_rule(old, change, schema, where=f"{source}: rule '{name}'")
@@ -113,7 +113,7 @@ def _changed_rule(old: Rule | None, change: Mapping[str, Any], schema: type[AnyR
         problem = error.errors()[0]
         field = f", field '{'.'.join(map(str, problem['loc']))}'" if problem["loc"] else ""
         if problem["type"] == "extra_forbidden":
-            message = _no_such("field", str(problem["loc"][-1]), [*schema.model_fields, "add_phrases"])
+            message = no_such("field", str(problem["loc"][-1]), [*schema.model_fields, "add_phrases"])
         elif problem["type"] == "tuple_type":
             message = "expected a list, in square brackets"
         else:
@@ -121,6 +121,6 @@ def _changed_rule(old: Rule | None, change: Mapping[str, Any], schema: type[AnyR
         raise InputError(f"{where}{field}: {message}") from None
 
 
-def _no_such(what: str, name: str, known: Iterable[str]) -> str:
+def no_such(what: str, name: str, known: Iterable[str]) -> str:
     close = get_close_matches(name, list(known), n=1, cutoff=0.75)
     return f"there is no such {what}." + (f" Did you mean '{close[0]}'?" if close else "")

@@ -1,8 +1,10 @@
 """The fields of the rules that read a report. docs/rules.md describes each one."""
 
+from collections.abc import Mapping
+from math import inf
 from typing import Any, Literal, Self
 
-from pydantic import PositiveInt, model_validator
+from pydantic import BaseModel, ConfigDict, PositiveInt, model_validator
 
 from spacy_clinnlp.rules.loader import Pattern, Regex, Rule
 
@@ -75,8 +77,31 @@ class CueRule(MatchedRule):
         return self
 
 
+class Limits(BaseModel):
+    """The numbers strictly between two limits, of which one may be left out."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+    above: float = -inf
+    below: float = inf
+
+
+# What a rule's `where` may ask of a mention.
+Attribute = Literal[
+    "acuity", "anatomy", "change", "level", "location", "observation", "organ", "percent", "prior_size_mm",
+    "severity", "side", "size_mm",
+]  # fmt: skip
+
+
 class FindingRule(MatchedRule):
-    type: Literal["finding", "term", "link", "advice", "ignore"] = "finding"
+    type: Literal["finding", "term", "link", "advice", "ignore", "part", "ending"] = "finding"
+    observation: str | None = None
+    where: dict[Attribute, Limits | str | float | tuple[str | float, ...]] | None = None
+    whole: bool = False
+    elsewhere: str | None = None
+    describes: bool = False
+    inside: tuple[str, ...] = ()
+    exceptions: tuple[Pattern, ...] = ()
     parents: tuple[str, ...] = ()
     critical: bool = False
     abnormal: bool = True
@@ -96,11 +121,23 @@ class FindingRule(MatchedRule):
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
-        if (self.states or self.refines) and not self.sites:
-            raise ValueError("'states' and 'refines' need 'sites'")
-        if self.type != "finding" and self.is_empty:
+        if self.refines and not (self.sites or self.where):
+            raise ValueError("'refines' needs 'sites' or 'where'")
+        if self.elsewhere and not self.region:
+            raise ValueError("'elsewhere' needs 'region'")
+        if self.type not in ("finding", "part") and self.is_empty:
             raise ValueError("give 'phrases', 'regex' or 'tokens'")
         return self
+
+    def fits(self, attributes: Mapping[str, Any]) -> bool:
+        """Whether a mention with these attributes meets the rule's `where`."""
+        return all(_meets(attributes.get(name), wanted) for name, wanted in (self.where or {}).items())
+
+
+def _meets(value: Any, wanted: Limits | str | float | tuple[str | float, ...]) -> bool:
+    if isinstance(wanted, Limits):
+        return isinstance(value, int | float) and wanted.above < value < wanted.below
+    return value in wanted if isinstance(wanted, tuple) else value == wanted
 
 
 class VerdictRule(Rule):
