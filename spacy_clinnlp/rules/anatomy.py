@@ -122,7 +122,7 @@ class Anatomy:
         return senses
 
     def _joined_parts(self) -> dict[tuple[str, str], Part | None]:
-        """The part of each kind in each place, where there is only one: (artery, kidney) is the renal artery."""
+        """The part of each kind in each place, if it has only one: (artery, kidney) is the renal artery."""
         joined: dict[tuple[str, str], Part | None] = {}
         for name, entry in self._entries.items():
             for kind, place in permutations(entry.inside, 2):
