@@ -2,21 +2,41 @@
 
 from __future__ import annotations
 
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from spacy_clinnlp.errors import InputError
 
 if TYPE_CHECKING:
     from spacy.language import Language
 
+    from spacy_clinnlp.report.notebook import show
+    from spacy_clinnlp.tables.frames import label_reports
+    from spacy_clinnlp.tables.reading.reports import read_reports
+    from spacy_clinnlp.tables.records import ReadOptions
+
 __version__ = "0.1.0"
-__all__ = ["add_rule_file", "load"]
+__all__ = ["InputError", "ReadOptions", "add_rule_file", "label_reports", "load", "read_reports", "show"]
+
+# spaCy imports this package for every pipeline in the environment, so these are imported when first used.
+_HOMES = {
+    "ReadOptions": "tables.records",
+    "label_reports": "tables.frames",
+    "read_reports": "tables.reading.reports",
+    "show": "report.notebook",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
 
 
 def load(*, config: dict[str, Any] | None = None, **options: Any) -> Language:
     """Build the default pipeline. `spacy.load("spacy_clinnlp")` calls this, with its own arguments."""
     from spacy import util
-
-    from spacy_clinnlp.errors import InputError
 
     settings = util.load_config(Path(__file__).with_name("default.cfg"))
     # spaCy's own overrides cannot add a section, and a new rule is one.

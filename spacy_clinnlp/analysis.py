@@ -76,6 +76,14 @@ class Scope(NamedTuple):
     flag: str
 
 
+class ShortForm(NamedTuple):
+    """An abbreviation that the text defines, as scispaCy's detector finds them."""
+
+    start: int
+    end: int
+    long_form: str
+
+
 class RuleMatch(NamedTuple):
     """A place where the named rule's token pattern matches. Only a Doc can tell."""
 
@@ -195,6 +203,11 @@ class Analysis:
 
     # The rest is never saved. `token_matches` is by kind of rule, and `parse` is the grammar's own.
     token_matches: dict[str, list[RuleMatch]] = field(default_factory=dict, compare=False)
+    short_forms: Sequence[ShortForm] = field(default=(), compare=False)
+    # Each word's lemma, for terms in that form.
+    lemmas: Sequence[str] = field(default=(), compare=False)
+    # The mentions to assert, in sets that do not affect each other. None stands for the findings.
+    targets: list[list[Mention]] | None = field(default=None, compare=False)
     parse: Any = field(default=None, compare=False, repr=False)
     _words: Words | None = field(default=None, compare=False, repr=False)
     _first_words: list[int] | None = field(default=None, compare=False, repr=False)
@@ -250,9 +263,7 @@ class Analysis:
         'Dr. XXXX'
         """
         if self.identifiers is None:
-            raise InputError(
-                "Redacted text needs the clinnlp_redact component, which has not run on this Doc."
-            )
+            raise InputError("Redacted text needs the clinnlp_redact component, which has not run.")
         end = len(self.text) if end is None else end
         pieces: list[str] = []
         for identifier in self.identifiers_in(start, end):

@@ -10,13 +10,16 @@ import sys
 from importlib.metadata import distribution
 from pathlib import Path
 
+import pandas as pd
 import pytest
 import spacy
 from spacy.tokens import DocBin
 from spacy.training import Example
 
-from spacy_clinnlp import attrs
+import spacy_clinnlp
 from spacy_clinnlp.errors import InputError
+from spacy_clinnlp.storing.saved_form import to_saved
+from spacy_clinnlp.storing.store import KEY, analysis_of
 
 NEEDS_EXTRA = {"neural_chunker", "neural_roles", "zero_shot", "answers", "generate"}
 OURS = [
@@ -80,9 +83,9 @@ def snapshot(doc):
         "text": doc.text,
         "starts": [token.idx for token in doc if token.is_sent_start],
         "ents": list(map(described, doc.ents)),
-        "spans": {key: list(map(described, group)) for key, group in doc.spans.items()},
+        "spans": {key: list(map(described, group)) for key, group in doc.spans.items() if key != KEY},
         "cats": {label: round(score, 5) for label, score in doc.cats.items()},
-        "results": attrs.results(doc) if attrs.RESULTS in doc.spans else None,
+        "results": to_saved(analysis_of(doc)) | {"sentences": None},
     }
     return json.loads(json.dumps(written))
 
@@ -204,7 +207,7 @@ def test_one_failing_text_costs_only_itself():
     nlp = spacy.load("spacy_clinnlp")
     nlp.set_error_handler(spacy.util.ignore_error)
     docs = [nlp.make_doc(text) for text in ("Edema.", "Mass.", "No effusion.")]
-    attrs.results(docs[1])["spans"] = None
+    analysis_of(docs[1]).text = None
     assert [doc.text for doc in nlp.pipe(docs)] == ["Edema.", "No effusion."]
 
 
@@ -222,11 +225,8 @@ def test_loading_passes_on_its_options():
     assert "clinnlp_labels" not in spacy.load("spacy_clinnlp", exclude=["clinnlp_labels"]).component_names
 
 
-@pytest.mark.parametrize("switch", [gc.enable, gc.disable])
-def test_a_huge_text_leaves_the_garbage_collector_as_it_was(nlp, switch):
-    switch()
-    try:
-        assert nlp("No effusion. " * 2000)._.labels == {"pleural_effusion": "absent"}
-        assert gc.isenabled() == (switch is gc.enable)
-    finally:
-        gc.enable()
+def test_the_garbage_collector_is_never_touched(nlp, monkeypatch):
+    for name in ("disable", "enable", "set_threshold", "freeze"):
+        monkeypatch.setattr(gc, name, None)
+    assert nlp("No effusion. " * 2000)._.labels == {"pleural_effusion": "absent"}
+    assert spacy_clinnlp.label_reports(pd.DataFrame({"text": ["Edema."]})).abnormal.tolist() == [1]

@@ -2,11 +2,12 @@
 
 from itertools import pairwise
 
-import spacy
-from hypothesis import example, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spacy_clinnlp import attrs
+from spacy_clinnlp.jobs.engine import Engine
+from spacy_clinnlp.storing.saved_form import to_saved
+from spacy_clinnlp.storing.store import analysis_of
 from spacy_clinnlp.words import Words
 
 WORDS = """
@@ -45,45 +46,12 @@ def test_the_pipeline_keeps_the_text_and_writes_valid_spans(nlp, text):
     sections = list(doc.spans["sections"])
     assert all(one.end <= other.start for one, other in pairwise(sections))
     assert set(doc._.evidence) - {"abnormal"} == set(doc._.labels)
-    assert len(doc._.terms) == len(attrs.result(doc, "term_starts"))
+    assert len(doc._.terms) == len(analysis_of(doc).term_starts)
 
 
 @seeded
-@given(clinical)
-def test_a_remembered_sentence_reads_as_it_did_at_first(nlp, text):
-    first, _, third = (nlp(text) for _ in range(3))
-    assert attrs.results(third) == attrs.results(first)
-
-
-STOCK_GETTERS = spacy.blank("en").vocab.lex_attr_getters
-WORD_PARTS = [
-    "ten",
-    "First",
-    "a",
-    "Lung",
-    "CT",
-    "é",
-    "ß",
-    "中",
-    "3",
-    "²",
-    "th",
-    ".",
-    "/",
-    "-",
-    "www",
-    "org",
-    " ",
-]
-
-
-@seeded
-@given(st.lists(st.sampled_from(WORD_PARTS), min_size=1, max_size=4).map("".join))
-@example("http://example.org")
-@example("a" * 100)
-@example("a中")
-def test_a_word_has_the_attributes_that_spacy_gives_it(nlp, word):
-    ours = nlp.vocab.lex_attr_getters
-    assert ours.keys() == STOCK_GETTERS.keys()
-    for attribute in ours.keys() - {spacy.attrs.LANG}:
-        assert ours[attribute](word) == STOCK_GETTERS[attribute](word)
+@given(texts)
+def test_the_engine_reads_as_spacy_does_with_no_doc(nlp, text):
+    engine = Engine(lambda: nlp, with_terms=True)
+    assert engine.stages
+    assert to_saved(engine.read_text(text)) == to_saved(analysis_of(nlp(text)))

@@ -10,7 +10,7 @@ from benchmarks import openi
 from benchmarks.accuracy import redaction_sets
 from benchmarks.corpora import long_notes
 from benchmarks.figure import Figure
-from spacy_clinnlp import attrs
+from spacy_clinnlp.storing.store import analysis_of
 
 _CASES = {"as written": str, "upper case": str.upper, "lower case": str.lower}
 # Of the transcriptions that the lexicon leaves out (every fifth), the half whose errors were never read.
@@ -21,7 +21,7 @@ def run(data: Path) -> Iterator[Figure]:
     nlp = spacy.load("spacy_clinnlp", enable=["clinnlp_redact"])
 
     def find(text: str) -> list[tuple[int, int]]:
-        return [(start, end) for start, end, _, _ in attrs.identifiers(nlp(text))]
+        return [(one.start, one.end) for one in analysis_of(nlp(text)).identifiers]
 
     for part in "held_out", "dev":
         texts = redaction_sets.asq_phi(data, part)

@@ -10,14 +10,13 @@ from spacy.tokens import Doc
 from benchmarks import openi
 from benchmarks.figure import Figure
 from benchmarks.training import trained
-from spacy_clinnlp import attrs
 from spacy_clinnlp.corpus.convert import Corpus, SplitOptions, build_corpus
 from spacy_clinnlp.corpus.labelled import TableOptions
 from spacy_clinnlp.corpus.report_sections import without_headings
-from spacy_clinnlp.pipeline.tagging.span_scores import score_chunks
-from spacy_clinnlp.pipeline.view import words_of
-from spacy_clinnlp.report.evaluation.chunks import predict_chunks
-from spacy_clinnlp.report.evaluation.judge import evaluate
+from spacy_clinnlp.evaluation.chunks import predict_chunks
+from spacy_clinnlp.evaluation.judge import evaluate
+from spacy_clinnlp.evaluation.span_scores import score_chunks
+from spacy_clinnlp.storing.store import analysis_of
 
 KNOWN_RESULTS = {"baseline": 0.7707, "window": 0.9158, "history": 0.9223, "beam": 0.9287}
 
@@ -99,7 +98,7 @@ def sections(data: Path) -> Iterator[Figure]:
 def _words(nlp: Language, gold: Doc) -> Iterator[tuple[str, str | None]]:
     """Each word's true section, and the one that it is given from the bare text."""
     doc = nlp(gold.text)
-    words = words_of(doc)
+    words = analysis_of(doc).words
     for span in gold.spans["roles"]:
         for start in words.starts[slice(*words.covering(span.start_char, span.end_char))]:
-            yield span.label_, attrs.section_at(doc, start)
+            yield span.label_, analysis_of(doc).section_at(start)

@@ -52,7 +52,7 @@ def _prepare(bench: Bench, model: Path, crfsuite: Path, test: Path) -> int:
 
     from benchmarks.training import trained
     from spacy_clinnlp.corpus.conll import read_conll
-    from spacy_clinnlp.pipeline.tagging.span_scores import chunk_tags
+    from spacy_clinnlp.evaluation.span_scores import chunk_tags
 
     gold, unseen = (bench.some(read_conll(bench.data / "conll2000" / f"{p}.txt")) for p in ("train", "test"))
     settings = {name: {"epochs": _PASSES} for name in ("tagger", "pos_tagger")}

@@ -13,7 +13,7 @@ from spacy_clinnlp.cli import compare, convert, evaluate, explain, explore, reda
 from spacy_clinnlp.cli.arguments import flag
 from spacy_clinnlp.cli.terminal import notify
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.tables.labelling.memory import exit_without_collecting
+from spacy_clinnlp.jobs.process import collect_rarely
 
 _COMMANDS = {"Reports": (run, redact, show, explore), "Models": (convert, compare, evaluate, explain)}
 _EPILOG = (
@@ -72,7 +72,7 @@ def guarded(app: typer.Typer, name: str | None = None) -> None:
 
 
 def main() -> None:
-    exit_without_collecting()
+    collect_rarely()
     try:
         guarded(build_app(), "clinnlp")
     except SystemExit as ending:

@@ -57,6 +57,7 @@ Rules = Annotated[
     list[Path] | None,
     typer.Option(help="Rules to add, change or switch off.", metavar="FILE", rich_help_panel="Pipeline"),
 ]
+Workers = Annotated[int, typer.Option(min=1, max=60, metavar="N", help="How many processes read reports.")]
 Crosswalk = Annotated[
     Path | None,
     typer.Option(help="Also write where each row came from. It identifies patients.", metavar="FILE"),

@@ -42,8 +42,8 @@ def command(
 ) -> None:
     """Cross-validate classifier settings, and write the best as a config."""
     from spacy_clinnlp.cli.outputs import beside, write_texts
+    from spacy_clinnlp.evaluation.comparison import compare
     from spacy_clinnlp.project.config import config_text, untrained_pipeline
-    from spacy_clinnlp.report.evaluation.comparison import compare
 
     corpus = arguments.corpus_part(corpus, "train")
     outputs = beside(output, ".cfg", ".html")

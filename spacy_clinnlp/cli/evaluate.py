@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from spacy_clinnlp.cli import arguments, terminal
-from spacy_clinnlp.tables.models import ModelOptions, load_model
+from spacy_clinnlp.jobs.models import ModelOptions, load_model
 
 EXAMPLE = "spacy_clinnlp mine -o scores.json"
 
@@ -27,7 +27,7 @@ def command(
     """Judge a model or the rules on labelled data: scores, plots and the worst errors."""
     from spacy_clinnlp.cli.outputs import beside, write_texts
     from spacy_clinnlp.corpus.store import read_docs
-    from spacy_clinnlp.report.evaluation.judge import evaluate
+    from spacy_clinnlp.evaluation.judge import evaluate
 
     corpus = arguments.corpus_part(corpus, "test")
     outputs = [*beside(output, ".json", ".html"), *filter(None, [predictions])]

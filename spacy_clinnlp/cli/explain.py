@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from spacy_clinnlp.cli import arguments, terminal
-from spacy_clinnlp.tables.models import ModelOptions, load_model
+from spacy_clinnlp.jobs.models import ModelOptions, load_model
 
 EXAMPLE = 'spacy_clinnlp "No effusion. Possible left nodule."'
 
@@ -19,7 +19,7 @@ def command(
     rules: arguments.Rules = None,
 ) -> None:
     """Show why one text gets its labels, or a classifier's top terms."""
-    from spacy_clinnlp.report.evaluation.explanation import explain_text, top_terms
+    from spacy_clinnlp.evaluation.explanation import explain_text, top_terms
 
     nlp = load_model(ModelOptions(arguments.pipeline_in(model), rules or ()))
     if text == "-":

@@ -9,7 +9,7 @@ import typer
 from spacy_clinnlp.cli import arguments, terminal
 from spacy_clinnlp.cli.options import shared_options
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.tables.models import ModelOptions, load_model
+from spacy_clinnlp.jobs.models import ModelOptions, load_model
 from spacy_clinnlp.tables.records import ReadOptions
 
 EXAMPLE = "reports.xlsx -o corpus.html --by site"
@@ -43,11 +43,12 @@ def command(
     ] = None,
 ) -> None:
     """Write one page about a corpus: labels, lengths, terms, key phrases and word vectors."""
+    from spacy_clinnlp.jobs.engine import Engine
+    from spacy_clinnlp.jobs.tally import Tally
     from spacy_clinnlp.report.batch import choose
     from spacy_clinnlp.report.explore.neighbours import checked_questions
-    from spacy_clinnlp.report.explore.page import LIMITS, add_terms, explore_page
+    from spacy_clinnlp.report.explore.page import LIMITS, explore_page, with_terms
     from spacy_clinnlp.report.explore.vector_files import load_word_space
-    from spacy_clinnlp.tables.labelling.documents import Tally
     from spacy_clinnlp.tables.reading.reports import read_reports
     from spacy_clinnlp.tables.writing.atomic import whole_file
 
@@ -57,11 +58,10 @@ def command(
     with whole_file(output, [*inputs, *model.rule_files]) as draft:
         reports = read_reports(inputs, replace(reading, required=[by] if by else []))
         chosen = choose(reports, LIMITS, rows, sample)
-        nlp = load_model(model)
-        add_terms(nlp)
+        engine = Engine(lambda: with_terms(load_model(model)), with_terms=True)
         questions = None
         if vectors:
             asked = nearest or (), nearest_row or (), analogy or ()
-            questions = checked_questions(nlp, load_word_space(vectors), *asked)
-        draft.write_bytes(explore_page(nlp, chosen, tally, by=by, questions=questions).encode())
+            questions = checked_questions(engine, load_word_space(vectors), *asked)
+        draft.write_bytes(explore_page(engine, chosen, tally, by=by, questions=questions).encode())
     terminal.finish(tally, output)

@@ -15,7 +15,7 @@ import typer
 from spacy_clinnlp.cli.arguments import MODEL_HELP, Rules, flag, pipeline_in
 from spacy_clinnlp.cli.terminal import notify
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.tables.models import DEFAULT_MODEL, ModelOptions
+from spacy_clinnlp.jobs.models import DEFAULT_MODEL, ModelOptions
 from spacy_clinnlp.tables.records import InputFormat, ReadOptions
 
 

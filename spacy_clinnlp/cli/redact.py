@@ -5,7 +5,7 @@ from typing import Annotated
 
 from spacy_clinnlp.cli import arguments, terminal
 from spacy_clinnlp.cli.options import shared_options
-from spacy_clinnlp.tables.models import ModelOptions
+from spacy_clinnlp.jobs.models import ModelOptions
 from spacy_clinnlp.tables.records import ReadOptions
 
 EXAMPLE = "notes/ -o clean/ --crosswalk map.csv"
@@ -21,11 +21,12 @@ def command(
     model: ModelOptions,
     output: Annotated[Path | None, arguments.output(_OUTPUT_HELP, "PATH")] = None,
     crosswalk: arguments.Crosswalk = None,
+    workers: arguments.Workers = 1,
 ) -> None:
     """Replace the identifiers in texts, and count them by kind."""
-    from spacy_clinnlp.tables.redact import redact_files
+    from spacy_clinnlp.jobs.redact import redact_files
 
-    tally, counts = redact_files(inputs, output, crosswalk, reading, model)
+    tally, counts = redact_files(inputs, output, crosswalk, reading, model, workers)
     by_kind = ", ".join(f"{kind} {count:,}" for kind, count in counts.most_common())
     terminal.notify(f"Identifiers replaced: {by_kind or 'none'}")
     terminal.finish(tally, output, crosswalk)

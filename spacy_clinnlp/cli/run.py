@@ -8,7 +8,7 @@ import typer
 
 from spacy_clinnlp.cli import arguments, terminal
 from spacy_clinnlp.cli.options import shared_options
-from spacy_clinnlp.tables.models import ModelOptions
+from spacy_clinnlp.jobs.models import ModelOptions
 from spacy_clinnlp.tables.records import OutputFormat, ReadOptions
 
 EXAMPLE = "reports.xlsx -o labels.xlsx --keep accession --identifier-column patient_name"
@@ -34,10 +34,10 @@ def command(
         OutputFormat | None,
         typer.Option("--format", help="CheXpert's columns, or mentions as OMOP NOTE_NLP."),
     ] = None,
-    workers: Annotated[int, typer.Option(min=1, max=60, metavar="N", help="Processes that label.")] = 1,
+    workers: arguments.Workers = 1,
 ) -> None:
     """Label reports and redact their text, one row for each."""
-    from spacy_clinnlp.tables.run import Job, run_job
+    from spacy_clinnlp.jobs.run import Job, run_job
 
     job = Job(
         output=output,

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from spacy_clinnlp.cli import arguments, terminal
 from spacy_clinnlp.cli.options import shared_options
-from spacy_clinnlp.tables.models import ModelOptions, load_model
+from spacy_clinnlp.jobs.models import ModelOptions, load_model
 from spacy_clinnlp.tables.records import ReadOptions
 
 EXAMPLE = "reports.xlsx -o review.html"
@@ -24,18 +24,18 @@ def command(
     ] = False,
 ) -> None:
     """Write one page for reviewing reports: findings, cues, verdicts and their evidence."""
+    from spacy_clinnlp.jobs.engine import Engine
+    from spacy_clinnlp.jobs.tally import Tally
     from spacy_clinnlp.report.batch import choose
     from spacy_clinnlp.report.review.page import LIMITS, review_page
-    from spacy_clinnlp.tables.labelling.documents import Tally
     from spacy_clinnlp.tables.reading.reports import read_reports
     from spacy_clinnlp.tables.writing.atomic import whole_file
 
     tally = Tally()
-    with whole_file(output, [*inputs, *model.rule_files]) as draft:
-        if audit_redaction:
-            draft.chmod(0o600)
+    with whole_file(output, [*inputs, *model.rule_files], private=audit_redaction) as draft:
         chosen = choose(read_reports(inputs, reading), LIMITS, rows, sample)
-        draft.write_bytes(review_page(load_model(model), chosen, tally, audit=audit_redaction).encode())
+        engine = Engine(lambda: load_model(model))
+        draft.write_bytes(review_page(engine, chosen, tally, audit=audit_redaction).encode())
     if audit_redaction:
         terminal.warn([f"{output} holds patient identifiers. Do not share it."])
     terminal.finish(tally, output)

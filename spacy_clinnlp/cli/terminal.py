@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NoReturn
 import typer
 
 if TYPE_CHECKING:
-    from spacy_clinnlp.tables.labelling.documents import Tally
+    from spacy_clinnlp.jobs.tally import Tally
 
 
 def notify(message: str) -> None:

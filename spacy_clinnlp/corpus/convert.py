@@ -10,7 +10,7 @@ import numpy as np
 import spacy
 from spacy.tokens import Doc
 
-from spacy_clinnlp import attrs
+from spacy_clinnlp import attrs  # noqa: F401  (registers the `._.` names)
 from spacy_clinnlp.corpus.conll import read_conll
 from spacy_clinnlp.corpus.labelled import TableOptions, is_openi_test, read_labelled
 from spacy_clinnlp.corpus.pubmed_rct import read_abstracts, read_sentences
@@ -22,6 +22,7 @@ from spacy_clinnlp.ml.splits import assign_parts, link_rows, rarest_labels, word
 from spacy_clinnlp.ml.textcat.dataset import labels_of, require_both_sides, scarce_labels, truth_of
 from spacy_clinnlp.ml.textcat.settings import Decision
 from spacy_clinnlp.pipeline.textcat.dataset import GROUP
+from spacy_clinnlp.storing.store import analysis_of
 from spacy_clinnlp.tables.records import ReadOptions
 from spacy_clinnlp.tables.writing.atomic import whole_files
 
@@ -92,7 +93,7 @@ def _read_tables(files: Mapping[str, Sequence[Path]], table: TableOptions, openi
             doc = nlp.make_doc(report.text)
             doc.cats = dict(cats)
             doc._.known_identifiers = list(report.identifiers)
-            attrs.results(doc)[RECORD] = report.record
+            analysis_of(doc).extras[RECORD] = report.record
             items.append(_Item(doc, keys, "test" if openi_split and is_openi_test(report) else part))
     return items
 
@@ -107,22 +108,22 @@ def _divide(items: Sequence[_Item], shares: list[float], seed: int) -> Corpus:
     groups = link_rows([item.keys for item in pool])
     parts = assign_parts(rarest_labels(truth) if labels else [0] * len(pool), groups, shares, seed)
     for item, group, part in zip(pool, groups, parts, strict=True):
-        attrs.results(item.doc)[GROUP] = group
-        attrs.results(item.doc)[REPEATS_TRAINING] = PARTS[part] == "train"
+        analysis_of(item.doc).extras[GROUP] = group
+        analysis_of(item.doc).extras[REPEATS_TRAINING] = PARTS[part] == "train"
         corpus[PARTS[part]].append(item.doc)
     # Only a test set that was given can overlap the rest.
     seen = {key for item in items if item.part != "test" for key in item.keys}
     for item in items:
         if item.part == "test" and not seen.isdisjoint(item.keys):
-            attrs.results(item.doc)[REPEATS_TRAINING] = True
+            analysis_of(item.doc).extras[REPEATS_TRAINING] = True
     return corpus
 
 
 def write_corpus(corpus: Corpus, folder: Path, inputs: Sequence[Path]) -> None:
-    with whole_files([folder / f"{part}.spacy" for part in corpus], inputs) as drafts:
+    paths = [folder / f"{part}.spacy" for part in corpus]
+    # They hold the text unredacted.
+    with whole_files(paths, inputs, private=paths) as drafts:
         for docs, draft in zip(corpus.values(), drafts, strict=True):
-            # It holds the text unredacted.
-            draft.chmod(0o600)
             write_docs(docs, draft)
     for part in set(PARTS) - corpus.keys():
         # One left from an earlier split would overlap the new training part.
@@ -160,7 +161,7 @@ def remarks(corpus: Corpus) -> list[str]:
             found.append(
                 f"The class {label!r} is too small for {Decision().folds} folds: training has {count}."
             )
-    if repeats := sum(attrs.result(doc, REPEATS_TRAINING, False) for doc in test):
+    if repeats := sum(analysis_of(doc).extras.get(REPEATS_TRAINING, False) for doc in test):
         found.append(f"{repeats:,} test texts share their wording or patient with the other parts.")
     answers = defaultdict(set)
     for doc in corpus.get("train", []) + corpus.get("dev", []):

@@ -11,9 +11,9 @@ from spacy.attrs import SENT_START
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_clinnlp import attrs
 from spacy_clinnlp.corpus.lines import numbered_lines
 from spacy_clinnlp.errors import InputError
+from spacy_clinnlp.storing.groups import write_spans
 
 _SENTENCE = re.compile(r"([^\W\d][\w -]*)\t *([^\t]+)")
 # How a spreadsheet saves a sentence that holds a quotation mark.
@@ -60,5 +60,5 @@ def doc_with_roles(nlp: Language, sentences: Sequence[tuple[str, str]]) -> Doc:
         ranges.append((start, start + len(text.rstrip()), role))
         start += len(text)
     marks: Any = np.full(len(doc), -1, np.int64)
-    marks[[span.start for span in attrs.write_spans(doc, "roles", ranges)]] = 1
+    marks[[span.start for span in write_spans(doc, "roles", ranges)]] = 1
     return doc.from_array([SENT_START], marks.view(np.uint64))

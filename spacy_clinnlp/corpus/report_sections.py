@@ -6,11 +6,11 @@ from pathlib import Path
 import spacy
 from spacy.tokens import Doc
 
-from spacy_clinnlp import attrs
+from spacy_clinnlp import attrs  # noqa: F401  (registers the `._.` names)
 from spacy_clinnlp.corpus.pubmed_rct import doc_with_roles
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.pipeline.tagging.roles import sentence_ranges
-from spacy_clinnlp.pipeline.view import words_of
+from spacy_clinnlp.storing.store import analysis_of
 from spacy_clinnlp.tables.reading.reports import read_reports
 from spacy_clinnlp.tables.records import ReadOptions
 
@@ -34,10 +34,8 @@ def without_headings(texts: Iterable[str], separator: str = "\n") -> Iterator[Do
     nlp.add_pipe("clinnlp_sections")
     for text in texts:
         doc, sentences = nlp(text), []
-        words, ranges = words_of(doc), sentence_ranges(doc)
-        for (_, end, category), body in zip(
-            attrs.result(doc, "sections"), attrs.result(doc, "section_bodies"), strict=True
-        ):
+        words, ranges = analysis_of(doc).words, sentence_ranges(doc)
+        for _, end, category, body in analysis_of(doc).sections or ():
             first, last = words.covering(body, end)
             cuts = [first, *(start for start, _ in ranges if first < start < last)] if first < last else []
             for start, following in zip(cuts, [*cuts[1:], None], strict=False):

@@ -9,7 +9,7 @@ from spacy_clinnlp.corpus.lines import numbered_lines
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.tables.reading.reports import read_rows
 from spacy_clinnlp.tables.records import ReadOptions
-from spacy_clinnlp.text.concept_names import plain_words
+from spacy_clinnlp.text.linking.concept_names import plain_words
 
 _CLAUSE = re.compile(r"([\w-]+):\s*+(.*)")
 # A value ends at its comment or at its trailing modifiers.

@@ -17,7 +17,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from spacy_clinnlp import __version__
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.text.concept_names import contradicts, is_doubtful, marks_of, plain_words
+from spacy_clinnlp.text.linking.concept_names import contradicts, is_doubtful, marks_of, plain_words
 
 # The API's limit for one request.
 _TITLES = 50

@@ -1,22 +1,32 @@
-"""What the components share: saving, and rules that a user can change."""
+"""What the components share: saving, carrying an Analysis to and from a Doc, and changeable rules."""
 
-import gc
 import json
+import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Self
+from weakref import WeakKeyDictionary
 
+from spacy.language import Language
 from spacy.tokens import Doc
 
 from spacy_clinnlp import attrs
+from spacy_clinnlp.analysis import Analysis
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.pipeline.batches import Streamed
-from spacy_clinnlp.rules.loader import AnyRule, apply_changes, shipped_rules
+from spacy_clinnlp.pipeline.batches import ManyAtOnce
+from spacy_clinnlp.pipeline.patterns import TokenPatterns
+from spacy_clinnlp.rules import migration
+from spacy_clinnlp.rules.loader import AnyRule, apply_changes, shipped_digest, shipped_rules
+from spacy_clinnlp.storing.sentences import with_sentences
 
-FORMAT = 1
-_HUGE_TOKENS = 5_000
+FORMAT = 2
 
 Scorer = Callable[..., dict[str, Any]]
+
+
+class RulesChangedWarning(UserWarning):
+    """A pipeline was saved with other shipped rules than it now reads with."""
 
 
 class Component:
@@ -31,6 +41,7 @@ class Component:
         raise NotImplementedError
 
     def set_state(self, state: dict[str, Any]) -> None:
+        """`state["format"]` says which format saved it."""
         raise NotImplementedError
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
@@ -41,7 +52,7 @@ class Component:
             state = json.loads(data)
         except ValueError as error:
             raise InputError(f"{self.name}/state.json is not valid JSON: {error}") from None
-        if state.pop("format", None) != FORMAT:
+        if state.get("format") not in range(1, FORMAT + 1):
             raise InputError(
                 f"{self.name}/state.json was saved by a later spacy-clinnlp: upgrade to read it."
             )
@@ -56,85 +67,139 @@ class Component:
         return self.from_bytes(Path(path, "state.json").read_bytes())
 
 
-class BatchedComponent(Component, Streamed):
-    """A light component that works on one Doc at a time.
+class StageComponent(Component, ManyAtOnce):
+    """Carries a Doc's Analysis to a stage, and the results back. The engine calls `read` with no Doc."""
 
-    In a stream it still takes the Docs a few together: code that runs several times in a row stays in the
-    processor's caches. A larger batch would outlive the garbage collector's young generations, and lose that.
-    """
-
+    # Code that runs several times in a row stays in the processor's caches, which earns about a fifth.
     most_docs = 8
 
-    def read(self, doc: Doc) -> None:
-        """Write this component's results on the Doc."""
+    @property
+    def needs_doc(self) -> bool:
+        """Whether `take` finds something on a Doc that the text alone cannot give."""
+        return False
+
+    def take(self, doc: Doc) -> Analysis:
+        """The Doc's Analysis, with what this stage needs from the Doc."""
+        return with_sentences(doc)
+
+    def read(self, analyses: Sequence[Analysis]) -> None:
+        """Run the stage."""
         raise NotImplementedError
 
-    def __call__(self, doc: Doc) -> Doc:
-        # The collector would go over a huge text's results again and again as they grow, and double the time.
-        is_paused = len(doc) > _HUGE_TOKENS and gc.isenabled()
-        if is_paused:
-            gc.disable()
-        try:
-            self.read(doc)
-        finally:
-            if is_paused:
-                gc.enable()
-        return doc
+    def write(self, analysis: Analysis, doc: Doc) -> None:
+        """Put the results that spaCy has a place for, such as spans, on the Doc."""
 
     def annotate(self, docs: Sequence[Doc]) -> None:
-        for doc in docs:
-            self(doc)
+        analyses = list(map(self.take, docs))
+        self.read(analyses)
+        for analysis, doc in zip(analyses, docs, strict=True):
+            self.write(analysis, doc)
 
 
-class RuleComponent(BatchedComponent, Generic[AnyRule]):
-    """A component driven by the shipped rules of one kind, with the user's changes laid over them."""
+@dataclass
+class RuleBook:
+    """What the rule components of one pipeline share."""
+
+    # The rules in use, by kind.
+    rules: dict[str, Mapping[str, Any]] = field(default_factory=dict)
+    has_warned: bool = False
+
+
+_books: WeakKeyDictionary[Language, RuleBook] = WeakKeyDictionary()
+
+
+def book_of(nlp: Language) -> RuleBook:
+    return _books.setdefault(nlp, RuleBook())
+
+
+class RuleComponent(StageComponent, Generic[AnyRule]):
+    """A stage driven by the shipped rules of one kind, with the user's changes laid over them.
+
+    It saves only the changes, so a saved pipeline moves on to the rules of a later release.
+    """
 
     kind: ClassVar[str]
     schema: type[AnyRule]
 
-    def __init__(self, name: str, changes: Mapping[str, Any], scorer: Scorer | None = None) -> None:
+    def __init__(
+        self, name: str, book: RuleBook, changes: Mapping[str, Any], scorer: Scorer | None = None
+    ) -> None:
         super().__init__(name)
-        self.scorer = scorer
+        self.book, self.scorer = book, scorer
         self._configured = json.loads(json.dumps(changes))
-        self.rules: Mapping[str, AnyRule] = shipped_rules(self.kind, self.schema)
-        self.add_rules(changes, source=f"config of {name}")
+        self._use([(changes, f"config of {name}")], self.shipped(), [])
+
+    def shipped(self) -> Mapping[str, AnyRule]:
+        return shipped_rules(self.kind, self.schema)
 
     def compile(self, rules: Mapping[str, AnyRule]) -> None:
         """Build what `read` needs. Raises ValueError if the rules do not fit together."""
         raise NotImplementedError
+
+    @property
+    def needs_doc(self) -> bool:
+        return bool(self._token_patterns)
+
+    def take(self, doc: Doc) -> Analysis:
+        analysis = super().take(doc)
+        if self._token_patterns:
+            analysis.token_matches[self.kind] = self._token_patterns(doc)
+        return analysis
 
     def score(self, examples: Iterable[Any], **settings: Any) -> dict[str, Any]:
         return self.scorer(examples, **settings) if self.scorer else {}
 
     def add_rules(self, changes: Mapping[str, Any], *, source: str = "rules") -> None:
         """Add, change or switch off rules by name, as the `rules` setting does."""
-        self._use(apply_changes(self.rules, changes, self.schema, source=source), source)
+        self._use([(changes, source)], self.rules, self.changes)
 
-    def _use(self, rules: Mapping[str, AnyRule], source: str) -> None:
+    def _use(
+        self, steps: Sequence[tuple[Any, str]], rules: Mapping[str, AnyRule], earlier: Sequence[Any]
+    ) -> None:
+        """Lay each set of changes, with the source to name in an error, over `rules`."""
+        made = list(earlier)
+        for changes, source in steps:
+            if isinstance(changes, Mapping):
+                changes = migration.upgraded(self.kind, changes, rules)
+            rules = apply_changes(rules, changes, self.schema, source=source)
+            made += [json.loads(json.dumps(changes))] if changes else []
         try:
+            patterns = TokenPatterns(rules)
             self.compile(rules)
         except ValueError as error:
-            raise InputError(f"{source}: {error}") from None
-        self.rules = rules
+            raise InputError(f"{steps[-1][1]}: {error}") from None
+        self.rules: Mapping[str, AnyRule] = rules
+        self.changes: list[dict[str, Any]] = made
+        self._token_patterns: TokenPatterns = patterns
+        self.book.rules[self.kind] = rules
 
     def get_state(self) -> dict[str, Any]:
-        rules = {
-            name: rule.model_dump(mode="json", exclude_defaults=True) for name, rule in self.rules.items()
-        }
-        return {"rules": rules, "configured": self._configured}
+        return {"changes": self.changes, "configured": self._configured, "shipped": shipped_digest()}
 
     def set_state(self, state: dict[str, Any]) -> None:
-        source = f"{self.name}/state.json"
-        rules = apply_changes({}, state["rules"], self.schema, source=source)
-        # The saved rules already hold the config that they were saved with. Only new settings go on top.
+        if state["format"] == 1:
+            saved, digest = [migration.changes_in(self.kind, state["rules"])], migration.format1_digest()
+        else:
+            saved, digest = state["changes"], state["shipped"]
+        if digest != shipped_digest() and not self.book.has_warned:
+            self.book.has_warned = True
+            warnings.warn(_RULES_CHANGED, RulesChangedWarning, stacklevel=1)
+        # The saved changes already hold the config that they were saved with. Only new settings go on top.
         overrides = {
             name: change
             for name, change in self._configured.items()
             if name not in state["configured"] or _plain(state["configured"][name]) != _plain(change)
         }
-        rules = apply_changes(rules, overrides, self.schema, source=f"config of {self.name}")
-        if list(rules.items()) != list(self.rules.items()):
-            self._use(rules, source)
+        if overrides or list(filter(None, saved)) != self.changes:
+            steps = [(changes, f"{self.name}/state.json") for changes in saved]
+            steps += [(overrides, f"config of {self.name}")] if overrides or not steps else []
+            self._use(steps, self.shipped(), [])
+
+
+_RULES_CHANGED = (
+    "This pipeline was saved with other shipped rules than those of this spacy-clinnlp. It now reads with "
+    "the new ones, and with your own changes. Its scores were measured with the old: evaluate it again."
+)
 
 
 def _plain(change: Any) -> str:

@@ -8,7 +8,7 @@ from spacy.util import raise_error
 
 from spacy_clinnlp.ml.batching import bounded_batches
 
-# Enough to spread that cost, and few enough that the Docs keep their words in `view` while they wait.
+# Enough to spread that cost.
 _BATCH_TOKENS = 10_000
 
 

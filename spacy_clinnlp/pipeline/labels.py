@@ -3,18 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from spacy.tokens import Doc
-
-from spacy_clinnlp import attrs
+from spacy_clinnlp.analysis import Analysis
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.pipeline.base import RuleComponent, Scorer
-from spacy_clinnlp.pipeline.view import sentences_of, words_of
+from spacy_clinnlp.pipeline.base import RuleBook, RuleComponent, Scorer
 from spacy_clinnlp.rules.schemas import VerdictRule
-from spacy_clinnlp.text.headings.names import OTHER
-from spacy_clinnlp.text.labels.letters import CLERICAL, FILLER, NORMAL, UNKNOWN, Vocabulary, mark
-from spacy_clinnlp.text.labels.report import Report
-from spacy_clinnlp.text.labels.standing import sentence_standing
-from spacy_clinnlp.text.labels.statements import mark_scopes
+from spacy_clinnlp.text.labels.stage import VerdictStage
 
 
 class Labels(RuleComponent[VerdictRule]):
@@ -35,53 +28,21 @@ class Labels(RuleComponent[VerdictRule]):
     schema = VerdictRule
 
     def __init__(
-        self, name: str, changes: Mapping[str, Any], scorer: Scorer | None, ignored_sections: Sequence[str]
+        self,
+        name: str,
+        book: RuleBook,
+        changes: Mapping[str, Any],
+        scorer: Scorer | None,
+        ignored_sections: Sequence[str],
     ) -> None:
-        super().__init__(name, changes, scorer)
         self.ignored_sections = frozenset(ignored_sections)
+        super().__init__(name, book, changes, scorer)
 
     def compile(self, rules: Mapping[str, VerdictRule]) -> None:
-        self._vocabulary = Vocabulary(rules)
+        self._stage = VerdictStage(rules, self.ignored_sections)
 
-    def read(self, doc: Doc) -> None:
-        results, scopes = attrs.results(doc), attrs.settled(doc, "scopes")
-        if "findings" not in doc.spans.data or scopes is None:
-            raise InputError(f"{self.name} needs clinnlp_findings and then clinnlp_assertion before it.")
-        words = words_of(doc)
-        bounds = [*sentences_of(doc), len(words.lower)]
-        sections = list(zip(results.get("sections", ()), results.get("section_bodies", ()), strict=True))
-        standing = sentence_standing(words, bounds, sections, self.ignored_sections)
-        letters, ruled_out = self._vocabulary.letters(words.lower)
-        masked = set()
-        for start, end, kind, _ in attrs.identifiers(doc):
-            first, last = words.covering(start, end)
-            # One word alone keeps its letter: a rare diagnosis that was taken for a name is not normal.
-            if last - first > 1 or kind == "date":
-                mark(letters, first, last, FILLER if kind in ("date", "age") else CLERICAL)
-            else:
-                masked.add(first)
-        for (start, _, category), body in sections:
-            first, last = words.covering(start, body)
-            if category == "signature":
-                mark(letters, first, last, CLERICAL)
-            elif category != OTHER:
-                mark(letters, first, last, FILLER)
-            elif words.text[body - 1] == ":":
-                # An unknown heading may be a statement, so all but its unfamiliar words are judged.
-                letters[first:last] = [FILLER if one == UNKNOWN else one for one in letters[first:last]]
-
-        report = Report(words, bounds, standing, letters, masked)
-        stored = attrs.span_results(doc)
-        for span in attrs.read_spans(doc, "findings"):
-            start, end = words.covering(span.start_char, span.end_char)
-            if start < end:
-                report.add_finding(span.label_, start, end, stored.get(attrs.span_key(span), {}))
-        mark_scopes(words, letters, scopes)
-        for start, end, labels in ruled_out:
-            if letters[end - 1] == NORMAL:
-                report.add(labels, "absent", start, end)
-        results.update(
-            is_abnormal=report.verdict(self._vocabulary.has_disease_ending),
-            labels=report.labels(),
-            evidence=report.evidence,
-        )
+    def read(self, analyses: Sequence[Analysis]) -> None:
+        for analysis in analyses:
+            if analysis.findings is None or analysis.scopes is None:
+                raise InputError(f"{self.name} needs clinnlp_findings and then clinnlp_assertion before it.")
+            self._stage(analysis)

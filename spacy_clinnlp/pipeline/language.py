@@ -13,8 +13,8 @@ from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from spacy_clinnlp.pipeline.lexemes import GETTERS
-from spacy_clinnlp.pipeline.view import remember_text
+from spacy_clinnlp.analysis import Analysis
+from spacy_clinnlp.storing.store import attach
 from spacy_clinnlp.words import WORD
 
 # Enough for the vocabulary of long notes, and a bound on the memory that one-off identifiers can take.
@@ -26,7 +26,8 @@ class ClinicalTokenizer(Tokenizer):
 
     def __call__(self, string: str) -> Doc:
         doc = Tokenizer.__call__(self, string)
-        remember_text(doc, string)
+        # `doc.text` would join the text anew from the tokens.
+        attach(doc, Analysis(string))
         return doc
 
     def find_infix(self, string: str) -> Any:
@@ -44,7 +45,6 @@ def create_tokenizer() -> Any:
 
 class ClinicalDefaults(EnglishDefaults):
     config = util.load_config_from_str('[nlp]\n[nlp.tokenizer]\n@tokenizers = "clinnlp.Tokenizer.v1"\n')
-    lex_attr_getters = GETTERS
 
 
 class ClinicalEnglish(English):
@@ -57,7 +57,7 @@ class ClinicalEnglish(English):
         pipe = super().create_pipe(factory_name, name, **options)
         # spaCy saves every setting in config.cfg, and these ones may list identifiers.
         for setting in getattr(pipe, "private_settings", ()):
-            self._pipe_configs[name or factory_name][setting] = []
+            self.get_pipe_config(name or factory_name)[setting] = []
         return pipe
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:

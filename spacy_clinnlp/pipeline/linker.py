@@ -1,9 +1,7 @@
 """The `clinnlp_linker` component."""
 
-from bisect import bisect_right
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
-from operator import itemgetter
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -11,12 +9,16 @@ from spacy.strings import get_string_id
 from spacy.tokens import Doc, Span
 
 from spacy_clinnlp import attrs
+from spacy_clinnlp.analysis import PLACEHOLDER
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.pipeline.base import Component
 from spacy_clinnlp.pipeline.batches import ManyAtOnce
-from spacy_clinnlp.text.concept_names import marks_of, plain_words
+from spacy_clinnlp.storing.groups import spans_at
+from spacy_clinnlp.storing.store import analysis_of, store_of
+from spacy_clinnlp.text.linking.concept_names import marks_of, plain_words
 
 Candidate = dict[str, Any]
+Place = tuple[int, int]
 Concepts = dict[str, list[str]]
 _CACHED_SEARCHES = 20_000
 
@@ -93,7 +95,7 @@ class Linker(ManyAtOnce, Component):
     def _search(self) -> Callable[[str, str], list[tuple[str, float]]]:
         if not self.concepts:
             return lambda text, side: []
-        from spacy_clinnlp.ml.ranking.concept_index import ConceptIndex
+        from spacy_clinnlp.text.linking.concept_index import ConceptIndex
 
         index, keys = ConceptIndex(list(self.concepts.values())), list(self.concepts)
         # One more than is shown, to see a tie.
@@ -106,10 +108,11 @@ class Linker(ManyAtOnce, Component):
         self._check_ready(docs)
         links, unresolved = [], []
         for doc in docs:
+            store_of(doc).take_edits()
             spans = [*doc.ents, *(span for key in self.span_groups for span in attrs.read_spans(doc, key))]
-            labels = {attrs.span_key(span): span.label_ for span in attrs.read_spans(doc, "findings")}
+            labels = {_place(span): span.label_ for span in attrs.read_spans(doc, "findings")}
             found = {}
-            for key, span in {attrs.span_key(span): span for span in spans}.items():
+            for key, span in {_place(span): span for span in spans}.items():
                 is_private = _overlaps_identifier(span)
                 found[key] = [] if is_private else self._candidates_of(span, labels.get(key))
                 if not is_private and not self._clears(found[key]):
@@ -129,7 +132,7 @@ class Linker(ManyAtOnce, Component):
         self._check_files()
         if not self.concepts and not self.remote:
             raise InputError(f'{self.name} has no concepts: give it config={{"vocabulary": "FILE"}}.')
-        if self.remote and any(attrs.result(doc, "identifiers") is None for doc in docs):
+        if self.remote and any(analysis_of(doc).identifiers is None for doc in docs):
             raise InputError(
                 f"{self.name} needs clinnlp_redact before it, to keep identifiers off the network."
             )
@@ -140,7 +143,7 @@ class Linker(ManyAtOnce, Component):
 
     def _candidates_of(self, span: Span, label: str | None) -> list[Candidate]:
         """From the first of these to name a concept: the text with its side, the text, a finding's label."""
-        side = attrs.span_values(span).get("side") or ""
+        side = attrs.mention_of(span).side or ""
         texts = [span.text]
         if label:
             texts.append(label.replace("_", " "))
@@ -156,17 +159,16 @@ class Linker(ManyAtOnce, Component):
     def _clears(self, candidates: Sequence[Candidate]) -> bool:
         return bool(candidates) and candidates[0]["score"] >= self.threshold
 
-    def _write(self, doc: Doc, found: Mapping[str, list[Candidate]]) -> None:
-        stored, changes = attrs.span_results(doc), {}
-        for key, candidates in found.items():
-            values = stored.setdefault(key, {})
-            chosen = self.choose(candidates)
-            changes[key] = values.get("kb_id", ""), chosen
-            values.update(candidates=candidates[: self.candidates], kb_id=chosen)
+    def _write(self, doc: Doc, found: Mapping[Place, list[Candidate]]) -> None:
+        store, changes = store_of(doc), {}
+        for (start, end), candidates in found.items():
+            mention = store.mention_for(spans_at(doc, [(start, end, "")])[0])
+            changes[start, end] = mention.kb_id, self.choose(candidates)
+            mention.candidates, mention.kb_id = candidates[: self.candidates], changes[start, end][1]
 
         def id_of(span: Span) -> str:
             # Where we have none, another linker's id stays, and ours from an earlier run goes.
-            earlier, chosen = changes[attrs.span_key(span)]
+            earlier, chosen = changes[_place(span)]
             return chosen or ("" if span.kb_id_ == earlier else span.kb_id_)
 
         for entity in doc.ents:
@@ -193,7 +195,9 @@ class Linker(ManyAtOnce, Component):
         return {name: value for name, value in self.__dict__.items() if name != "_search"}
 
 
+def _place(span: Span) -> Place:
+    return span.start_char, span.end_char
+
+
 def _overlaps_identifier(span: Span) -> bool:
-    found = attrs.identifiers(span.doc)
-    place = bisect_right(found, span.start_char, key=itemgetter(1))
-    return (place < len(found) and found[place][0] < span.end_char) or attrs.PLACEHOLDER in span.text
+    return bool(store_of(span.doc).analysis.identifiers_in(*_place(span))) or PLACEHOLDER in span.text

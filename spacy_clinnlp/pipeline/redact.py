@@ -8,11 +8,12 @@ from typing import Any, Self
 import srsly
 from spacy.tokens import Doc
 
-from spacy_clinnlp import attrs
+from spacy_clinnlp.analysis import PLACEHOLDER, USER, Analysis, Identifier
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.pipeline.base import RuleComponent
-from spacy_clinnlp.pipeline.view import words_of
+from spacy_clinnlp.pipeline.base import RuleBook, RuleComponent
 from spacy_clinnlp.rules.identifiers import KINDS, IdentifierRule
+from spacy_clinnlp.storing import edits, groups
+from spacy_clinnlp.storing.store import PHI, analysis_of, store_of
 from spacy_clinnlp.text.identifiers.finder import Finder, Found
 from spacy_clinnlp.text.identifiers.lexicon import Lexicon, shipped_lexicon
 from spacy_clinnlp.text.identifiers.terms import TermList
@@ -43,9 +44,9 @@ class Redactor(RuleComponent[IdentifierRule]):
     # Our pipelines blank these in the config that they save, because a term may be an identifier.
     private_settings = ("always_mask",)
 
-    def __init__(self, name: str, rules: Mapping[str, Any], **settings: Any) -> None:
+    def __init__(self, name: str, book: RuleBook, rules: Mapping[str, Any], **settings: Any) -> None:
         self._lexicon = shipped_lexicon()
-        super().__init__(name, rules)
+        super().__init__(name, book, rules)
         self._always, self._never = TermList(), TermList()
         self._settings: dict[str, Any] = {}
         self.configure(**settings)
@@ -97,39 +98,51 @@ class Redactor(RuleComponent[IdentifierRule]):
             if value not in choices:
                 raise InputError(f"{self.name}: unknown {what} '{value}'. Choose from {', '.join(choices)}.")
 
-    def read(self, doc: Doc) -> None:
-        words = words_of(doc)
-        text = words.text
-        known = _told(doc, "known_identifiers")
+    def take(self, doc: Doc) -> Analysis:
+        analysis = analysis_of(doc)
+        analysis.known_identifiers = _as_list(_told(doc, "known_identifiers"))
+        analysis.patient_id = "".join(_as_list(_told(doc, "patient_id")))
+        if analysis.identifiers is None and PHI in doc.spans.data:
+            edits.take_identifiers(analysis, (), groups.ranges_of(doc, doc.spans[PHI]))
+        return analysis
+
+    def read(self, analyses: Sequence[Analysis]) -> None:
+        for analysis in analyses:
+            own = [one for one in analysis.identifiers or () if one.origin == USER]
+            analysis.identifiers = self._identifiers(analysis)
+            if own:
+                edits.add_identifiers(analysis, own)
+
+    def write(self, analysis: Analysis, doc: Doc) -> None:
+        store_of(doc).show(PHI, [(one.start, one.end, one.kind) for one in analysis.identifiers or ()])
+
+    def _identifiers(self, analysis: Analysis) -> list[Identifier]:
         try:
             found = self._finder.find(
-                words,
+                analysis.words,
                 kinds=self._settings["kinds"],
-                known=_as_list(known) if known is not None else (),
+                known=analysis.known_identifiers,
                 always=self._always,
                 never=self._never,
             )
-            replacements = self._replacements(doc, text, found) if found else ()
+            replacements = self._replacements(analysis, found) if found else ()
         except InputError:
             raise
         except Exception as error:
             # Python's own messages quote the value at fault, which may be an identifier.
             raise RuntimeError(f"{self.name} failed on this text ({type(error).__name__})") from None
-        identifiers = [[*place, new] for place, new in zip(found, replacements, strict=True)]
-        attrs.write_spans(doc, "phi", found)
-        results = attrs.results(doc)
-        results["identifiers"] = identifiers
-        results["redacted"] = attrs.replace_identifiers(text, identifiers, 0, len(text)) if found else text
+        return [Identifier(*place, new, "rules") for place, new in zip(found, replacements, strict=True)]
 
-    def _replacements(self, doc: Doc, text: str, found: list[Found]) -> list[str]:
+    def _replacements(self, analysis: Analysis, found: list[Found]) -> list[str]:
+        text = analysis.text
         mode = self._settings.get("replacement")
-        plain = [f"[{kind.upper()}]" if mode == "tag" else attrs.PLACEHOLDER for _, _, kind in found]
+        plain = [f"[{kind.upper()}]" if mode == "tag" else PLACEHOLDER for _, _, kind in found]
         if not _needs_key(self._settings):
             return plain
         from spacy_clinnlp.text.identifiers.replacing import shifting, surrogates
 
         key = _secret_key()
-        patient = "".join(_as_list(_told(doc, "patient_id"))).strip()
+        patient = analysis.patient_id.strip()
         # With no patient, each text has its own offset: one known date then gives away no other text's.
         days = surrogates.date_offset(key, patient or text)
         dates = [text[start:end] for start, end, kind in found if kind == "date"]
@@ -188,7 +201,7 @@ class Redactor(RuleComponent[IdentifierRule]):
 
 
 def _restore(name: str, data: bytes) -> Redactor:
-    return Redactor(name, {}).from_bytes(data)
+    return Redactor(name, RuleBook(), {}).from_bytes(data)
 
 
 def _told(doc: Doc, name: str) -> Any:

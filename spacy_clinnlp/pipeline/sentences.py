@@ -1,12 +1,14 @@
 """The `clinnlp_sentences` component."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from spacy.tokens import Doc
 
+from spacy_clinnlp.analysis import Analysis
 from spacy_clinnlp.pipeline.base import RuleComponent
-from spacy_clinnlp.pipeline.view import words_of, write_sentences
 from spacy_clinnlp.rules.schemas import SentenceRule
+from spacy_clinnlp.storing.sentences import write_sentences
+from spacy_clinnlp.storing.store import analysis_of
 from spacy_clinnlp.text.sentences import SentenceSplitter
 
 
@@ -28,6 +30,12 @@ class Sentences(RuleComponent[SentenceRule]):
     def compile(self, rules: Mapping[str, SentenceRule]) -> None:
         self._split = SentenceSplitter(rules)
 
-    def read(self, doc: Doc) -> None:
-        if len(doc):
-            write_sentences(doc, self._split(words_of(doc)))
+    def take(self, doc: Doc) -> Analysis:
+        return analysis_of(doc)
+
+    def read(self, analyses: Sequence[Analysis]) -> None:
+        for analysis in analyses:
+            analysis.set_sentences(self._split(analysis.words))
+
+    def write(self, analysis: Analysis, doc: Doc) -> None:
+        write_sentences(doc)

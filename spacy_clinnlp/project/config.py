@@ -8,8 +8,8 @@ from thinc.api import Config
 
 import spacy_clinnlp
 from spacy_clinnlp.errors import InputError
+from spacy_clinnlp.jobs.models import pipes_made_by
 from spacy_clinnlp.ml.textcat.settings import Settings
-from spacy_clinnlp.tables.models import pipes_made_by
 from spacy_clinnlp.tables.reading.sources import reading
 
 _FACTORY = "clinnlp_textcat"

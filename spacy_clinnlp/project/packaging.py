@@ -17,7 +17,7 @@ from spacy.cli.package import package
 
 import spacy_clinnlp
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.report.evaluation.model_card import describe
+from spacy_clinnlp.evaluation.model_card import describe
 
 
 def package_model(

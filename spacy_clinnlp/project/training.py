@@ -4,13 +4,15 @@ import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from spacy.cli._util import setup_gpu, show_validation_error
+from spacy import require_gpu
 from spacy.language import Language
 from spacy.training.initialize import init_nlp
 from spacy.training.loop import train
 from spacy.util import registry
+from thinc.api import ConfigValidationError
 
 from spacy_clinnlp import add_rule_file
+from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.project.config import read_config
 
 
@@ -25,10 +27,14 @@ def train_pipeline(path: Path, corpus: Path, output: Path, rule_files: Sequence[
         "paths": list(map(str, rule_files)),
         "then": own_step,
     }
-    setup_gpu(gpu)
-    with show_validation_error(path, hint_fill=False), warnings.catch_warnings():
+    if gpu >= 0:
+        require_gpu(gpu)
+    with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".*too few")  # Evaluation says so, without a line of source.
-        nlp = init_nlp(config, use_gpu=gpu)
+        try:
+            nlp = init_nlp(config, use_gpu=gpu)
+        except ConfigValidationError as error:
+            raise InputError(f"{path}: {str(error).strip()}") from None
     nlp.config["initialize"]["before_init"] = own_step
     output.mkdir(parents=True, exist_ok=True)
     train(nlp, output, use_gpu=gpu)

@@ -19,7 +19,7 @@ IGNORED_SECTIONS = [
 @registry.scorers("clinnlp.scorer.v1")
 def make_scorer(name: str) -> Scorer:
     """The scorer of the component that `name` names: sentences, sections, findings, assertion or labels."""
-    from spacy_clinnlp.pipeline.scorers import SCORERS
+    from spacy_clinnlp.evaluation.component_scores import SCORERS
 
     return SCORERS[name]
 
@@ -40,9 +40,10 @@ def _shown(*scores: str) -> dict[str, float | None]:
     default_score_weights=_shown("sents_f"),
 )
 def make_sentences(nlp: Language, name: str, rules: dict[str, Any], scorer: Scorer | None) -> Pipe:
+    from spacy_clinnlp.pipeline.base import book_of
     from spacy_clinnlp.pipeline.sentences import Sentences
 
-    return Sentences(name, rules, scorer)
+    return Sentences(name, book_of(nlp), rules, scorer)
 
 
 @Language.factory(
@@ -52,9 +53,10 @@ def make_sentences(nlp: Language, name: str, rules: dict[str, Any], scorer: Scor
     default_score_weights=_shown("spans_sections_f"),
 )
 def make_sections(nlp: Language, name: str, rules: dict[str, Any], scorer: Scorer | None) -> Pipe:
+    from spacy_clinnlp.pipeline.base import book_of
     from spacy_clinnlp.pipeline.sections import Sections
 
-    return Sections(name, rules, scorer)
+    return Sections(name, book_of(nlp), rules, scorer)
 
 
 @Language.factory(
@@ -64,9 +66,10 @@ def make_sections(nlp: Language, name: str, rules: dict[str, Any], scorer: Score
     default_score_weights=_shown("spans_findings_f"),
 )
 def make_findings(nlp: Language, name: str, rules: dict[str, Any], scorer: Scorer | None) -> Pipe:
+    from spacy_clinnlp.pipeline.base import book_of
     from spacy_clinnlp.pipeline.findings import Findings
 
-    return Findings(name, rules, scorer)
+    return Findings(name, book_of(nlp), rules, scorer)
 
 
 @Language.factory(
@@ -79,8 +82,9 @@ def make_assertion(
     nlp: Language, name: str, rules: dict[str, Any], scorer: Scorer | None, span_groups: list[str]
 ) -> Pipe:
     from spacy_clinnlp.pipeline.assertion import Assertion
+    from spacy_clinnlp.pipeline.base import book_of
 
-    return Assertion(name, rules, scorer, span_groups)
+    return Assertion(name, book_of(nlp), rules, scorer, span_groups)
 
 
 @Language.factory(
@@ -105,6 +109,7 @@ def make_negation_prefix(
 def make_labels(
     nlp: Language, name: str, rules: dict[str, Any], scorer: Scorer | None, ignored_sections: list[str]
 ) -> Pipe:
+    from spacy_clinnlp.pipeline.base import book_of
     from spacy_clinnlp.pipeline.labels import Labels
 
-    return Labels(name, rules, scorer, ignored_sections)
+    return Labels(name, book_of(nlp), rules, scorer, ignored_sections)

@@ -29,10 +29,12 @@ def make_redact(
     never_mask: list[str],
     rules: dict[str, Any],
 ) -> Any:
+    from spacy_clinnlp.pipeline.base import book_of
     from spacy_clinnlp.pipeline.redact import Redactor
 
     return Redactor(
         name,
+        book_of(nlp),
         rules,
         replacement=replacement,
         shift_dates=shift_dates,

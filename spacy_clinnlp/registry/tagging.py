@@ -106,14 +106,14 @@ def make_linker(
 
 @registry.scorers("clinnlp.chunk_scorer.v1")
 def make_chunk_scorer() -> Callable:
-    from spacy_clinnlp.pipeline.tagging.span_scores import score_chunks
+    from spacy_clinnlp.evaluation.span_scores import score_chunks
 
     return score_chunks
 
 
 @registry.scorers("clinnlp.role_scorer.v1")
 def make_role_scorer() -> Callable:
-    from spacy_clinnlp.pipeline.tagging.span_scores import score_roles
+    from spacy_clinnlp.evaluation.span_scores import score_roles
 
     return score_roles
 

@@ -3,15 +3,13 @@
 import random
 import re
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from spacy_clinnlp.analysis import Analysis
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.tables.labelling.documents import Tally, process_reports
+from spacy_clinnlp.jobs.engine import Engine
+from spacy_clinnlp.jobs.tally import Tally
 from spacy_clinnlp.tables.records import Report
-
-if TYPE_CHECKING:
-    from spacy.language import Language
-    from spacy.tokens import Doc
 
 _RANGE = re.compile(r"\s*([0-9]{1,12})\s*(?:-\s*([0-9]{1,12})\s*)?")
 
@@ -27,14 +25,14 @@ class Batch(NamedTuple):
     reports: dict[int, Report]
     scope: str
 
-    def processed(self, nlp: "Language", tally: Tally) -> Iterator[tuple[int, Report, "Doc | None"]]:
+    def processed(self, engine: Engine, tally: Tally) -> Iterator[tuple[int, Report, Analysis | None]]:
         from tqdm import tqdm
 
-        outcomes = process_reports(nlp, self.reports.values())
+        outcomes = engine.read(self.reports.values())
         progress = tqdm(outcomes, total=len(self.reports), unit=" reports", leave=False, disable=None)
-        for row, (report, doc) in zip(self.reports, progress, strict=True):
+        for row, (report, analysis) in zip(self.reports, progress, strict=True):
             tally.add(report.error)
-            yield row, report, doc
+            yield row, report, analysis
 
 
 def choose(

@@ -4,6 +4,7 @@ from spacy.tokens import Doc
 
 from spacy_clinnlp.report.frame import read_assets, render_fragment
 from spacy_clinnlp.report.review.summary import summarize
+from spacy_clinnlp.storing.detach import detached
 
 
 class Rendering:
@@ -28,7 +29,7 @@ def show(doc: Doc, *, audit_redaction: bool = False) -> Rendering:
     >>> "pneumothorax" in html, "0142" in html
     (True, False)
     """
-    report = summarize(doc, audit=audit_redaction)
+    report = summarize(detached(doc), audit=audit_redaction)
     style = read_assets(["review/report.css"])
     return Rendering(
         render_fragment("review/notebook.html", report=report, audit=audit_redaction, style=style)

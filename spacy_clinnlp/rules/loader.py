@@ -1,5 +1,6 @@
 """Reading rule files, and laying a user's changes over the rules that ship."""
 
+import hashlib
 import json
 import re
 import tomllib
@@ -67,6 +68,13 @@ def shipped_rules(kind: str, schema: type[AnyRule]) -> Mapping[str, AnyRule]:
     for path in sorted(home.glob("*.toml")) or [home.with_suffix(".toml")]:
         rules = apply_changes(rules, read_rule_file(path)[kind], schema, source=path.name)
     return rules
+
+
+@cache
+def shipped_digest() -> str:
+    """Tells one release's rule files from another's."""
+    files = sorted(path for path in Path(__file__).with_name("data").rglob("*") if path.is_file())
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()[:16]
 
 
 def apply_changes(

@@ -6,11 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from spacy_clinnlp.tables.labelling.documents import batches
-from spacy_clinnlp.tables.labelling.labeller import Labeller
-from spacy_clinnlp.tables.labelling.layout import Settings
-from spacy_clinnlp.tables.labelling.memory import rare_collections
-from spacy_clinnlp.tables.models import DEFAULT_MODEL, ModelOptions
+from spacy_clinnlp.jobs.engine import batches
+from spacy_clinnlp.jobs.labelling import Labeller, Labelling
+from spacy_clinnlp.jobs.models import DEFAULT_MODEL, ModelOptions
 from spacy_clinnlp.tables.reading import columns
 from spacy_clinnlp.tables.reading.formats.values import cell_text
 from spacy_clinnlp.tables.reading.reports import SAMPLE_RECORDS, choose_text, reports_of
@@ -40,9 +38,8 @@ class FramePlan:
     kept: Mapping[str, int]
     columns: Columns
     reading: ReadOptions
-    settings: Settings
+    settings: Labelling
 
-    @rare_collections()
     def label(self, records: Iterable[Sequence[Any]]) -> "pa.Table":
         """One row of results for each record, which holds the cells of the `read` columns."""
         import pyarrow as pa
@@ -59,7 +56,7 @@ def _record(cells: Sequence[Any]) -> Record:
     return Record([cell_text(cell) for cell in cells])
 
 
-def _labeller_for(settings: Settings) -> Labeller:
+def _labeller_for(settings: Labelling) -> Labeller:
     # A model or rule file that has been saved anew is loaded anew.
     files = [Path(settings.model.name, "meta.json"), *settings.model.rule_files]
     key = json.dumps([repr(settings), [file.stat().st_mtime_ns for file in files if file.is_file()]])
@@ -96,7 +93,7 @@ def plan_frame(
         ungrouped=True,
     )
     read = sorted({columns.position_of(name, header, _SOURCE) for name in reading.named_columns})
-    settings = Settings(ModelOptions(str(model), [Path(path) for path in rule_files], dict(redaction or {})))
+    settings = Labelling(ModelOptions(str(model), [Path(path) for path in rule_files], dict(redaction or {})))
     results = _labeller_for(settings).layout.columns
     kept = {free_name(name, results): columns.position_of(name, header, _SOURCE) for name in _as_list(keep)}
     return FramePlan(Header(names[position] for position in read), read, kept, results, reading, settings)

@@ -5,8 +5,8 @@ import spacy
 from spacy.tokens import Doc, DocBin
 from spacy.training import Example
 
-from spacy_clinnlp import attrs
 from spacy_clinnlp.errors import InputError
+from spacy_clinnlp.storing.groups import write_spans
 
 
 def with_chunker(lang="en_clinnlp", **config):
@@ -107,7 +107,7 @@ def trained(**config):
     examples = []
     for tag, kind in [("NN", "NP"), ("NN", "NP"), ("VB", "VP")] * 8:
         gold = Doc(nlp.vocab, ["scan", "."], tags=[tag, "."])
-        attrs.write_spans(gold, "chunks", [(0, 4, kind)])
+        write_spans(gold, "chunks", [(0, 4, kind)])
         examples.append(Example(gold, gold))
     nlp.initialize(lambda: examples)
     return nlp
@@ -126,7 +126,7 @@ def test_a_model_with_no_pos_tagger_says_that_it_needs_tags():
 
 def test_prediction_ignores_chunks_that_are_already_there(chunker):
     doc = chunker.make_doc("No acute disease.")
-    attrs.write_spans(doc, "chunks", [(0, 2, "VP")])
+    write_spans(doc, "chunks", [(0, 2, "VP")])
     assert shown(chunker(doc)) == "[NP No acute disease]"
 
 

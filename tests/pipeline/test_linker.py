@@ -5,7 +5,9 @@ import spacy
 from spacy.tokens import DocBin, Span
 
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.tables.labelling.mentions import rows_of
+from spacy_clinnlp.jobs.mention_rows import rows_of
+from spacy_clinnlp.storing.detach import detached
+from spacy_clinnlp.text.shown import ShownText
 
 VOCABULARY = """id,name,synonyms
 C1,pneumothorax,collapsed lung
@@ -113,7 +115,7 @@ def test_findings_link_by_their_side_and_label_and_survive_a_docbin(pipeline):
         [span.kb_id_ for span in doc.spans["findings"]] == [span.kb_id_ for span in doc.ents] == ["C1", "C3"]
     )
     assert doc.ents[0]._.is_negated and doc.ents[1]._.candidates[0]["id"] == "C3"
-    assert [row["kb_id"] for row in rows_of(doc, doc.text)] == ["C1", "C3"]
+    assert [row["kb_id"] for row in rows_of(ShownText(detached(doc)))] == ["C1", "C3"]
 
 
 def test_an_identifier_is_not_linked(vocabulary):

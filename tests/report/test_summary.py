@@ -6,12 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from spacy.tokens import DocBin
 
-from spacy_clinnlp import attrs
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.report.notebook import show
+from spacy_clinnlp.report.review import summary as summaries
 from spacy_clinnlp.report.review.marks import Mark, marked_sections
-from spacy_clinnlp.report.review.summary import summarize
-from spacy_clinnlp.report.shown import ShownText
+from spacy_clinnlp.storing.detach import detached
+from spacy_clinnlp.text.shown import ShownText
 
 REPORT = """Patient: Mr. Oswin Vantongeren
 INDICATION: Evaluate for pneumonia.
@@ -22,10 +22,16 @@ IMPRESSION: Recommend chest CT in 6 months."""
 def with_identifiers(doc, *texts):
     """The Doc as if redaction had found just these."""
     starts = [doc.text.index(text) for text in texts]
-    attrs.results(doc)["identifiers"] = [
-        [at, at + len(text), "name", "XXXX"] for at, text in zip(starts, texts, strict=True)
+    spans = [
+        doc.char_span(at, at + len(text), "name", alignment_mode="expand")
+        for at, text in zip(starts, texts, strict=True)
     ]
+    doc.spans["phi"] = spans
     return doc
+
+
+def summarize(doc, **options):
+    return summaries.summarize(detached(doc), **options)
 
 
 def test_sections_labels_and_evidence(nlp):
@@ -70,7 +76,7 @@ def test_however_marks_overlap_the_text_is_the_redacted_text(nlp, ranges):
         "Quillfield",
     )
     marks = [Mark(start, start + length, "finding present") for start, length in ranges]
-    (section,) = marked_sections(ShownText(doc, audit=False), marks)
+    (section,) = marked_sections(ShownText(detached(doc), audit=False), marks)
     assert "".join(piece.text for piece in section.pieces) == "Seen by XXXX at XXXX on a cold day"
 
 

@@ -14,10 +14,10 @@ from spacy_clinnlp.corpus.conll import chunked_doc
 from spacy_clinnlp.corpus.pubmed_rct import read_abstracts, read_sentences
 from spacy_clinnlp.corpus.report_style import invent_sentences
 from spacy_clinnlp.corpus.store import read_docs, write_docs
+from spacy_clinnlp.evaluation.judge import evaluate
+from spacy_clinnlp.evaluation.span_scores import role_rates, score_chunks
+from spacy_clinnlp.jobs.models import ModelOptions, load_model
 from spacy_clinnlp.ml.tagging.iob import spans_of
-from spacy_clinnlp.pipeline.tagging.span_scores import role_rates, score_chunks
-from spacy_clinnlp.report.evaluation.judge import evaluate
-from spacy_clinnlp.tables.models import ModelOptions, load_model
 
 CONFIGS = Path(__file__).parents[2] / "configs"
 

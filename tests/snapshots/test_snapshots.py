@@ -1,6 +1,6 @@
 """Every output on the sample and the case files, as it was when last reviewed.
 
-After a change that is meant to alter results, run `UPDATE_SNAPSHOTS=1 pytest tests/snapshots` and read the diff.
+After a change of results, run `UPDATE_SNAPSHOTS=1 pytest tests/snapshots` and read the diff.
 """
 
 import json
@@ -47,7 +47,7 @@ def shows(name, value, skipped):
 
 
 def words_on(page):
-    body = re.sub(r"(?s)<(script|style|svg).*?</\1>", "", page.read_text(encoding="utf-8"))
+    body = re.sub(r'(?s)<(script|style|svg).*?</\1>|(?<==)"[^"]*"', "", page.read_text(encoding="utf-8"))
     lines = (" ".join(unescape(re.sub(r"<[^>]*>", " ", line)).split()) for line in body.splitlines())
     return "".join(f"{line}\n" for line in lines if line)
 

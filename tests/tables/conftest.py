@@ -6,8 +6,8 @@ from typer.testing import CliRunner
 
 from spacy_clinnlp.cli.app import build_app
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.tables.labelling import labeller
-from spacy_clinnlp.tables.models import ModelOptions, load_model
+from spacy_clinnlp.jobs import labelling
+from spacy_clinnlp.jobs.models import ModelOptions, load_model
 from spacy_clinnlp.tables.reading.reports import read_reports
 from spacy_clinnlp.tables.records import ReadOptions
 
@@ -60,7 +60,7 @@ def app():
 def run(app, nlp, monkeypatch):
     """`clinnlp run` in this process, with the default pipeline loaded only once."""
     monkeypatch.setattr(
-        labeller, "load_model", lambda model: nlp if model == ModelOptions() else load_model(model)
+        labelling, "load_model", lambda model: nlp if model == ModelOptions() else load_model(model)
     )
 
     def run(*arguments, stdin=None):

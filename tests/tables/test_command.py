@@ -7,9 +7,9 @@ import time
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
-from spacy_clinnlp.tables import run as job
-from spacy_clinnlp.tables.labelling import documents
+from spacy_clinnlp.jobs import engine, workers
 
 COMMAND = [sys.executable, "-m", "spacy_clinnlp", "run"]
 TEXTS = ["Left pneumothorax.", "The lungs are clear.", "", "Dr. Quill saw a 4 mm nodule."]
@@ -21,12 +21,19 @@ def table(write):
 
 
 def test_workers_give_the_same_bytes(run, table, monkeypatch):
-    monkeypatch.setattr(documents, "_BATCH_SIZE", 7)
-    for workers in "12":
-        options = ["--workers", workers, "--keep", "id", "--mentions", f"{workers}.parquet"]
-        assert run(table, "-o", f"{workers}.csv", *options).status == 0
+    monkeypatch.setattr(engine, "_BATCH_SIZE", 7)
+    for count in "12":
+        options = ["--workers", count, "--keep", "id", "--mentions", f"{count}.parquet"]
+        assert run(table, "-o", f"{count}.csv", *options).status == 0
     assert Path("1.csv").read_bytes() == Path("2.csv").read_bytes()
     assert Path("1.parquet").read_bytes() == Path("2.parquet").read_bytes()
+
+
+def test_workers_redact_to_the_same_bytes(app, table):
+    for count in "12":
+        outcome = CliRunner().invoke(app, ["redact", str(table), "-o", f"{count}.csv", "--workers", count])
+        assert "name 50" in outcome.stderr
+    assert Path("1.csv").read_bytes() == Path("2.csv").read_bytes()
 
 
 def test_a_killed_worker_leaves_no_output(run, table, tmp_path, monkeypatch):
@@ -34,10 +41,10 @@ def test_a_killed_worker_leaves_no_output(run, table, tmp_path, monkeypatch):
         worker = multiprocessing.active_children()[0]
         worker.kill()
         worker.join()
-        return documents.batches(reports)
+        return engine.batches(reports)
 
-    monkeypatch.setattr(documents, "_BATCH_SIZE", 7)
-    monkeypatch.setattr(job, "batches", batches_after_a_kill)
+    monkeypatch.setattr(engine, "_BATCH_SIZE", 7)
+    monkeypatch.setattr(workers, "batches", batches_after_a_kill)
     outcome = run(table, "--workers", 2)
     assert outcome.status == 1 and "worker was killed" in outcome.said
     assert list(tmp_path.iterdir()) == [table] and not multiprocessing.active_children()

@@ -1,8 +1,6 @@
 """`clinnlp run`, from its options to its files. The patients are invented."""
 
-import gc
 import json
-from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -10,11 +8,9 @@ import spacy
 from spacy.language import Language
 from spacy.training import Example
 
-from spacy_clinnlp.tables import redact
-from spacy_clinnlp.tables.labelling import chexpert, labeller, memory
-from spacy_clinnlp.tables.labelling.layout import Settings
-from spacy_clinnlp.tables.models import ModelOptions
-from spacy_clinnlp.tables.records import ReadOptions, Report
+from spacy_clinnlp.jobs import chexpert, engine, labelling
+from spacy_clinnlp.jobs.models import ModelOptions
+from spacy_clinnlp.tables.records import Report
 
 TABLE = """mrn,name,findings,impression
 00123,Zelda Quill,Seen with Dr. Quill. No pneumothorax.,8 mm left lung nodule. Recommend CT in 6 months.
@@ -223,8 +219,8 @@ def test_our_classifier_and_linker_reach_the_tables(run, monkeypatch):
     examples = [Example.from_dict(nlp.make_doc(text), {"cats": {"abnormal": y}}) for text, y in cases]
     nlp.initialize(lambda: examples)
     nlp.add_pipe("clinnlp_linker").add_concepts({"D7": ["pneumothorax"]})
-    monkeypatch.setattr(labeller, "load_model", lambda _: nlp)
-    monkeypatch.setattr(memory, "_WORDS_KEPT", -1)
+    monkeypatch.setattr(labelling, "load_model", lambda _: nlp)
+    monkeypatch.setattr(engine, "_WORDS_KEPT", -1)
     outcome = run("quill.csv", "--mentions", "m.csv")
     sick, well, empty = outcome.rows()
     assert list(sick)[2:5] == ["abnormal", "abnormal_score", "abnormal_predicted"]
@@ -241,7 +237,7 @@ def test_linked_phrases_outside_our_rules_are_mentions(run, monkeypatch):
     ruler = nlp.add_pipe("entity_ruler", before="clinnlp_findings")
     ruler.add_patterns([{"label": "problem", "pattern": "gout"}])
     nlp.add_pipe("clinnlp_linker").add_concepts({"D1": ["gout"], "D2": ["psoriasis"], "D3": ["pneumothorax"]})
-    monkeypatch.setattr(labeller, "load_model", lambda _: nlp)
+    monkeypatch.setattr(labelling, "load_model", lambda _: nlp)
     outcome = run("-", "--mentions", "m.csv", stdin="He has gout. There is no psoriasis. No pneumothorax.")
     assert [(row["kind"], row["kb_id"], row["is_negated"]) for row in outcome.rows("m.csv")] == [
         ("entity", "D1", "0"),
@@ -271,7 +267,7 @@ def test_a_failing_report_costs_its_row_and_shows_no_text(run, write, monkeypatc
     if drops_docs:
         pipe = nlp.pipe
         monkeypatch.setattr(nlp, "pipe", lambda docs: pipe(doc for doc in docs if "boom" not in doc.text))
-    monkeypatch.setattr(labeller, "load_model", lambda _: nlp)
+    monkeypatch.setattr(labelling, "load_model", lambda _: nlp)
     outcome = run(write("a.csv", "text\nFirst.\nZelda boom.\nThird.\n"))
     assert [row["text"] for row in outcome.rows()] == ["First.", "", "Third."]
     assert outcome.status == 3 and outcome.said.endswith("1 failed\n") and "Row 2: " in outcome.said
@@ -280,32 +276,14 @@ def test_a_failing_report_costs_its_row_and_shows_no_text(run, write, monkeypatc
 
 def test_words_are_forgotten_and_results_stay_the_same(monkeypatch):
     reports = [Report(f"MRN 99{number:06}. Left pneumothorax.", "", 0, {}) for number in range(300)]
-    settings = Settings(ModelOptions(), mentions=True)
-    expected = labeller.Labeller(settings)(reports)
-    monkeypatch.setattr(memory, "_WORDS_KEPT", -1)
-    warm = labeller.Labeller(settings)
-    strings = warm._run.nlp.vocab.strings
+    settings = labelling.Labelling(ModelOptions(), mentions=True)
+    expected = settings.start()(reports)
+    monkeypatch.setattr(engine, "_WORDS_KEPT", -1)
+    monkeypatch.setattr(engine, "_stages_of", lambda *_: None)
+    warm = settings.start()
+    strings = warm.engine.nlp.vocab.strings
     assert warm(reports[:150]) + warm(reports[150:]) == expected
     assert "99000299" not in strings
-    monkeypatch.setattr(memory, "_ZONES_A_PIPELINE", 2)
+    monkeypatch.setattr(engine, "_ZONES_A_PIPELINE", 2)
     assert warm(reports) == expected
-    assert warm._run.nlp.vocab.strings is not strings
-
-
-def test_redaction_alone_forgets_words_too(monkeypatch, write, tmp_path):
-    nlp = spacy.load("spacy_clinnlp")
-    monkeypatch.setattr(memory, "_WORDS_KEPT", -1)
-    monkeypatch.setattr(redact, "load_model", lambda _: nlp)
-    output = tmp_path / "out.txt"
-    redact.redact_files([write("a.txt", "MRN 99000299. Edema.")], output, None, ReadOptions(), ModelOptions())
-    assert output.read_text("utf-8") == "MRN XXXX. Edema." and "99000299" not in nlp.vocab.strings
-
-
-def test_jobs_that_overlap_as_in_threads_leave_the_collector_as_it_was():
-    before = gc.get_threshold()
-    first, second = ExitStack(), ExitStack()
-    with second, first:
-        first.enter_context(memory.rare_collections())
-        second.enter_context(memory.rare_collections())
-        assert gc.get_threshold() != before
-    assert gc.get_threshold() == before
+    assert warm.engine.nlp.vocab.strings is not strings

@@ -1,10 +1,10 @@
 import pytest
 import spacy
 
-from spacy_clinnlp import attrs
 from spacy_clinnlp.corpus.label_values import LabelOptions, read_labels
 from spacy_clinnlp.corpus.store import REPEATS_TRAINING, read_docs
 from spacy_clinnlp.errors import InputError
+from spacy_clinnlp.storing.store import analysis_of
 
 
 @pytest.fixture
@@ -170,4 +170,4 @@ def test_open_i_is_labelled_by_its_mesh_terms_and_split_by_number(convert, table
         table([["uid", "MeSH", "indication", "findings", "impression"], *records]), "--openi-split"
     )
     assert [doc.cats["abnormal"] for doc in parts["test"]] == [1, 0] * 20 + [1]
-    assert [attrs.result(doc, REPEATS_TRAINING) for doc in parts["test"]] == [None] * 40 + [True]
+    assert [analysis_of(doc).extras.get(REPEATS_TRAINING) for doc in parts["test"]] == [None] * 40 + [True]

@@ -9,7 +9,6 @@ from thinc import api as layers
 from thinc.api import Model
 from thinc.types import Floats2d, Ragged
 
-from spacy_clinnlp import attrs
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.ml.batching import groups_by_length
 from spacy_clinnlp.words import WORD
@@ -31,7 +30,7 @@ def read_words(doc: Doc, source: str) -> list[str]:
     """The Doc's "tokens", the words of its "redacted" text, or its negation-prefixed "terms"."""
     if source == "tokens":
         return [token.text for token in doc if not token.is_space]
-    found = attrs.result(doc, source)
+    found = doc._.get(source) if Doc.has_extension(source) else None
     if found is None:
         component = "clinnlp_redact" if source == "redacted" else "clinnlp_negation_prefix"
         raise InputError(

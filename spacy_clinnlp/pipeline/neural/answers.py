@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 
 from spacy.tokens import Doc
 
-from spacy_clinnlp import attrs
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.ml.neural.pretrained import Window
 from spacy_clinnlp.pipeline.neural.pretrained import PretrainedComponent
+from spacy_clinnlp.storing.groups import write_spans
 
 _ANSWER_PIECES = 30
 
@@ -47,7 +47,7 @@ class Answers(PretrainedComponent):
                 if end > start and score >= self.threshold:
                     answers.append((start, end, label, score))
         for doc, answers in zip(docs, found, strict=True):
-            attrs.write_spans(doc, "answers", [answer[:3] for answer in answers])
+            write_spans(doc, "answers", [answer[:3] for answer in answers])
             doc.spans["answers"].attrs["scores"] = [answer[3] for answer in answers]
 
 

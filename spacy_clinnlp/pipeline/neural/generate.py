@@ -5,11 +5,11 @@ from typing import Any
 
 from spacy.tokens import Doc
 
-from spacy_clinnlp import attrs
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.ml.batching import groups_by_length
 from spacy_clinnlp.ml.neural.pretrained import PIECES_AT_ONCE
 from spacy_clinnlp.pipeline.neural.pretrained import PretrainedComponent
+from spacy_clinnlp.storing.store import analysis_of
 
 MARK = "[generated]"
 CUT_SHORT = "[cut short]"
@@ -53,7 +53,7 @@ class Generate(PretrainedComponent):
 
     def annotate(self, docs: Sequence[Doc], turns: Turns | None = None) -> None:
         """`turns`, from spaCy's `component_cfg`, takes the place of that setting."""
-        texts = [attrs.result(doc, "redacted") for doc in docs]
+        texts = [doc._.redacted for doc in docs]
         if None in texts:
             raise InputError(f"{self.name} reads the redacted text: put clinnlp_redact before it.")
         turns = self._checked(self.turns if turns is None else turns)
@@ -63,9 +63,9 @@ class Generate(PretrainedComponent):
         for doc, parts in zip(docs, prompts, strict=True):
             if parts:
                 # A pipeline may hold several of these, and each may run twice.
-                outputs = attrs.results(doc).setdefault("generated_by", {})
+                outputs = analysis_of(doc).extras.setdefault("generated_by", {})
                 outputs[self.name] = "\n".join(f"{MARK} {next(written)}" for _ in parts)
-                attrs.results(doc)["generated"] = "\n".join(outputs.values())
+                analysis_of(doc).extras["generated"] = "\n".join(outputs.values())
 
     def _checked(self, turns: Turns) -> list[dict[str, str]]:
         if not all(isinstance(turn, Mapping) and turn.keys() == {"role", "content"} for turn in turns):

@@ -20,7 +20,8 @@ from spacy_clinnlp.ml.tagging.iob import OUTSIDE, spans_of, tags_of
 from spacy_clinnlp.pipeline.base import Scorer
 from spacy_clinnlp.pipeline.tagging.chunker import CHUNKS
 from spacy_clinnlp.pipeline.tagging.roles import ROLE_SCORES, ROLES, sentence_ranges
-from spacy_clinnlp.pipeline.view import words_of
+from spacy_clinnlp.storing.groups import write_spans
+from spacy_clinnlp.storing.store import analysis_of
 
 Sentence = list[Token]
 _FORBIDDEN = -1e4
@@ -135,7 +136,7 @@ class NeuralChunker(NeuralTagger):
                 for sentence in sentences
                 for start, end, label in spans_of(list(islice(chosen, len(sentence))))
             ]
-            attrs.write_spans(doc, CHUNKS, chunks)
+            write_spans(doc, CHUNKS, chunks)
 
 
 class NeuralRoles(NeuralTagger):
@@ -163,9 +164,9 @@ class NeuralRoles(NeuralTagger):
         by_doc, probabilities = scores
         rows = (dict(zip(self.labels, row, strict=True)) for row in probabilities.tolist())
         for doc, sentences in zip(docs, by_doc, strict=True):
-            own = attrs.results(doc)[ROLE_SCORES] = list(islice(rows, len(sentences)))
+            own = analysis_of(doc).extras[ROLE_SCORES] = list(islice(rows, len(sentences)))
             roles = [max(row, key=row.__getitem__) for row in own]
-            attrs.write_spans(
+            write_spans(
                 doc, ROLES, [(*_characters(s), role) for s, role in zip(sentences, roles, strict=True)]
             )
 
@@ -174,7 +175,7 @@ def _sentences(doc: Doc) -> list[Sentence]:
     tokens = [token for token in doc if not token.is_space]
     if not tokens:
         return []
-    offsets, word_starts = [token.idx for token in tokens], words_of(doc).starts
+    offsets, word_starts = [token.idx for token in tokens], analysis_of(doc).words.starts
     firsts = {bisect_left(offsets, word_starts[first]) for first, _ in sentence_ranges(doc)}
     return [tokens[start:end] for start, end in pairwise(sorted({0, *firsts, len(tokens)}))]
 

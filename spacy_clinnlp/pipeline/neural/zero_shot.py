@@ -8,11 +8,10 @@ import numpy as np
 from spacy.tokens import Doc
 from thinc.api import NumpyOps
 
-from spacy_clinnlp import attrs
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.pipeline.neural.pretrained import PretrainedComponent
 from spacy_clinnlp.pipeline.tagging.roles import sentence_ranges
-from spacy_clinnlp.pipeline.view import words_of
+from spacy_clinnlp.storing.store import analysis_of
 
 _OPS: Any = NumpyOps()
 
@@ -68,9 +67,10 @@ class ZeroShot(PretrainedComponent):
             doc.cats.update(zip(self.labels, best.tolist(), strict=True))
 
     def _passages(self, doc: Doc) -> list[str]:
-        words = words_of(doc)
+        analysis = analysis_of(doc)
+        words = analysis.words
         ranges = [(words.starts[first], words.ends[last - 1]) for first, last in sentence_ranges(doc)]
-        chosen = [(start, end) for start, end in ranges if attrs.section_at(doc, start) in self.sections]
+        chosen = [(start, end) for start, end in ranges if analysis.section_at(start) in self.sections]
         sentences = [words.text[start:end] for start, end in chosen or ranges]
         # Inference models were trained on single sentences, and miss one finding among many denials.
         by_sentence = self.hypotheses and not self.exclusive_classes

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from spacy.language import Language
 from spacy.strings import get_string_id
-from spacy.tokens import Doc, Span, SpanGroup
+from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from spacy_clinnlp import attrs
@@ -25,6 +25,7 @@ from spacy_clinnlp.ml.tagging.iob import tags_of
 from spacy_clinnlp.pipeline.base import Scorer
 from spacy_clinnlp.pipeline.tagging.token_arrays import TokenArrays
 from spacy_clinnlp.pipeline.tagging.trained import TrainedComponent
+from spacy_clinnlp.storing.groups import set_group, write_spans
 
 CHUNKS, NOUN_PHRASES = "chunks", "noun_phrases"
 _PROPER = np.array([get_string_id("NNP"), get_string_id("NNPS")], np.uint64)
@@ -98,7 +99,7 @@ class Chunker(TrainedComponent[ChunkModel]):
         filled = [doc for doc in docs if len(doc)]
         if len(filled) < len(docs):
             for doc in docs:
-                attrs.write_spans(doc, CHUNKS, [])
+                write_spans(doc, CHUNKS, [])
         if filled:
             tokens = TokenArrays(filled)
             self._check_tags(tokens)
@@ -107,7 +108,7 @@ class Chunker(TrainedComponent[ChunkModel]):
             if self.proper_nouns:
                 _write_proper_nouns(filled, tokens, chunks, self.proper_nouns)
         for doc in docs if self.noun_phrases else ():
-            attrs.write_spans(doc, NOUN_PHRASES, list(_noun_phrases(doc)))
+            write_spans(doc, NOUN_PHRASES, list(_noun_phrases(doc)))
 
     @property
     def needs_tags(self) -> bool:
@@ -124,23 +125,17 @@ class Chunker(TrainedComponent[ChunkModel]):
 
 
 def _write_chunks(docs: Sequence[Doc], tokens: TokenArrays, chunks: Chunks, kinds: Sequence[str]) -> None:
-    """`attrs.write_spans` for a whole batch, without its search for each span's tokens."""
+    """`write_spans` for a whole batch, without its search for each span's tokens."""
     firsts, lasts = tokens.firsts[chunks.starts], tokens.lasts[chunks.ends - 1]
     bounds = firsts.searchsorted(tokens.offsets)
     offsets = tokens.offsets[:-1].repeat(bounds[1:] - bounds[:-1])
     starts, ends = (firsts - offsets).tolist(), (lasts + 1 - offsets).tolist()
-    labels = np.array(kinds, object)[chunks.kinds].tolist()
-    ranges = list(
-        zip(tokens.start_chars[firsts].tolist(), tokens.end_chars[lasts].tolist(), labels, strict=True)
-    )
     # A label's hash is the same in every vocabulary, and a span is made sooner from it than from its name.
     for vocab in {id(doc.vocab): doc.vocab for doc in docs}.values():
         known = [vocab.strings.add(kind) for kind in kinds]
     hashes = np.array(known, np.uint64)[chunks.kinds].tolist()
     for doc, (a, b) in zip(docs, pairwise(bounds.tolist()), strict=True):
-        spans = list(map(Span, repeat(doc), starts[a:b], ends[a:b], hashes[a:b]))
-        place = {"ranges": ranges[a:b], "tokens": len(doc)}
-        doc.spans.data[CHUNKS] = SpanGroup(doc, name=CHUNKS, attrs=place, spans=spans)
+        set_group(doc, CHUNKS, list(map(Span, repeat(doc), starts[a:b], ends[a:b], hashes[a:b])))
 
 
 def _write_proper_nouns(docs: Sequence[Doc], tokens: TokenArrays, chunks: Chunks, label: str) -> None:

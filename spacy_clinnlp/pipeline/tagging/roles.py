@@ -12,14 +12,16 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from spacy_clinnlp import attrs
+from spacy_clinnlp.analysis import Section
 from spacy_clinnlp.ml.tagging.iob import TagSet
 from spacy_clinnlp.ml.tagging.role_features import ROLE_SETTINGS, Passage, role_features
 from spacy_clinnlp.ml.tagging.tagger import Tagger
 from spacy_clinnlp.pipeline.base import Scorer
 from spacy_clinnlp.pipeline.gold import annotate
 from spacy_clinnlp.pipeline.tagging.trained import TrainedComponent
-from spacy_clinnlp.pipeline.view import sentences_of, words_of
+from spacy_clinnlp.storing.groups import write_spans
+from spacy_clinnlp.storing.sentences import with_sentences
+from spacy_clinnlp.storing.store import analysis_of
 from spacy_clinnlp.text.headings.names import OTHER
 
 ROLES, ROLE_SCORES = "roles", "role_scores"
@@ -63,7 +65,8 @@ class Roles(TrainedComponent[Tagger]):
         passages, labels = [], []
         for reference, doc in zip(gold, annotate(nlp, gold, self), strict=True):
             ranges = {
-                words_of(doc).covering(s.start_char, s.end_char): s.label_ for s in reference.spans[ROLES]
+                analysis_of(doc).words.covering(s.start_char, s.end_char): s.label_
+                for s in reference.spans[ROLES]
             }
             sentences = sorted((start, end) for start, end in ranges if start < end)
             passages.append(_passage(doc, sentences))
@@ -90,33 +93,34 @@ class Roles(TrainedComponent[Tagger]):
                 (words.starts[start], words.ends[end - 1], labels[label])
                 for (start, end), (label, _) in zip(sentences, own, strict=True)
             ]
-            attrs.write_spans(doc, ROLES, roles)
-            attrs.results(doc)[ROLE_SCORES] = [dict(zip(labels, row, strict=True)) for _, row in own]
+            write_spans(doc, ROLES, roles)
+            analysis = analysis_of(doc)
+            analysis.extras[ROLE_SCORES] = [dict(zip(labels, row, strict=True)) for _, row in own]
             # A line in capitals, such as "COPD", passes for an unknown heading.
-            if self.restore_sections and all(kind == OTHER for *_, kind in attrs.result(doc, "sections", ())):
+            if self.restore_sections and all(one.category == OTHER for one in analysis.sections or ()):
                 _write_sections(doc, roles)
 
 
 def sentence_ranges(doc: Doc) -> list[tuple[int, int]]:
     """The words of each of `doc.sents`, or of the sentences that we find if none are set."""
-    starts = words_of(doc).starts
+    starts = analysis_of(doc).words.starts
     if doc.has_annotation("SENT_START"):
         offsets = doc.to_array(IDX)[doc.to_array(SENT_START) == 1].tolist()
         firsts = [bisect_left(starts, offset) for offset in offsets]
     else:
-        firsts = sentences_of(doc)
+        firsts = with_sentences(doc).first_words
     return list(pairwise(sorted({0, *firsts, len(starts)})))
 
 
 def _passage(doc: Doc, sentences: list[tuple[int, int]]) -> Passage:
-    words = words_of(doc)
+    words = analysis_of(doc).words
     return Passage(
-        words, sentences, [words.covering(start, end) for start, end, _, _ in attrs.identifiers(doc)]
+        words, sentences, [words.covering(one.start, one.end) for one in analysis_of(doc).identifiers or ()]
     )
 
 
 def _write_sections(doc: Doc, roles: list[tuple[int, int, str]]) -> None:
     runs = [list(run) for _, run in groupby(roles, itemgetter(2))]
     sections = [(run[0][0], run[-1][1], run[0][2]) for run in runs]
-    attrs.write_spans(doc, "sections", sections)
-    attrs.results(doc).update(sections=sections, section_bodies=[start for start, _, _ in sections])
+    write_spans(doc, "sections", sections)
+    analysis_of(doc).sections = [Section(start, end, role, body=start) for start, end, role in sections]

@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 
 from spacy_clinnlp.ml.tagging.chunking import Sentences
 from spacy_clinnlp.ml.tagging.spelling import Spelling, code_points, is_alphanumeric
-from spacy_clinnlp.pipeline.view import sentences_of, words_of
+from spacy_clinnlp.storing.sentences import with_sentences
 
 _ATTRIBUTES = [ORTH, TAG, LENGTH, IDX, SPACY, IS_SPACE, SENT_START]
 
@@ -66,8 +66,7 @@ class TokenArrays:
         """Fill in `marks` for each Doc in which nothing has said whether a sentence goes on after a stop."""
         for number in set(self.offsets.searchsorted(is_open.nonzero()[0], side="right").tolist()):
             doc, own = docs[number - 1], slice(*self.offsets[number - 1 : number + 1])
-            starts = words_of(doc).starts
-            firsts = self.start_chars[own].searchsorted([starts[i] for i in sentences_of(doc)], side="right")
+            firsts = self.start_chars[own].searchsorted(with_sentences(doc).sentences or [], side="right")
             marks[own][firsts - 1] = 1
 
 

@@ -11,11 +11,12 @@ from spacy.training import Example
 
 from spacy_clinnlp import attrs
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.pipeline.base import FORMAT, RuleComponent, Scorer
+from spacy_clinnlp.pipeline.base import RuleComponent, Scorer
 from spacy_clinnlp.pipeline.batches import ManyAtOnce
 
 Model = TypeVar("Model")
 WEIGHTS = "weights.bin"
+FORMAT = 1
 
 
 class TrainedComponent(ManyAtOnce, Generic[Model]):

@@ -10,7 +10,6 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from spacy_clinnlp import attrs
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.ml.textcat.dataset import scarce_labels, truth_of
 from spacy_clinnlp.ml.textcat.features import Sample
@@ -20,6 +19,7 @@ from spacy_clinnlp.pipeline.base import Component
 from spacy_clinnlp.pipeline.batches import ManyAtOnce
 from spacy_clinnlp.pipeline.gold import annotate
 from spacy_clinnlp.pipeline.textcat.passages import PassageReader
+from spacy_clinnlp.storing.store import analysis_of
 
 
 class TextClassifier(ManyAtOnce, Component):
@@ -81,18 +81,19 @@ class TextClassifier(ManyAtOnce, Component):
             probabilities = model.probabilities(list(filter(None, samples)))
             answers = zip(probabilities.tolist(), model.verdicts(probabilities).tolist(), strict=True)
         for doc, sample in zip(docs, samples, strict=True):
-            results = attrs.results(doc)
+            analysis = analysis_of(doc)
             scores, predicted = model.base_rates, None
             if sample:
                 own, passed = next(answers)
                 # Where the rules found nothing to judge, as in another language, "normal" has no grounds.
-                if results.get("is_abnormal", False) is not None or not model.reads_as_normal(passed):
+                is_unjudged = analysis.labels is not None and analysis.is_abnormal is None
+                if not is_unjudged or not model.reads_as_normal(passed):
                     scores, predicted = own, list(compress(model.labels, passed))
             doc.cats.update(zip(model.labels, scores, strict=True))
-            if earlier := results.get("predicted"):
+            if earlier := analysis.extras.get("predicted"):
                 # Another classifier's verdicts stay, as its scores do.
                 predicted = [label for label in earlier if label not in model.labels] + (predicted or [])
-            results["predicted"] = predicted
+            analysis.extras["predicted"] = predicted
 
     def initialize(self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language) -> None:
         from spacy_clinnlp.ml.textcat.metrics import summarize

@@ -8,15 +8,14 @@ import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_clinnlp import attrs
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.ml.splits import link_rows, wording_of
 from spacy_clinnlp.ml.textcat.dataset import Dataset, is_exclusive, labels_of, truth_of
 from spacy_clinnlp.ml.textcat.settings import Settings
 from spacy_clinnlp.pipeline.textcat.passages import PassageReader
-from spacy_clinnlp.pipeline.view import text_of, words_of
 from spacy_clinnlp.rules.loader import shipped_rules
 from spacy_clinnlp.rules.schemas import CueRule
+from spacy_clinnlp.storing.store import analysis_of
 from spacy_clinnlp.text.identifiers import lexicon
 from spacy_clinnlp.text.scanner import spellings
 
@@ -45,11 +44,10 @@ def read_dataset(gold: Sequence[Doc], docs: Iterable[Doc], settings: Settings, r
             samples.append(sample)
             cats.append(reference.cats)
             keys.append(
-                {wording_of(attrs.result(doc, "redacted") or text_of(doc)), attrs.result(reference, GROUP)}
-                - {None}
+                {wording_of(doc._.redacted or doc.text), analysis_of(reference).extras.get(GROUP)} - {None}
             )
         if redacted:
-            seen.update(set(words_of(doc).lower))
+            seen.update(set(analysis_of(doc).words.lower))
             masked.update(set(_identifier_words(doc)))
     if not samples:
         raise InputError(
@@ -75,8 +73,8 @@ def read_dataset(gold: Sequence[Doc], docs: Iterable[Doc], settings: Settings, r
 
 
 def _identifier_words(doc: Doc) -> Iterator[str]:
-    words = words_of(doc)
-    for start, end, *_ in attrs.identifiers(doc):
+    words = analysis_of(doc).words
+    for start, end, *_ in analysis_of(doc).identifiers or ():
         yield from words.lower[slice(*words.covering(start, end))]
 
 

@@ -1,18 +1,17 @@
 """What the classifier reads from a Doc: its words, without identifiers, and the rules' facts."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Mapping
 from itertools import chain, compress
-from typing import Any
 
 from spacy.tokens import Doc
 
-from spacy_clinnlp import attrs
+from spacy_clinnlp.analysis import Analysis, Mention
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.ml.textcat.features import CRITICAL, Passage, Sample
 from spacy_clinnlp.ml.textcat.settings import Features
-from spacy_clinnlp.pipeline.view import sentences_of, words_of
+from spacy_clinnlp.storing.sentences import with_sentences
+from spacy_clinnlp.text.conclusion import grounds
 
 # The facts of each flagged sentence, by its range of characters. A dictionary is an ordered set.
 _Facts = dict[tuple[int, int], dict[str, None]]
@@ -28,27 +27,30 @@ class PassageReader:
         needs = {
             "terms": (features.source == "terms", "clinnlp_negation_prefix", 'features.source = "words"'),
             "sections": (features.sections, "clinnlp_sections", "features.sections = []"),
-            "evidence": (uses_rules, "clinnlp_labels", "features.rule_labels and flagged_sentences false"),
+            "statements": (uses_rules, "clinnlp_labels", "features.rule_labels and flagged_sentences false"),
             "identifiers": (redacted, "clinnlp_redact", "a pipeline that lacks it"),
         }
         self._needs = {key: advice for key, (needed, *advice) in needs.items() if needed}
 
     def __call__(self, doc: Doc) -> Sample:
         """The text, and then each sentence that the rules flagged. Empty if there is nothing to read."""
-        results = attrs.results(doc)
-        if not self._needs.keys() <= results.keys():
-            raise self._missing(results)
+        analysis = with_sentences(doc)
+        if missing := [advice for field, advice in self._needs.items() if getattr(analysis, field) is None]:
+            components, settings = (", ".join(part) for part in zip(*missing, strict=True))
+            raise InputError(
+                f"clinnlp_textcat needs {components} before it. Otherwise, train it with {settings}."
+            )
         if self.features.source == "terms":
-            words, starts = results["terms"], results["term_starts"]
+            words, starts = analysis.terms or [], analysis.term_starts
         else:
-            words, starts = self._plain_words(doc)
-        facts = _facts(doc, results) if "evidence" in self._needs else {}
+            words, starts = self._plain_words(analysis)
+        facts = _facts(analysis) if "statements" in self._needs else {}
         if not words and not facts:
             return []
         flagged = [(bisect_left(starts, start), bisect_left(starts, end)) for start, end in facts]
         sections = [
             (bisect_left(starts, start), bisect_left(starts, end))
-            for start, end, category in (results["sections"] if self.features.sections else ())
+            for start, end, category, _ in analysis.sections or ()
             if category in self.features.sections
         ]
         chosen = _union(words, sections + flagged) if any(first < last for first, last in sections) else words
@@ -60,17 +62,10 @@ class PassageReader:
             )
         return sample
 
-    def _missing(self, results: Mapping[str, Any]) -> InputError:
-        missing = [advice for key, advice in self._needs.items() if key not in results]
-        components, settings = (", ".join(part) for part in zip(*missing, strict=True))
-        return InputError(
-            f"clinnlp_textcat needs {components} before it. Otherwise, train it with {settings}."
-        )
-
-    def _plain_words(self, doc: Doc) -> tuple[list[str], list[int]]:
-        words = words_of(doc)
+    def _plain_words(self, analysis: Analysis) -> tuple[list[str], list[int]]:
+        words = analysis.words
         kept = [word[0].isalnum() and word != "xxxx" for word in words.lower]
-        for start, end, *_ in attrs.identifiers(doc) if self.redacted else ():
+        for start, end, *_ in analysis.identifiers or () if self.redacted else ():
             first, last = words.covering(start, end)
             kept[first:last] = [False] * (last - first)
         return list(compress(words.lower, kept)), list(compress(words.starts, kept))
@@ -86,24 +81,14 @@ def _union(words: list[str], ranges: list[tuple[int, int]]) -> list[str]:
     return chosen
 
 
-def _facts(doc: Doc, results: Mapping[str, Any]) -> _Facts:
+def _facts(analysis: Analysis) -> _Facts:
     """What the rules found and did not rule out, such as "nodule present" or "abnormal unrecognized"."""
-    found = [
-        (f"{label} {mention[0]}", mention[1], mention[2])
-        for label, mentions in results["evidence"].items()
-        for mention in mentions
-        if mention[0] != "absent"
-    ]
-    if not found:
-        return {}
-    words = words_of(doc)
-    bounds = [*map(words.starts.__getitem__, sentences_of(doc)), len(words.text)]
-    critical = {key for key, values in results.get("spans", {}).items() if values.get("is_critical")}
     facts: _Facts = defaultdict(dict)
-    for fact, start, end in found:
-        after = bisect_right(bounds, start)
-        sentence = facts[bounds[after - 1], bounds[after]]
-        sentence[fact] = None
-        if critical and f"{start}:{end}" in critical:
-            sentence[CRITICAL] = None
+    for label, own in grounds(analysis).items():
+        for status, source in own:
+            if status != "absent":
+                sentence = facts[analysis.sentence_around(source.start, source.start + 1)]
+                sentence[f"{label} {status}"] = None
+                if isinstance(source, Mention) and source.is_critical:
+                    sentence[CRITICAL] = None
     return facts

@@ -8,10 +8,9 @@ from math import log, sqrt
 from sys import intern
 from typing import NamedTuple
 
-from spacy.tokens import Doc
-
-from spacy_clinnlp import attrs
-from spacy_clinnlp.report.shown import VERDICTS, ShownText, verdict_of
+from spacy_clinnlp.analysis import PLACEHOLDER, Analysis
+from spacy_clinnlp.report.verdicts import VERDICTS, verdict_of
+from spacy_clinnlp.text.shown import ShownText
 
 _DENIED = "NEGEX_"
 _LETTERS = re.compile(r"[^\W\d_]+")
@@ -38,14 +37,13 @@ class CountedReport(NamedTuple):
     excerpt: str
 
 
-def runs_of(doc: Doc, text: str) -> Iterator[Phrase]:
-    """`doc._.terms` in unbroken runs, without numbers and headings."""
-    headings = {
-        at for span in attrs.read_spans(doc, "headings") for at in range(span.start_char, span.end_char)
-    }
+def runs_of(analysis: Analysis) -> Iterator[Phrase]:
+    """The terms in unbroken runs, without numbers and headings."""
+    text = analysis.text
+    headings = {at for heading in analysis.headings or () for at in range(heading.start, heading.end)}
     run: list[str] = []
     end, was_denied = 0, False
-    for term, start in zip(doc._.terms, attrs.result(doc, "term_starts"), strict=True):
+    for term, start in zip(analysis.terms or (), analysis.term_starts, strict=True):
         word = term.removeprefix(_DENIED)
         is_number = not word[0].isalpha() or text[start - 1 : start].isdigit()  # The end of "4th" too.
         if is_number or start in headings or not 1 < len(word) <= _LONGEST_TERM:
@@ -79,23 +77,24 @@ class CorpusCounts:
         self._masked_words: set[str] = set()
         self._terms: dict[Phrase, Phrase] = {}
 
-    def add(self, row: int, doc: Doc, group: str | None = None) -> None:
+    def add(self, row: int, analysis: Analysis, group: str | None = None) -> None:
         """Count a report that has text. Its class is `group`, or else its verdict."""
-        verdict, text = verdict_of(doc), doc.text
+        verdict, text = verdict_of(analysis), analysis.text
         group = VERDICTS[verdict] if group is None else group
         self.verdicts[verdict] += 1
-        for label, status in (doc._.labels or {}).items():
+        for label, status in (analysis.labels or {}).items():
             self.labels[label][status] += 1
 
-        identifiers = attrs.identifiers(doc)
-        for start, end, kind, _ in identifiers:
-            self.identifier_kinds[kind] += 1
-            self._masked_words.update(_LETTERS.findall(text[start:end].lower()))
-        blanked = attrs.replace_identifiers(text, ([*found[:3], " "] for found in identifiers), 0, len(text))
-        words = _LETTERS.findall(blanked.replace(attrs.PLACEHOLDER, " ").lower())
+        kept, done = [], 0
+        for identifier in analysis.identifiers or ():
+            self.identifier_kinds[identifier.kind] += 1
+            self._masked_words.update(_LETTERS.findall(text[identifier.start : identifier.end].lower()))
+            kept.append(text[done : identifier.start])
+            done = identifier.end
+        words = _LETTERS.findall(" ".join([*kept, text[done:]]).replace(PLACEHOLDER, " ").lower())
         self.words.update(words)
 
-        runs = list(runs_of(doc, text))
+        runs = list(runs_of(analysis))
         self.runs.update(run.words for run in runs if not run.denied)
         # Dictionaries, not sets, so that ties fall in the same order in every process.
         found = [
@@ -105,7 +104,7 @@ class CorpusCounts:
         for counter, grams in zip(self.groups[group].phrases, found, strict=True):
             counter.update(grams)
         terms = [self._terms.setdefault(term, term) for term in found[0]]
-        self.reports.append(CountedReport(row, group, len(words), terms, _excerpt(doc)))
+        self.reports.append(CountedReport(row, group, len(words), terms, _excerpt(analysis)))
 
     def is_masked_word(self, word: str) -> bool:
         """Whether the corpus has this word only inside identifiers."""
@@ -113,7 +112,7 @@ class CorpusCounts:
 
     def without_masked_words(self, text: str) -> str:
         """For text that is not the corpus's own, such as a query: alone, a name may not look like one."""
-        return _LETTERS.sub(lambda word: attrs.PLACEHOLDER if self.is_masked_word(word[0]) else word[0], text)
+        return _LETTERS.sub(lambda word: PLACEHOLDER if self.is_masked_word(word[0]) else word[0], text)
 
     def overall(self) -> Group:
         total = Group(len(self.reports))
@@ -127,12 +126,11 @@ def _grams(run: Phrase, size: int) -> Iterator[Phrase]:
     return (Phrase(run.words[at : at + size], run.denied) for at in range(len(run.words) - size + 1))
 
 
-def _excerpt(doc: Doc) -> str:
+def _excerpt(analysis: Analysis) -> str:
     """The start of the findings, or of the report if it has none."""
-    text = ShownText(doc, audit=False)
-    sections = attrs.result(doc, "sections", ())
-    start = next((start for start, _, category in sections if category in ("findings", "impression")), 0)
-    return text.line(start, min(start + _EXCERPT, text.length)) + "…" * (start + _EXCERPT < text.length)
+    sections, length = analysis.sections or (), len(analysis.text)
+    start = next((one.start for one in sections if one.category in ("findings", "impression")), 0)
+    return ShownText(analysis).line(start, min(start + _EXCERPT, length)) + "…" * (start + _EXCERPT < length)
 
 
 def distinctive_terms(group: Group, overall: Group) -> list[tuple[Phrase, int]]:

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import normalize
-from spacy.language import Language
 
 from spacy_clinnlp.errors import InputError
+from spacy_clinnlp.jobs.engine import Engine
 from spacy_clinnlp.ml.ranking.word_space import WordSpace
 from spacy_clinnlp.report.explore.counts import CorpusCounts, CountedReport, Phrase, runs_of
 from spacy_clinnlp.report.explore.plots import term_map
@@ -35,15 +35,15 @@ class Questions(NamedTuple):
 
 
 def checked_questions(
-    nlp: Language, space: WordSpace, texts: Sequence[str], rows: Sequence[int], analogies: Sequence[str]
+    engine: Engine, space: WordSpace, texts: Sequence[str], rows: Sequence[int], analogies: Sequence[str]
 ) -> Questions:
     """Refuse a question that cannot be answered, before the corpus is read."""
     queries = []
-    for number, doc in enumerate(nlp.pipe(texts), 1):
-        terms = [Phrase((word,), run.denied) for run in runs_of(doc, doc.text) for word in run.words]
+    for number, analysis in enumerate(map(engine.read_text, texts), 1):
+        terms = [Phrase((word,), run.denied) for run in runs_of(analysis) for word in run.words]
         if not terms:
             raise InputError(f"--nearest number {number} has only stop words, numbers or identifiers.")
-        queries.append(Query(doc._.redacted, terms))
+        queries.append(Query(analysis.safe_text(), terms))
     triples = [tuple(analogy.lower().replace(",", " ").replace(":", " ").split()) for analogy in analogies]
     for number, words in enumerate(triples, 1):
         if len(words) != 3:

@@ -5,17 +5,17 @@ from typing import Any
 
 from spacy.language import Language
 
-from spacy_clinnlp import attrs
 from spacy_clinnlp.errors import InputError
+from spacy_clinnlp.jobs.engine import Engine
+from spacy_clinnlp.jobs.models import pipes_made_by
+from spacy_clinnlp.jobs.tally import Tally
 from spacy_clinnlp.ml.ranking.textrank import key_phrases
 from spacy_clinnlp.report.batch import Batch, Limits
 from spacy_clinnlp.report.explore import plots
 from spacy_clinnlp.report.explore.counts import CorpusCounts, distinctive_terms
 from spacy_clinnlp.report.explore.neighbours import Questions, answers
 from spacy_clinnlp.report.frame import render_page
-from spacy_clinnlp.report.shown import VERDICTS, verdict_without_doc
-from spacy_clinnlp.tables.labelling.documents import Tally
-from spacy_clinnlp.tables.models import pipes_made_by
+from spacy_clinnlp.report.verdicts import VERDICTS, verdict_of_unread
 
 LIMITS = Limits(reports=100_000, characters=100_000_000)
 MAX_CLASSES = 12
@@ -23,23 +23,24 @@ _LONGEST_CLASS_NAME = 60
 _PLOTTED_LABELS = 20
 
 
-def add_terms(nlp: Language) -> None:
+def with_terms(nlp: Language) -> Language:
     """Write `doc._.terms` last. A model's own may be missing, stemmed, or taken before redaction."""
     if not pipes_made_by(nlp, "clinnlp_assertion"):
         nlp.add_pipe("clinnlp_assertion", name="clinnlp_explore_assertion")
     nlp.add_pipe("clinnlp_negation_prefix", name="clinnlp_explore_terms")
+    return nlp
 
 
 def explore_page(
-    nlp: Language, batch: Batch, tally: Tally, *, by: str | None = None, questions: Questions | None = None
+    engine: Engine, batch: Batch, tally: Tally, *, by: str | None = None, questions: Questions | None = None
 ) -> str:
     """Reports are classed by their value in the column `by`, or else by their verdict."""
-    counts = _counted(nlp, batch, tally, by)
+    counts = _counted(engine, batch, tally, by)
     overall = counts.overall()
     terms = overall.phrases[0]
     groups = sorted(counts.groups.items(), key=lambda item: -item[1].size)
     labels = sorted(counts.labels.items(), key=lambda item: (item[1]["absent"] - item[1].total(), item[0]))
-    names = _class_names(nlp, batch, counts, by)
+    names = _class_names(engine, batch, counts, by)
     values: dict[str, Any] = {
         "scope": batch.scope,
         "total": len(batch.reports),
@@ -67,22 +68,22 @@ def explore_page(
     return render_page("explore/page.html", title="Corpus overview", styles=["explore/page.css"], **values)
 
 
-def _counted(nlp: Language, batch: Batch, tally: Tally, by: str | None) -> CorpusCounts:
+def _counted(engine: Engine, batch: Batch, tally: Tally, by: str | None) -> CorpusCounts:
     classes = {row: one.cells[by].strip() for row, one in batch.reports.items() if by and not one.error}
     if (number := len(set(classes.values()))) > MAX_CLASSES:
         raise InputError(
             f"--by {by}: the column has {number:,} values, and a page takes {MAX_CLASSES} classes."
         )
     counts = CorpusCounts()
-    for row, report, doc in batch.processed(nlp, tally):
-        if doc is None:
-            counts.verdicts[verdict_without_doc(report)] += 1
+    for row, report, analysis in batch.processed(engine, tally):
+        if analysis is None:
+            counts.verdicts[verdict_of_unread(report)] += 1
         else:
-            counts.add(row, doc, classes.get(row))
+            counts.add(row, analysis, classes.get(row))
     return counts
 
 
-def _class_names(nlp: Language, batch: Batch, counts: CorpusCounts, by: str | None) -> dict[str, str]:
+def _class_names(engine: Engine, batch: Batch, counts: CorpusCounts, by: str | None) -> dict[str, str]:
     """A column's values are shown unless they look like identifiers, alone or after the column's name."""
     if by is None:
         return {verdict: verdict for verdict in counts.groups}
@@ -94,8 +95,8 @@ def _class_names(nlp: Language, batch: Batch, counts: CorpusCounts, by: str | No
             len(value) > _LONGEST_CLASS_NAME
             or value in known
             or counts.without_masked_words(value) != value
-            or attrs.identifiers(nlp(value))
-            or any(end > len(field) for _, end, *_ in attrs.identifiers(nlp(field + value)))
+            or engine.read_text(value).identifiers
+            or any(one.end > len(field) for one in engine.read_text(field + value).identifiers or ())
         )
         name = f"{by} = {value}" if value.isdigit() else value or "(blank)"
         names[value] = f"Class {number} (name withheld)" if is_withheld else name

@@ -14,7 +14,7 @@ from markupsafe import Markup
 
 from spacy_clinnlp.report.explore.counts import CountedReport, Phrase
 from spacy_clinnlp.report.frame import COLOURS, plot
-from spacy_clinnlp.report.shown import readable
+from spacy_clinnlp.report.verdicts import readable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -4,10 +4,10 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from spacy_clinnlp import attrs
-from spacy_clinnlp.report.shown import ShownText
+from spacy_clinnlp.analysis import START, Identifier
+from spacy_clinnlp.text.shown import ShownText
 
 
 class Mark(NamedTuple):
@@ -40,19 +40,19 @@ class Piece:
         return " ".join(mark.link for mark in self.marks if mark.link)
 
 
-class Section(NamedTuple):
+class MarkedSection(NamedTuple):
     category: str | None
     pieces: list[Piece]
 
 
-def marked_sections(text: ShownText, marks: Iterable[Mark]) -> list[Section]:
+def marked_sections(text: ShownText, marks: Iterable[Mark]) -> list[MarkedSection]:
     """The text by section. An identifier is never cut, so its replacement shows once, in its place."""
-    identifiers = attrs.identifiers(text.doc)
+    identifiers = text.analysis.identifiers or []
     marks = [*marks, *(_identifier_mark(found, text.audit) for found in identifiers)]
     categories: dict[int, str | None] = {0: None}
-    for start, end, category in attrs.result(text.doc, "sections", ()):
-        categories |= {start: category, end: None}
-    edges = {text.length, *categories, *(edge for mark in marks for edge in mark[:2])}
+    for section in text.analysis.sections or ():
+        categories |= {section.start: section.category, section.end: None}
+    edges = {len(text.analysis.text), *categories, *(edge for mark in marks for edge in mark[:2])}
     cuts = sorted(edge for edge in edges if not _is_inside(identifiers, edge))
 
     pieces = [Piece(text.slice(start, end)) for start, end in pairwise(cuts)]
@@ -65,22 +65,20 @@ def marked_sections(text: ShownText, marks: Iterable[Mark]) -> list[Section]:
 
     openings = {bisect_right(cuts, start) - 1: name for start, name in categories.items()}
     sections = [
-        Section(openings[first], _trimmed(pieces[first:last]))
+        MarkedSection(openings[first], _trimmed(pieces[first:last]))
         for first, last in pairwise([*sorted(openings), len(pieces)])
     ]
     return [section for section in sections if any(piece.text for piece in section.pieces)]
 
 
-def _identifier_mark(found: Sequence[Any], audit: bool) -> Mark:
-    start, end, kind, replacement = found
-    return Mark(
-        start, end, "identifier", f"{kind}, replaced by {replacement}" if audit else f"redacted {kind}"
-    )
+def _identifier_mark(found: Identifier, audit: bool) -> Mark:
+    hint = f"{found.kind}, replaced by {found.replacement}" if audit else f"redacted {found.kind}"
+    return Mark(found.start, found.end, "identifier", hint)
 
 
-def _is_inside(identifiers: Sequence[Sequence[Any]], offset: int) -> bool:
-    position = bisect_left(identifiers, offset, key=lambda found: found[0])
-    return position > 0 and offset < identifiers[position - 1][1]
+def _is_inside(identifiers: Sequence[Identifier], offset: int) -> bool:
+    position = bisect_left(identifiers, offset, key=START)
+    return position > 0 and offset < identifiers[position - 1].end
 
 
 def _trimmed(pieces: list[Piece]) -> list[Piece]:

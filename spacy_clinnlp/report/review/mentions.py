@@ -1,13 +1,15 @@
 """Findings and recommendations as a reviewer reads them: what was said, how, and on which words."""
 
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from spacy.tokens import Span
-
-from spacy_clinnlp import attrs
+from spacy_clinnlp.analysis import Mention
 from spacy_clinnlp.report.review.marks import Mark
-from spacy_clinnlp.report.shown import ShownText, readable
+from spacy_clinnlp.report.verdicts import readable
+from spacy_clinnlp.text.conclusion import Ground
+from spacy_clinnlp.text.shown import ShownText
 
+_DETAILS = ("change", "severity", "size", "side", "organ", "location", "modality", "interval")
 _FLAG_NAMES = {
     "is_negated": "negated",
     "is_uncertain": "uncertain",
@@ -18,7 +20,7 @@ _FLAG_NAMES = {
 }
 
 
-class Mention(NamedTuple):
+class ShownMention(NamedTuple):
     """`status` is present, uncertain, absent, ignored (by the labels), unrecognized or recommendation."""
 
     link: str
@@ -38,77 +40,62 @@ class Mention(NamedTuple):
         return _FLAG_NAMES["is_qualified"] in self.details
 
 
-def findings_of(text: ShownText) -> list[Mention]:
-    """The findings, or the entities of a pipeline that has no clinnlp_findings."""
-    doc = text.doc
-    spans = attrs.read_spans(doc, "findings") if "findings" in doc.spans else doc.ents
-    evidence = attrs.result(doc, "evidence")
-    counted = {(start, end) for mentions in (evidence or {}).values() for _, start, end, *_ in mentions}
+def findings_of(text: ShownText) -> list[ShownMention]:
     findings = []
-    for number, span in enumerate(spans):
-        values = attrs.span_values(span)
-        status = (
-            "absent" if values.get("is_negated") else "uncertain" if values.get("is_uncertain") else "present"
-        )
-        details = _stated(text, span, ("change", "severity", "size", "side", "organ", "location"))
-        set_aside = values.get("is_family") or values.get("is_hypothetical")
-        if evidence is not None and (span.start_char, span.end_char) not in counted:
-            status = "ignored"
-            if not set_aside and (section := span._.section_category):
-                details.append(f"in {readable(section)}")
-        elif set_aside:
-            status = "ignored"
-        findings.append(_mention(text, span, f"f{number}", status, details))
+    for finding in text.analysis.findings or ():
+        details = _stated(text, finding)
+        is_set_aside = finding.is_family or finding.is_hypothetical
+        if finding.is_ignored and not is_set_aside and (section := text.analysis.section_at(finding.start)):
+            details.append(f"in {readable(section)}")
+        findings.append(_shown(text, finding, finding.status or "ignored", details))
     return findings
 
 
-def recommendations_of(text: ShownText) -> list[Mention]:
+def recommendations_of(text: ShownText) -> list[ShownMention]:
     recommendations = []
-    for number, span in enumerate(attrs.read_spans(text.doc, "recommendations")):
-        details = _stated(text, span, ("modality", "interval"))
-        followed = dict.fromkeys(finding.label_ for finding in span._.follows_up)
-        details += [f"for {readable(label)}" for label in followed]
-        recommendations.append(_mention(text, span, f"r{number}", "recommendation", details))
+    for advice in text.analysis.recommendations:
+        followed = dict.fromkeys(finding.label for finding in text.analysis.followed_up(advice))
+        details = [*_stated(text, advice), *(f"for {readable(label)}" for label in followed)]
+        recommendations.append(_shown(text, advice, "recommendation", details))
     return recommendations
 
 
-def statements_of(text: ShownText, findings: list[Mention]) -> list[Mention]:
+def statements_of(
+    text: ShownText, grounds: Mapping[str, Sequence[Ground]], findings: list[ShownMention]
+) -> list[ShownMention]:
     """Evidence that is no finding: "the heart is normal", or a sentence that the rules do not recognize."""
     seen = {finding.place for finding in findings}
-    statements: list[Mention] = []
-    for name, rows in attrs.result(text.doc, "evidence", {}).items():
-        for status, start, end, *_ in rows:
+    statements: list[ShownMention] = []
+    for name, own in grounds.items():
+        for status, source in own:
+            start, end = source.start, source.end
             if (start, end) not in seen:
                 seen.add((start, end))
                 link, is_unknown = f"s{len(statements)}", status == "unrecognized"
                 hint = "not recognized as normal" if is_unknown else f"{readable(name)}: {status}"
                 mark = Mark(start, end, "unrecognized" if is_unknown else "statement", hint, link)
                 statements.append(
-                    Mention(link, readable(name), status, text.line(start, end), [], False, [mark])
+                    ShownMention(link, readable(name), status, text.line(start, end), [], False, [mark])
                 )
     return statements
 
 
-def _stated(text: ShownText, span: Span, names: tuple[str, ...]) -> list[str]:
-    values = attrs.span_values(span)
-    stated = (readable(str(values[name])) for name in names if values.get(name))
-    # A size or an interval is copied from the report, where it may have been part of an identifier.
-    return [value for value in stated if text.can_show(value)]
+def _stated(text: ShownText, mention: Mention) -> list[str]:
+    values = text.attributes(mention)
+    return [readable(str(values[name])) for name in _DETAILS if name in values]
 
 
-def _mention(text: ShownText, span: Span, link: str, status: str, details: list[str]) -> Mention:
-    values = attrs.span_values(span)
-    cues = span._.cues
+def _shown(text: ShownText, mention: Mention, status: str, details: list[str]) -> ShownMention:
     for flag, name in _FLAG_NAMES.items():
-        if values.get(flag):
-            words = [f"“{text.line(cue.start, cue.end)}”" for cue in cues if cue.flag == flag]
+        if getattr(mention, flag):
+            words = [f"“{text.line(cue.start, cue.end)}”" for cue in mention.cues if cue.flag == flag]
             details.append(f"{name}: {', '.join(words)}" if words else name)
-    label = readable(span.label_)
+    label, link = readable(mention.label), mention.id
     if status == "recommendation":
-        mark = Mark(span.start_char, span.end_char, status, status, link)
+        mark = Mark(mention.start, mention.end, status, status, link)
     else:
         hint = " · ".join([f"{label}: {'not counted' if status == 'ignored' else status}", *details])
-        mark = Mark(span.start_char, span.end_char, f"finding {status}", hint, link)
-    marks = [mark, *(Mark(cue.start, cue.end, "cue", link=link) for cue in cues)]
-    is_critical = bool(values.get("is_critical")) and status in ("present", "uncertain")
-    return Mention(link, label, status, text.line(mark.start, mark.end), details, is_critical, marks)
+        mark = Mark(mention.start, mention.end, f"finding {status}", hint, link)
+    marks = [mark, *(Mark(cue.start, cue.end, "cue", link=link) for cue in mention.cues)]
+    is_critical = mention.is_critical and status in ("present", "uncertain")
+    return ShownMention(link, label, status, text.line(mark.start, mark.end), details, is_critical, marks)

@@ -4,25 +4,25 @@ import hashlib
 from typing import Any
 
 from markupsafe import Markup
-from spacy.language import Language
 
+from spacy_clinnlp.jobs.engine import Engine
+from spacy_clinnlp.jobs.tally import Tally
 from spacy_clinnlp.report.batch import Batch, Limits
 from spacy_clinnlp.report.frame import render_fragment, render_page
 from spacy_clinnlp.report.review.summary import Summary, summarize, without_result
-from spacy_clinnlp.report.shown import VERDICTS
-from spacy_clinnlp.tables.labelling.documents import Tally
+from spacy_clinnlp.report.verdicts import VERDICTS
 
 LIMITS = Limits(reports=20_000, characters=30_000_000)
 _GIST_LENGTH = 120
 _SIGNS = {"present": "", "uncertain": "?"}
 
 
-def review_page(nlp: Language, batch: Batch, tally: Tally, *, audit: bool = False) -> str:
+def review_page(engine: Engine, batch: Batch, tally: Tally, *, audit: bool = False) -> str:
     articles, entries = [], []
     # The browser files a reviewer's checks under this, so they come back only for the same results.
     fingerprint = hashlib.sha256()
-    for row, report, doc in batch.processed(nlp, tally):
-        summary = without_result(report) if doc is None else summarize(doc, audit=audit)
+    for row, report, analysis in batch.processed(engine, tally):
+        summary = without_result(report) if analysis is None else summarize(analysis, audit=audit)
         article = render_fragment(
             "review/article.html", report=summary, audit=audit, row=row, status=report.status
         )

@@ -3,23 +3,23 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from spacy.tokens import Doc
-
-from spacy_clinnlp import attrs
-from spacy_clinnlp.report.review.marks import Mark, Section, marked_sections
-from spacy_clinnlp.report.review.mentions import Mention, findings_of, recommendations_of, statements_of
-from spacy_clinnlp.report.shown import VERDICTS, ShownText, readable, verdict_of
+from spacy_clinnlp.analysis import Analysis
+from spacy_clinnlp.report.review.marks import Mark, MarkedSection, marked_sections
+from spacy_clinnlp.report.review.mentions import ShownMention, findings_of, recommendations_of, statements_of
+from spacy_clinnlp.report.verdicts import VERDICTS, readable, verdict_of
 from spacy_clinnlp.tables.records import Report
+from spacy_clinnlp.text.conclusion import ABNORMAL, Ground, grounds, quoted_range
+from spacy_clinnlp.text.shown import ShownText
 
 _STATUSES = ("present", "uncertain", "absent")
 
-_ByPlace = dict[tuple[int, int], Mention]
+_ByPlace = dict[tuple[int, int], ShownMention]
 
 
 class Label(NamedTuple):
     name: str
     status: str
-    mentions: list[Mention]
+    mentions: list[ShownMention]
 
     @property
     def is_critical(self) -> bool:
@@ -51,11 +51,11 @@ class Summary:
     verdict: str
     reason: str = ""
     text: str = ""
-    sections: list[Section] = field(default_factory=list)
+    sections: list[MarkedSection] = field(default_factory=list)
     quotes: list[Quote] = field(default_factory=list)
     labels: list[Label] = field(default_factory=list)
-    ignored: list[Mention] = field(default_factory=list)
-    recommendations: list[Mention] = field(default_factory=list)
+    ignored: list[ShownMention] = field(default_factory=list)
+    recommendations: list[ShownMention] = field(default_factory=list)
     scores: list[Score] = field(default_factory=list)
     identifier_kinds: list[str] = field(default_factory=list)
 
@@ -72,60 +72,59 @@ _EMPTY = Summary("empty", "The report has no text.")
 
 
 def without_result(report: Report) -> Summary:
-    """For a report that has no Doc."""
+    """For a report that was not read."""
     if not report.failed:
         return _EMPTY
     return Summary("failed", f"It could not be processed: {report.error.rstrip('.')}.")
 
 
-def summarize(doc: Doc, *, audit: bool = False) -> Summary:
-    text = ShownText(doc, audit=audit)
+def summarize(analysis: Analysis, *, audit: bool = False) -> Summary:
+    text = ShownText(analysis, audit=audit)
     if not text.whole.strip():
         return _EMPTY
     findings, recommendations = findings_of(text), recommendations_of(text)
-    findings += statements_of(text, findings)
-    headings = [Mark(span.start_char, span.end_char, "heading") for span in attrs.read_spans(doc, "headings")]
+    evidence = grounds(analysis)
+    findings += statements_of(text, evidence, findings)
+    headings = [Mark(heading.start, heading.end, "heading") for heading in analysis.headings or ()]
     marks = [*headings, *(mark for mention in (*recommendations, *findings) for mark in mention.marks)]
-    verdict = verdict_of(doc)
+    verdict = verdict_of(analysis)
     reason = (
         "It states nothing that can be judged."
-        if doc._.labels is not None
+        if analysis.labels is not None
         else "The pipeline has no clinnlp_labels."
     )
     by_place = {finding.place: finding for finding in findings}
+    scores, predicted = analysis.extras.get("scores", {}), analysis.extras.get("predicted") or ()
     return Summary(
         verdict,
         reason if verdict == "unjudged" else "",
         " ".join(text.whole.split()),
         marked_sections(text, marks),
-        _quotes(text, by_place),
-        _labels(doc, by_place),
+        _quotes(text, evidence.get(ABNORMAL, []), by_place),
+        _labels(analysis, evidence, by_place),
         [finding for finding in findings if finding.status == "ignored"],
         recommendations,
-        [Score(readable(name), score, name in (doc._.predicted or ())) for name, score in doc.cats.items()],
-        sorted({kind for _, _, kind, _ in attrs.identifiers(doc)}),
+        [Score(readable(name), score, name in predicted) for name, score in scores.items()],
+        sorted({identifier.kind for identifier in analysis.identifiers or ()}),
     )
 
 
-def _quotes(text: ShownText, mentions: _ByPlace) -> list[Quote]:
+def _quotes(text: ShownText, reasons: list[Ground], mentions: _ByPlace) -> list[Quote]:
     """The sentences behind the verdict, each once, though the impression may repeat the findings."""
     quotes: dict[str, Quote] = {}
-    for status, start, end, first, last in attrs.result(text.doc, "evidence", {}).get("abnormal", ()):
-        sentence = text.line(first, last)
+    for status, source in reasons:
+        sentence = text.line(*quoted_range(text.analysis, source))
         quote = quotes.setdefault(sentence, Quote(sentence, status == "unrecognized", []))
-        quote.links.append(mentions[start, end].link)
+        quote.links.append(mentions[source.start, source.end].link)
     return sorted(quotes.values(), key=lambda quote: quote.is_unrecognized)
 
 
-def _labels(doc: Doc, mentions: _ByPlace) -> list[Label]:
+def _labels(analysis: Analysis, evidence: dict[str, list[Ground]], mentions: _ByPlace) -> list[Label]:
     # With no component to weigh mentions against each other, each stands for itself.
     labels = [Label(one.label, one.status, [one]) for one in mentions.values() if one.status in _STATUSES]
-    if doc._.labels is not None:
-        evidence = attrs.result(doc, "evidence", {})
+    if analysis.labels is not None:
         labels = [
-            Label(
-                readable(name), status, [mentions[start, end] for _, start, end, *_ in evidence.get(name, ())]
-            )
-            for name, status in doc._.labels.items()
+            Label(readable(name), status, [mentions[one.start, one.end] for _, one in evidence.get(name, ())])
+            for name, status in analysis.labels.items()
         ]
     return sorted(labels, key=lambda label: (_STATUSES.index(label.status), not label.is_critical))

@@ -3,7 +3,7 @@
 import os
 import secrets
 import stat
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -35,18 +35,23 @@ def check_outputs(outputs: Sequence[Path], inputs: Iterable[str | Path] = ()) ->
 
 
 @contextmanager
-def whole_files(outputs: Sequence[Path], inputs: Iterable[str | Path] = ()) -> Iterator[list[Path]]:
-    """Hidden paths to write to. They take the outputs' names only if the block ends without an error."""
+def whole_files(
+    outputs: Sequence[Path], inputs: Iterable[str | Path] = (), private: Collection[Path] = ()
+) -> Iterator[list[Path]]:
+    """Hidden paths to write to. They take the outputs' names only if the block ends without an error.
+
+    Outputs that are `private` identify patients, so only their owner may read them.
+    """
     check_outputs(outputs, inputs)
     targets = [output.resolve() for output in outputs]
     drafts = [target.with_name(f".{target.name[:80]}.{secrets.token_hex(4)}.part") for target in targets]
     with ExitStack() as stack:
         try:
-            for draft, target in zip(drafts, targets, strict=True):
+            for output, draft, target in zip(outputs, drafts, targets, strict=True):
                 # A file that was kept from other users stays so when it is replaced.
                 mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else 0o666
                 target.parent.mkdir(parents=True, exist_ok=True)
-                draft.touch(mode, exist_ok=False)
+                draft.touch(0o600 if output in private else mode, exist_ok=False)
                 stack.callback(draft.unlink, missing_ok=True)
             yield drafts
             for draft in drafts:
@@ -60,7 +65,7 @@ def whole_files(outputs: Sequence[Path], inputs: Iterable[str | Path] = ()) -> I
 
 
 @contextmanager
-def whole_file(output: Path, inputs: Iterable[str | Path] = ()) -> Iterator[Path]:
+def whole_file(output: Path, inputs: Iterable[str | Path] = (), *, private: bool = False) -> Iterator[Path]:
     """`whole_files` for one output."""
-    with whole_files([output], inputs) as (draft,):
+    with whole_files([output], inputs, [output] if private else ()) as (draft,):
         yield draft

@@ -7,7 +7,6 @@ from typing import Self, get_args
 from spacy_clinnlp.rules.phrases import expand
 from spacy_clinnlp.rules.schemas import CueRule, WordRole
 from spacy_clinnlp.text.scanner import Scanner, spellings
-from spacy_clinnlp.text.sieve import Sieve
 
 NEGATED, UNCERTAIN = "is_negated", "is_uncertain"
 
@@ -52,7 +51,6 @@ class Lexicon:
         self.scanner: Scanner[Trigger] = Scanner(
             skipped={word for pattern in adverbs for word in expand(pattern)}
         )
-        cues = []
         stops: dict[tuple[str, ...], Trigger] = {}
         for name, rule in rules.items():
             for pattern in () if rule.type in (*_TYPES, "adverb") else rule.phrases:
@@ -60,8 +58,6 @@ class Lexicon:
                     trigger = self.triggers[name]
                     if rule.type == "stop":
                         trigger = stops[phrase] = _joined(stops.get(phrase), trigger)
-                    elif rule.type == "cue":
-                        cues.append(phrase)
                     self.scanner.add(phrase, trigger)
         self.roles: dict[str, int] = {}
         self.section_rules: dict[str, list[CueRule]] = {}
@@ -76,7 +72,6 @@ class Lexicon:
             wanted: frozenset(word for word, role in self.roles.items() if role & wanted)
             for wanted in (LIST_MARK, QUALIFIER, VERB)
         }
-        self.cues = Sieve(cues, common=self.roles)
 
 
 def _joined(earlier: Trigger | None, stop: Trigger) -> Trigger:

@@ -10,42 +10,27 @@ from spacy_clinnlp.text.assertion.passages import passage_bounds
 from spacy_clinnlp.text.assertion.scopes import Scope, ScopeFinder
 from spacy_clinnlp.text.assertion.shape import Match
 from spacy_clinnlp.text.assertion.targets import Target, assert_targets
-from spacy_clinnlp.text.memo import SentenceMemo
 from spacy_clinnlp.text.scanner import longest_first, within
 from spacy_clinnlp.words import Words
 
 Answers = Sequence[Mapping[str, Any]]
 
 
-class Reading:
-    """The scopes of a passage, and its answers for the mentions that it was last asked about."""
-
-    __slots__ = ("answered", "scopes")
-
-    def __init__(self, scopes: Sequence[Scope]) -> None:
-        self.scopes = scopes
-        self.answered: tuple[list[Target] | None, Answers] = None, ()
-
-
 class Passages:
-    """The passages of one text. `matched` holds the cues that a regex or token rule has found.
+    """The passages of one text. `matched` holds the cues that a regex or token rule has found."""
 
-    It may outlive the text's `Words`, which are large, so each method is given them.
-    """
-
-    __slots__ = ("bounds", "lexicon", "matched", "memo", "readings", "sentences")
+    __slots__ = ("bounds", "lexicon", "matched", "readings", "sentences")
 
     def __init__(
         self,
         lexicon: Lexicon,
-        memo: SentenceMemo[Any, Reading],
         words: Words,
         sentences: list[int],
         matched: Sequence[Match],
     ) -> None:
-        self.lexicon, self.memo, self.sentences, self.matched = lexicon, memo, sentences, matched
+        self.lexicon, self.sentences, self.matched = lexicon, sentences, matched
         self.bounds = passage_bounds(words, sentences)
-        self.readings: dict[int, Reading] = {}
+        self.readings: dict[int, Sequence[Scope]] = {}
 
     def answers(self, words: Words, mentions: list[Target]) -> Answers:
         """The values of each mention. They are shared, and must be copied before they are changed.
@@ -72,53 +57,25 @@ class Passages:
         return answers + [{}] * (len(mentions) - len(answers))
 
     def _answers(self, words: Words, first: int, last: int, mentions: list[Target]) -> Answers:
-        reading = self._read(words, first, last)
-        asked, found = reading.answered
-        if asked != mentions:
-            found = assert_targets(self.lexicon, words.part(first, last), reading.scopes, mentions)
-            reading.answered = mentions, found
-        return found
+        return assert_targets(self.lexicon, words.part(first, last), self._read(words, first, last), mentions)
 
     def scopes(self, words: Words) -> list[tuple[int, int, int, int, str]]:
         """(start, end, start of the cue, end of the cue, flag) for what each cue covers, counted in words."""
         found = []
-        lower, may_hold_cue = words.lower, self.lexicon.cues.passes
         for first, last in pairwise(self.bounds):
-            if first in self.readings or self.matched or may_hold_cue(lower[first:last]):
-                for start, end, cue_start, cue_end, cue in self._read(words, first, last).scopes:
-                    if not cue.allowed_types:
-                        found.append(
-                            (first + start, first + end, first + cue_start, first + cue_end, cue.flag)
-                        )
+            for start, end, cue_start, cue_end, cue in self._read(words, first, last):
+                if not cue.allowed_types:
+                    found.append((first + start, first + end, first + cue_start, first + cue_end, cue.flag))
         return found
 
-    def _read(self, words: Words, first: int, last: int) -> Reading:
-        if first in self.readings:
-            return self.readings[first]
-        text = words.text[words.starts[first] : words.ends[last - 1]]
-        key: Any = text
-        sentences = [0]
-        if len(self.bounds) <= len(self.sentences):
+    def _read(self, words: Words, first: int, last: int) -> Sequence[Scope]:
+        if first not in self.readings:
             inside = self.sentences[bisect_left(self.sentences, first) : bisect_left(self.sentences, last)]
-            if len(inside) > 1:
-                sentences = [start - first for start in inside]
-                key = text, *sentences
-        if self.matched and (extra := within(self.matched, first, last)):
-            reading = self._find_scopes(words, first, last, sentences, extra)
-        else:
-            reading = self.memo.get(key) or self.memo.offer(
-                key, self._find_scopes(words, first, last, sentences), len(text)
-            )
-        self.readings[first] = reading
-        return reading
-
-    def _find_scopes(
-        self, words: Words, first: int, last: int, sentences: list[int], extra: Sequence[Match] = ()
-    ) -> Reading:
-        lower = words.lower[first:last]
-        if not extra and not self.lexicon.cues.passes(lower):
-            return Reading(())
-        matches = self.lexicon.scanner.scan(lower, sentences)
-        if extra:
-            matches = longest_first([*extra, *matches])
-        return Reading(ScopeFinder(self.lexicon, words.part(first, last), sentences, matches).scopes())
+            sentences = [start - first for start in inside] if len(inside) > 1 else [0]
+            matches = self.lexicon.scanner.scan(words.lower[first:last], sentences)
+            if self.matched:
+                matches = longest_first([*within(self.matched, first, last), *matches])
+            has_cue = any(trigger.type == "cue" for _, _, trigger in matches)
+            finder = has_cue and ScopeFinder(self.lexicon, words.part(first, last), sentences, matches)
+            self.readings[first] = finder.scopes() if finder else ()
+        return self.readings[first]

@@ -7,12 +7,10 @@ from typing import Any
 from spacy_clinnlp.rules.loader import shipped_rules
 from spacy_clinnlp.rules.schemas import FindingRule
 from spacy_clinnlp.text.scanner import Scanner, spellings
-from spacy_clinnlp.text.sieve import Sieve
 
 TRAITS = ("organ", "side", "location", "severity", "change")
 LINK_ROLES = ("list", "alternative", "reading", "break", "place", "near", "verb", "article", "normal", "unit")
 FINDING, STATE, SITE, TERM, ADVICE, UNIT = _KINDS = [1 << position for position in range(6)]
-_TELLING = FINDING | STATE | ADVICE | UNIT
 # Every kind of study names these, so they do not tell what a report is of.
 _EVERYWHERE = ("bone", "body wall")
 ADVICE_ROLES = ("advice", "hint", "action")
@@ -36,10 +34,6 @@ class Entry:
 
 
 Match = tuple[int, int, Entry]
-
-
-def _tells_alone(entry: Entry) -> bool:
-    return bool(entry.kind & (FINDING | UNIT)) or entry.advice not in (None, "hint")
 
 
 class Lexicon:
@@ -70,20 +64,12 @@ class Lexicon:
         self.labels = {name: rule.label or name for name, rule in self.findings.items()}
         self.fixed_values = {name: self._fixed_values(name, rule) for name, rule in self.findings.items()}
         phrases = self._phrases.items()
-        common = {word for phrase, entry in phrases if not entry.kind & _TELLING for word in phrase}
-        self._telling = Sieve((phrase for phrase, entry in phrases if _tells_alone(entry)), common)
-        self._states = Sieve((phrase for phrase, entry in phrases if entry.kind & STATE), common)
-        self.sites = Sieve(phrase for phrase, entry in phrases if entry.is_site)
         self.region_words = {"chest": "chest"} | {
             phrase[0]: entry.region
             for phrase, entry in phrases
             if len(phrase) == 1 and entry.region and entry.region not in _EVERYWHERE
         }
         self.words_outside_chest = {word for word, region in self.region_words.items() if region != "chest"}
-
-    def may_tell(self, lower: list[str]) -> bool:
-        """False for most sentences that hold no finding, size or advice. It is much quicker than a scan."""
-        return self._telling.passes(lower) or (self._states.passes(lower) and self.sites.passes(lower))
 
     def _finish(self, entry: Entry) -> Entry:
         if entry.finding:
@@ -114,11 +100,11 @@ class Lexicon:
             "side": rule.side,
             "is_critical": rule.critical,
             "implies": tuple(self._implied(name)),
-            "refines": rule.refines
+            "denial_implies": (rule.refines,)
             if rule.refines in rule.parents and rule.refines in self.findings
             else None,
             "is_harmless": not rule.abnormal,
-            "preset": {flag: value for flag, value in given.items() if flag.startswith("is_")},
+            "preset_flags": tuple(flag for flag, value in given.items() if value and flag.startswith("is_")),
             **given,
         }
         return {key: value for key, value in values.items() if value}

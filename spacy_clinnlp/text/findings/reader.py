@@ -6,8 +6,7 @@ from typing import Any
 
 from spacy_clinnlp.text.findings.lexicon import Lexicon, Match
 from spacy_clinnlp.text.findings.recommendations import Recommendation
-from spacy_clinnlp.text.findings.sentence import Context, Finding, Reading, read_sentence
-from spacy_clinnlp.text.memo import SentenceMemo
+from spacy_clinnlp.text.findings.sentence import Context, Finding, read_sentence
 from spacy_clinnlp.text.scanner import within
 from spacy_clinnlp.words import Words
 
@@ -27,26 +26,20 @@ _REGIONS_THAT_CARRY = ("abdomen", "neck", "head", "breast", "joint")
 class FindingReader:
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
-        self._memo: SentenceMemo[str, Reading] = SentenceMemo()
 
     def read(
         self, words: Words, sentences: list[int], matched: Sequence[Match] = ()
     ) -> tuple[list[Placed], list[Advice]]:
         """The findings and the advice. `matched` holds what was found by other means than the phrases."""
-        lower, starts, ends, text = words.lower, words.starts, words.ends, words.text
-        lexicon, memo = self.lexicon, self._memo
+        lower, lexicon = words.lower, self.lexicon
         surroundings = _Surroundings(lexicon, words, sentences)
         found: list[Placed] = []
         advice: list[Advice] = []
         first = 0
         for last in (*sentences[1:], len(lower)) if lower else ():
             surroundings.first, surroundings.last = first, last
-            key = text[starts[first] : ends[last - 1]]
-            reading = memo.get(key)
-            if matched and (extra := within(matched, first, last)):
-                reading = read_sentence(lexicon, lower[first:last], surroundings, extra)
-            elif reading is None or (reading.context and reading.context != surroundings.context()):
-                reading = memo.offer(key, read_sentence(lexicon, lower[first:last], surroundings), len(key))
+            extra = within(matched, first, last) if matched else ()
+            reading = read_sentence(lexicon, lower[first:last], surroundings, extra)
             for finding in reading.findings:
                 if lower[first + finding[0] - 1] in _DEFINITE and finding[0] and found:
                     finding = self._linked(found, first, finding)
@@ -135,7 +128,7 @@ class _Surroundings:
             return None
         last = bisect_left(words.starts, colon)
         label = words.lower[self.sentences[bisect_right(self.sentences, last) - 1] : last]
-        if len(label) > _LONGEST_LABEL or not self.lexicon.sites.passes(label):
+        if len(label) > _LONGEST_LABEL:
             return None
         return next(iter(self._organs(label)), None)
 

@@ -60,8 +60,6 @@ class Place(Protocol):
 
 
 def read_sentence(lexicon: Lexicon, lower: list[str], place: Place, extra: Sequence[Match] = ()) -> Reading:
-    if not extra and not lexicon.may_tell(lower):
-        return _NOTHING
     matches = lexicon.scanner.scan(lower)
     if extra:
         matches = longest_first([*extra, *matches])

@@ -1,10 +1,11 @@
 """Gathers the evidence of one report, and draws its labels and verdict from it."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import compress
 from typing import Any
 
+from spacy_clinnlp.analysis import Mention, Statement
 from spacy_clinnlp.text.labels.letters import (
     ALARM,
     ANATOMY,
@@ -26,11 +27,7 @@ from spacy_clinnlp.text.labels.standing import GLANCED, IGNORED, PRESUMED
 from spacy_clinnlp.text.labels.statements import is_recognized, looks_clinical
 from spacy_clinnlp.words import Words
 
-ABNORMAL = "abnormal"
 _STATEMENT = frozenset([NORMAL, FAVOURABLE, STEADY, CUE, FINDING, ALARM, VERB])
-_RANK = {"unrecognized": 0, "absent": 0, "uncertain": 1, "present": 2}
-# Evidence quotes this many characters on each side, so a run-on sentence is not copied for every mention.
-_CONTEXT = 250
 _TITLES = ("dr", "mr", "mrs", "ms", "prof")
 
 
@@ -45,40 +42,28 @@ class Report:
     ) -> None:
         self.masked = masked
         self.words, self.bounds, self.standing, self.letters = words, bounds, standing, letters
-        self.evidence: dict[str, list[tuple[str, int, int, int, int]]] = {}
+        self.statements: list[Statement] = []
 
-    def add(self, labels: Sequence[str], status: str, start: int, end: int) -> None:
-        sentence = bisect_right(self.bounds, start) - 1
-        if self.standing[sentence] != IGNORED:
-            starts, ends = self.words.starts, self.words.ends
-            first, last = starts[start], ends[end - 1]
-            quote_start, quote_end = starts[self.bounds[sentence]], ends[self.bounds[sentence + 1] - 1]
-            if quote_end - quote_start > _CONTEXT:
-                quote_start, quote_end = max(quote_start, first - _CONTEXT), min(quote_end, last + _CONTEXT)
-            mention, evidence = (status, first, last, quote_start, quote_end), self.evidence
-            for label in labels:
-                if label in evidence:
-                    evidence[label].append(mention)
-                else:
-                    evidence[label] = [mention]
+    def _is_ignored(self, word: int) -> bool:
+        return self.standing[bisect_right(self.bounds, word) - 1] == IGNORED
 
-    def add_finding(self, label: str, start: int, end: int, values: Mapping[str, Any]) -> None:
-        if values.get("is_family") or values.get("is_hypothetical"):
+    def add(self, status: Any, start: int, end: int, rules_out: Sequence[str] = ()) -> None:
+        if not self._is_ignored(start):
+            first, last = self.words.starts[start], self.words.ends[end - 1]
+            self.statements.append(Statement(first, last, status, "verdict", rules_out))
+
+    def add_finding(self, finding: Mention) -> None:
+        start, end = self.words.covering(finding.start, finding.end)
+        finding.is_ignored = start >= end or self._is_ignored(start)
+        if finding.is_family or finding.is_hypothetical:
             # The scope's own mark replaces this, unless the sentence takes the finding for granted.
             letter = ALARM
-        elif values.get("is_negated"):
-            # No lung nodule is no nodule in a chest report, but no consolidation is not no opacity.
-            self.add((label, values["refines"]) if "refines" in values else (label,), "absent", start, end)
-            letter = RULED_OUT
         else:
-            is_harmless = values.get("is_harmless")
-            labels = (label, *values.get("implies", ()), *(() if is_harmless else (ABNORMAL,)))
-            self.add(labels, "uncertain" if values.get("is_uncertain") else "present", start, end)
-            letter = FILLER if is_harmless else FINDING
+            letter = RULED_OUT if finding.is_negated else FILLER if finding.is_harmless else FINDING
         mark(self.letters, start, end, letter)
 
-    def verdict(self, names_disease: Callable[[str], bool]) -> bool | None:
-        """True if anything abnormal or unrecognized is affirmed, False if normality is stated, else None."""
+    def judge(self, names_disease: Callable[[str], bool]) -> bool:
+        """Add a statement for each sentence that is normal or unrecognized. False if it is not English."""
         bounds, letters = self.bounds, "".join(self.letters)
         judged = []
         is_header = True
@@ -88,6 +73,8 @@ class Report:
             text = letters[bounds[sentence] : bounds[sentence + 1]]
             if standing != GLANCED:
                 judged.append(text)
+                if NORMAL in text or RULED_OUT in text or FAVOURABLE in text:
+                    self.add("normal", bounds[sentence], bounds[sentence + 1])
                 # A title, and the lines that say whom the report is for, come before its first statement.
                 is_header = is_header and standing == PRESUMED and _STATEMENT.isdisjoint(text)
             is_glanced = standing == GLANCED or (is_header and (PROCEDURE in text or CLERICAL in text))
@@ -101,11 +88,8 @@ class Report:
                     text = self._without_names(bounds[sentence], text)
                 is_unrecognized = not is_recognized(text)
             if is_unrecognized:
-                self.add((ABNORMAL,), "unrecognized", bounds[sentence], bounds[sentence + 1])
-        body = "".join(judged)
-        if ABNORMAL in self.evidence:
-            return None if FINDING not in letters and _is_foreign(body) else True
-        return False if NORMAL in body or RULED_OUT in body or FAVOURABLE in body else None
+                self.add("unrecognized", bounds[sentence], bounds[sentence + 1])
+        return FINDING in letters or not _is_foreign("".join(judged))
 
     def _without_names(self, first: int, letters: str) -> str:
         """The letters of a message, whose names are unfamiliar words too. "Dr. Lee sees a bezoar" has one."""
@@ -129,17 +113,6 @@ class Report:
     def _alarms(self, sentence: int, letters: str) -> Iterator[str]:
         lower = self.words.lower[self.bounds[sentence] : self.bounds[sentence + 1]]
         return compress(lower, map(ALARM.__eq__, letters))
-
-    def labels(self) -> dict[str, str]:
-        labels = {}
-        for label, mentions in self.evidence.items():
-            status = "absent"
-            for mention in mentions:
-                if _RANK[mention[0]] > _RANK[status]:
-                    status = mention[0]
-            labels[label] = status
-        labels.pop(ABNORMAL, None)
-        return labels
 
 
 def _is_foreign(letters: str) -> bool:

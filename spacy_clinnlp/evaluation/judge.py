@@ -1,0 +1,21 @@
+"""Judges a pipeline on a corpus. The corpus decides the kind of evaluation."""
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from spacy_clinnlp.errors import InputError
+from spacy_clinnlp.evaluation.categories import evaluate_categories
+from spacy_clinnlp.evaluation.chunks import evaluate_chunks
+from spacy_clinnlp.evaluation.result import Evaluation
+from spacy_clinnlp.evaluation.roles import evaluate_roles
+
+
+def evaluate(nlp: Language, gold: list[Doc]) -> Evaluation:
+    """`nlp` must redact, because the page quotes its worst errors."""
+    if any("chunks" in doc.spans for doc in gold):
+        return evaluate_chunks(nlp, gold)
+    if any("roles" in doc.spans for doc in gold):
+        return evaluate_roles(nlp, gold)
+    if any(doc.cats for doc in gold):
+        return evaluate_categories(nlp, gold)
+    raise InputError("The corpus has no labels to judge by: no categories, chunks or sentence roles.")

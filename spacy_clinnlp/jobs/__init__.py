@@ -1,0 +1,1 @@
+"""Whole jobs, and the one engine that takes their reports to analyses."""

@@ -1,0 +1,116 @@
+"""A report's row in the table of labels: the view that `run`, pandas and Spark share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
+
+from spacy_clinnlp.analysis import Analysis
+from spacy_clinnlp.errors import InputError
+from spacy_clinnlp.jobs import chexpert, mention_rows
+from spacy_clinnlp.jobs.engine import Engine
+from spacy_clinnlp.jobs.models import ModelOptions, load_model, pipes_made_by
+from spacy_clinnlp.jobs.tasks import Layout, Result, RowMaker
+from spacy_clinnlp.tables.records import NO_VERDICT, Row
+from spacy_clinnlp.text.shown import ShownText
+
+
+@dataclass(frozen=True)
+class Labelling:
+    """The pipeline to load, and the rows to make with it."""
+
+    model: ModelOptions = field(default_factory=ModelOptions)
+    mentions: bool = False
+    chexpert: bool = False
+
+    def start(self) -> "Labeller":
+        return Labeller(self)
+
+
+class _Classifier(NamedTuple):
+    labels: Sequence[str]
+    has_thresholds: bool
+    is_exclusive: bool
+
+
+class Labeller(RowMaker):
+    def __init__(self, settings: Labelling) -> None:
+        self._settings = settings
+        self.engine = Engine(partial(load_model, settings.model))
+        nlp = self.engine.nlp
+        self._gives_verdict = bool(pipes_made_by(nlp, "clinnlp_labels"))
+        if settings.chexpert and not self._gives_verdict:
+            raise InputError(
+                f"--format chexpert needs clinnlp_labels, which {settings.model.name} does not have."
+            )
+        self._classifiers = [
+            _Classifier(
+                tuple(pipe.labels),
+                "doc._.predicted" in nlp.get_pipe_meta(name).assigns,
+                nlp.get_pipe_meta(name).factory == "textcat",
+            )
+            for name, pipe in nlp.pipeline
+            if "doc.cats" in nlp.get_pipe_meta(name).assigns and hasattr(pipe, "labels")
+        ]
+        self._questions = [label for pipe in pipes_made_by(nlp, "clinnlp_answers") for label in pipe.labels]
+        columns = dict(chexpert.COLUMNS) if settings.chexpert else self._columns()
+        self.layout = Layout(columns, mention_rows.COLUMNS)
+
+    def _columns(self) -> dict[str, type]:
+        finders = pipes_made_by(self.engine.nlp, "clinnlp_findings") if self._gives_verdict else []
+        columns: list[tuple[str, type]] = [("text", str), ("abnormal", int)]
+        for label in dict.fromkeys(label for classifier in self._classifiers for label in classifier.labels):
+            columns += (f"{label}_score", float), (f"{label}_predicted", int)
+        columns += [
+            (label, str) for label in dict.fromkeys(label for pipe in finders for label in pipe.labels)
+        ]
+        columns += [(f"{question}_answer", str) for question in dict.fromkeys(self._questions)]
+        columns += [("generated", str)] if pipes_made_by(self.engine.nlp, "clinnlp_generate") else []
+        columns.append(("error", str))
+        names = ["row", "status", *(name for name, _ in columns)]
+        if clash := next((name for name in names if names.count(name) > 1), None):
+            raise InputError(f"The label '{clash}' has the name of another column. Rename it.")
+        return dict(columns)
+
+    def result_of(self, analysis: Analysis) -> Result:
+        text, verdict = ShownText(analysis), analysis.is_abnormal
+        error = NO_VERDICT if verdict is None and self._gives_verdict else ""
+        if self._settings.chexpert:
+            row = chexpert.row_of(text)
+        else:
+            row = {"text": text.whole, **(analysis.labels or {})}
+            if verdict is not None:
+                row["abnormal"] = int(verdict)
+            if error:
+                row["error"] = error
+            if self._classifiers and not error:
+                row.update(self._scores(analysis))
+            if self._questions:
+                row.update(_answers(text))
+            if (generated := analysis.extras.get("generated")) is not None:
+                row["generated"] = generated
+            if not row.keys() <= self.layout.columns.keys():
+                raise InputError("the pipeline gave a label that it does not list")
+        return Result(row, mention_rows.rows_of(text) if self._settings.mentions else [], error)
+
+    def _scores(self, analysis: Analysis) -> Row:
+        cats = analysis.extras["scores"]
+        row: Row = {}
+        for labels, has_thresholds, is_exclusive in self._classifiers:
+            scores = {label: float(cats[label]) for label in labels if label in cats}
+            if has_thresholds:
+                predicted = analysis.extras.get("predicted")
+            elif is_exclusive:
+                predicted = sorted(scores, key=scores.__getitem__)[-1:]
+            else:
+                predicted = [label for label, score in scores.items() if score >= 0.5]
+            # A classifier that found nothing to read gives its base rates, which say nothing of this report.
+            for label, score in scores.items() if predicted is not None else ():
+                row[f"{label}_score"] = round(score, 6)
+                row[f"{label}_predicted"] = int(label in predicted)
+        return row
+
+
+def _answers(text: ShownText) -> Row:
+    answers = reversed(text.analysis.extras["answers"])
+    return {f"{question}_answer": text.slice(start, end) for start, end, question in answers}

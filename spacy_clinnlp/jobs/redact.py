@@ -1,0 +1,160 @@
+"""The work of `clinnlp redact`: each report's redacted text, written whole or not at all."""
+
+import io
+import shutil
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TextIO
+
+from spacy_clinnlp.analysis import Analysis
+from spacy_clinnlp.errors import InputError
+from spacy_clinnlp.jobs.engine import Engine
+from spacy_clinnlp.jobs.models import REDACT, ModelOptions, load_model
+from spacy_clinnlp.jobs.tally import Tally
+from spacy_clinnlp.jobs.tasks import Layout, Result, RowMaker
+from spacy_clinnlp.jobs.workers import start_workers
+from spacy_clinnlp.tables.reading.reports import read_reports
+from spacy_clinnlp.tables.records import Columns, Notify, ReadOptions, Row
+from spacy_clinnlp.tables.writing.atomic import check_outputs, whole_file
+from spacy_clinnlp.tables.writing.keys import PLACE_COLUMNS, place_of
+from spacy_clinnlp.tables.writing.writers import Write, open_table, table_ending
+
+_TEXTS: Columns = {"row": int, "text": str, "error": str}
+
+
+@dataclass(frozen=True)
+class _Redaction:
+    model: ModelOptions
+
+    def start(self) -> RowMaker:
+        return _RedactedRows(self.model)
+
+
+class _RedactedRows(RowMaker):
+    layout = Layout(_TEXTS, {"kind": str})
+
+    def __init__(self, model: ModelOptions) -> None:
+        self.engine = Engine(lambda: load_model(model, only=REDACT))
+
+    def result_of(self, analysis: Analysis) -> Result:
+        kinds = [{"kind": identifier.kind} for identifier in analysis.identifiers or ()]
+        return Result({"text": analysis.safe_text()}, kinds, "")
+
+
+def redact_files(
+    inputs: Sequence[Path],
+    output: Path | None,
+    crosswalk: Path | None,
+    reading: ReadOptions,
+    model: ModelOptions,
+    workers: int = 1,
+) -> tuple[Tally, Counter[str]]:
+    """Redact every report, and count the identifiers by kind. A report that fails is written without text."""
+    tally = Tally()
+    counts: Counter[str] = Counter()
+    if crosswalk and output and not output.is_dir():
+        check_outputs([output, crosswalk], inputs)
+    if crosswalk and output and output.resolve() in crosswalk.resolve().parents:
+        raise InputError(
+            f"{crosswalk}: identifies patients, so it cannot go in {output}. Name another place."
+        )
+    with ExitStack() as stack:
+        locate = crosswalk and stack.enter_context(_crosswalk(crosswalk, inputs, reading.notify))
+        write = stack.enter_context(_destination(output, inputs, reading.notify))
+        pool = stack.enter_context(start_workers(_Redaction(model), workers))
+        for batch, results in pool.results(read_reports(inputs, reading)):
+            rows = []
+            for row, identifiers, error in results:
+                if tally.add(error):
+                    reading.notify(f"Report {tally.reports:,} was not written: {error}")
+                counts.update(identifier["kind"] for identifier in identifiers)
+                rows.append({"row": tally.reports, **row})
+            write(rows)
+            if locate:
+                locate(list(map(place_of, rows, batch)))
+    return tally, counts
+
+
+@contextmanager
+def _destination(output: Path | None, inputs: Sequence[Path], notify: Notify) -> Iterator[Write]:
+    if output is None or str(output) == "-":
+        with tempfile.TemporaryFile() as draft, io.TextIOWrapper(draft, "utf-8", newline="") as stream:
+            yield _texts_to(stream)
+            stream.seek(0)
+            # As bytes, so that a pipe gets UTF-8 and the text's own line ends, whatever the system.
+            shutil.copyfileobj(draft, sys.stdout.buffer)
+            sys.stdout.buffer.flush()
+    elif output.suffix.lower() == ".txt":
+        with whole_file(output, inputs) as path, path.open("w", encoding="utf-8", newline="") as stream:
+            yield _texts_to(stream)
+    elif output.suffix and not output.is_dir():
+        ending = table_ending(output)
+        with whole_file(output, inputs) as path, open_table(path, ending, _TEXTS, notify) as write:
+            yield write
+    else:
+        with _whole_folder(output, inputs) as folder:
+            yield _files_in(folder)
+
+
+@contextmanager
+def _crosswalk(path: Path, inputs: Sequence[Path], notify: Notify) -> Iterator[Write]:
+    ending = table_ending(path)
+    # A file's name may identify its patient.
+    with (
+        whole_file(path, inputs, private=True) as draft,
+        open_table(draft, ending, PLACE_COLUMNS, notify) as write,
+    ):
+        yield write
+
+
+def _texts_to(stream: TextIO) -> Write:
+    """One text comes out as it went in. Several have a line with a form feed between them."""
+    previous: str | None = None
+
+    def write(rows: Sequence[Row]) -> None:
+        nonlocal previous
+        for row in rows:
+            if previous is not None:
+                stream.write("\f\n" if previous.endswith("\n") else "\n\f\n")
+            previous = row.get("text", "")
+            stream.write(row.get("text", ""))
+
+    return write
+
+
+def _files_in(folder: Path) -> Write:
+    """The files are numbered, because an input's name may identify its patient."""
+
+    def write(rows: Sequence[Row]) -> None:
+        for row in rows:
+            if "text" in row:
+                (folder / f"{row['row']:06}.txt").write_text(row["text"], encoding="utf-8", newline="")
+
+    return write
+
+
+@contextmanager
+def _whole_folder(output: Path, inputs: Sequence[Path]) -> Iterator[Path]:
+    """A hidden folder that takes the output's name if the block ends without an error."""
+    target = output.resolve()
+    if target.exists() and (not target.is_dir() or any(target.iterdir())):
+        raise InputError(f"{output}: exists already. Name a new or empty folder.")
+    if any(target.is_relative_to(path.resolve()) for path in inputs):
+        raise InputError(f"{output}: is in an input folder. Name a folder outside it.")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".", suffix=".part", dir=target.parent) as scratch:
+            draft = Path(scratch, "texts")
+            draft.mkdir()
+            yield draft
+            if target.exists():
+                shutil.copymode(target, draft)
+                target.rmdir()
+            draft.rename(target)
+    except OSError as error:
+        raise InputError(f"{output}: {error.strerror}.") from None

@@ -1,0 +1,156 @@
+"""A whole run: read the reports, label them, and write every table or none."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+from pathlib import Path
+
+from spacy_clinnlp.errors import InputError
+from spacy_clinnlp.jobs.labelling import Labelling
+from spacy_clinnlp.jobs.models import ModelOptions
+from spacy_clinnlp.jobs.tally import Tally
+from spacy_clinnlp.jobs.tasks import Layout, Result
+from spacy_clinnlp.jobs.workers import start_workers
+from spacy_clinnlp.tables.reading.dispatch import may_have_status
+from spacy_clinnlp.tables.reading.reports import read_reports
+from spacy_clinnlp.tables.records import Columns, Notify, OutputFormat, ReadOptions, Report, Row, column_key
+from spacy_clinnlp.tables.writing.atomic import whole_files
+from spacy_clinnlp.tables.writing.keys import Keys, pseudonym_key, with_masked_ids
+from spacy_clinnlp.tables.writing.omop import NoteNlp
+from spacy_clinnlp.tables.writing.writers import open_table, table_ending
+
+_FAILURES_SHOWN = 10
+_SETTLED = ("", "final", "current", "unknown")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    """What to write. With the OMOP format and no `mentions`, `output` itself is the NOTE_NLP table."""
+
+    output: Path
+    mentions: Path | None = None
+    crosswalk: Path | None = None
+    output_format: OutputFormat | None = None
+    keep: Sequence[str] = ()
+    id_columns: Sequence[str] = ()
+    workers: int = 1
+
+    @property
+    def paths(self) -> dict[str, Path]:
+        """Each table's file."""
+        paths = {"reports": self.output, "mentions": self.mentions, "crosswalk": self.crosswalk}
+        if self.output_format is OutputFormat.OMOP and self.mentions is None:
+            paths.update(reports=None, mentions=self.output)
+        return {table: path for table, path in paths.items() if path is not None}
+
+
+def run_job(inputs: Sequence[Path], job: Job, reading: ReadOptions, model: ModelOptions) -> Tally:
+    """Write the job's tables, and count its reports. On bad input it raises, with nothing written."""
+    tally, notify = Tally(), reading.notify
+    paths = job.paths
+    endings = [table_ending(path) for path in paths.values()]
+    _check_keys(job)
+    key = pseudonym_key(has_crosswalk=job.crosswalk is not None, notify=notify) if job.id_columns else b""
+    settings = Labelling(model, "mentions" in paths, job.output_format is OutputFormat.CHEXPERT)
+    reading = replace(reading, required=[*job.keep, *job.id_columns])
+    if settings.chexpert and reading.header:
+        reading = replace(reading, header=None)
+    private = [job.crosswalk] if job.crosswalk else []
+    with ExitStack() as stack:
+        drafts = stack.enter_context(whole_files(list(paths.values()), [*inputs, *model.rule_files], private))
+        # The first report is read before the pipeline loads, so that a wrong column is named at once.
+        reports: Iterator[Report] = stack.enter_context(closing(read_reports(inputs, reading)))
+        first = list(islice(reports, 1))
+        has_status = any(report.status for report in first) or may_have_status(inputs)
+        reports = chain(first, reports)
+        if job.id_columns:
+            reports = (with_masked_ids(report, job.id_columns) for report in reports)
+        workers = stack.enter_context(start_workers(settings, job.workers))
+        tables = _Tables(job, workers.layout, key, has_status, notify)
+        writers = {
+            table: stack.enter_context(open_table(draft, ending, tables.columns[table], notify))
+            for table, draft, ending in zip(paths, drafts, endings, strict=True)
+        }
+        for batch, results in workers.results(reports):
+            rows = tables.rows(batch, results, tally)
+            for table, write in writers.items():
+                write(rows[table])
+    tables.report(tally)
+    return tally
+
+
+def _check_keys(job: Job) -> None:
+    kept = set(map(column_key, job.keep))
+    for name in job.id_columns:
+        if column_key(name) in kept:
+            raise InputError(
+                f"'{name}' is given to --id-column, which hides it, and to --keep, which shows it."
+            )
+    if "reports" not in job.paths and len(job.keep) + len(job.id_columns) > 1:
+        raise InputError("NOTE_NLP has one key, note_id. For more, give --mentions too: -o then holds them.")
+
+
+class _Tables:
+    """Puts each report's keys on its results."""
+
+    def __init__(self, job: Job, layout: Layout, key: bytes, has_status: bool, notify: Notify) -> None:
+        self._notify, self._has_crosswalk = notify, job.crosswalk is not None
+        self._is_chexpert = job.output_format is OutputFormat.CHEXPERT
+        taken = [*layout.columns, *(layout.detail_columns if "mentions" in job.paths else ())]
+        self._keys = keys = Keys(job.keep, job.id_columns, key, taken, has_status)
+        for name, column in keys.kept.items():
+            renamed = "" if column == name else f" to {column}"
+            notify(f"Column {name} is copied{renamed} as it is: it is not redacted.")
+        own_keys = [*keys.kept.values(), *keys.pseudonyms.values()]
+        self._omop = None
+        if job.output_format is OutputFormat.OMOP:
+            named = [name for name in own_keys if column_key(name) == "noteid" or len(own_keys) == 1]
+            note_id = named[0] if named else "row"
+            self._omop = NoteNlp(note_id, keys.columns[note_id])
+            notify(f"note_id holds {note_id}")
+        # CheXpert's readers take its columns by position, so the keys come last, and there is no row number.
+        chexpert_keys = {name: kind for name, kind in keys.columns.items() if name != "row"}
+        self.columns: dict[str, Columns] = {
+            "reports": {**layout.columns, **chexpert_keys}
+            if self._is_chexpert
+            else {**keys.columns, **layout.columns},
+            "mentions": self._omop.columns if self._omop else {**keys.columns, **layout.detail_columns},
+            "crosswalk": keys.crosswalk_columns,
+        }
+        self._failures: list[str] = []
+        self._statuses: Counter[str] = Counter()
+
+    def rows(self, batch: Sequence[Report], results: Sequence[Result], tally: Tally) -> dict[str, list[Row]]:
+        """The rows that a batch adds to each table."""
+        labelled: list[Row] = []
+        mentioned: list[Row] = []
+        crosswalk: list[Row] = []
+        for report, (row, mentions, error) in zip(batch, results, strict=True):
+            if tally.add(error) and tally.failed <= _FAILURES_SHOWN:
+                self._failures.append(f"Row {tally.reports:,}: {error}")
+            if report.status not in _SETTLED:
+                self._statuses[report.status] += 1
+            keys = self._keys.row(tally.reports, report)
+            row.update(keys)
+            if self._is_chexpert:
+                del row["row"]
+            labelled.append(row)
+            for mention in mentions:
+                mention.update(keys)
+            mentioned += mentions
+            if self._has_crosswalk:
+                crosswalk.append(self._keys.crosswalk_row(keys, report))
+        mentioned = list(map(self._omop, mentioned)) if self._omop else mentioned
+        return {"reports": labelled, "mentions": mentioned, "crosswalk": crosswalk}
+
+    def report(self, tally: Tally) -> None:
+        """Say what failed, as not every format has a column for it."""
+        for failure in self._failures:
+            self._notify(failure)
+        if tally.failed > len(self._failures):
+            self._notify(f"... and {tally.failed - len(self._failures):,} more")
+        if self._statuses:
+            counts = ", ".join(f"{count:,} {status}" for status, count in self._statuses.most_common())
+            self._notify(f"Labelled like the rest, and marked in the status column: {counts}")

@@ -1,0 +1,56 @@
+"""What passes between a job and its workers. Nothing here needs spaCy, so the job itself stays light."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+from spacy_clinnlp.jobs.engine import failure_reason
+from spacy_clinnlp.tables.records import Columns, Report, Row
+
+if TYPE_CHECKING:
+    from spacy_clinnlp.analysis import Analysis
+    from spacy_clinnlp.jobs.engine import Engine
+
+
+class Layout(NamedTuple):
+    """The columns of a report's row, and those of its details."""
+
+    columns: Columns
+    detail_columns: Columns
+
+
+class Result(NamedTuple):
+    """One report's row, its details (a row for each mention or identifier), and its error if it has one."""
+
+    row: Row
+    details: Sequence[Row]
+    error: str
+
+
+class RowMaker:
+    """An engine with a view of its analyses. It turns reports into one `Result` each."""
+
+    engine: "Engine"
+    layout: Layout
+
+    def result_of(self, analysis: "Analysis") -> Result:
+        raise NotImplementedError
+
+    def __call__(self, reports: Iterable[Report]) -> list[Result]:
+        return [self._result(*outcome) for outcome in self.engine.read(reports)]
+
+    def _result(self, report: Report, analysis: "Analysis | None") -> Result:
+        error = report.error
+        if analysis is not None:
+            try:
+                return self.result_of(analysis)
+            except Exception as failure:
+                error = failure_reason(failure)
+        return Result({"error": error} if "error" in self.layout.columns else {}, [], error)
+
+
+class Task(Protocol):
+    """A job's settings, which can be sent to another process."""
+
+    def start(self) -> RowMaker:
+        """Load the pipeline."""
+        ...

@@ -1,1 +1,0 @@
-"""`clinnlp evaluate`, `compare` and `explain`, and the model card."""

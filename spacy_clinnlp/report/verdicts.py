@@ -1,0 +1,24 @@
+"""How a verdict and a label are named on any page."""
+
+from spacy_clinnlp.analysis import Analysis
+from spacy_clinnlp.tables.records import Report
+
+VERDICTS = {
+    "abnormal": "Abnormal",
+    "normal": "Normal",
+    "unjudged": "No verdict",
+    "empty": "Empty",
+    "failed": "Failed",
+}
+
+
+def verdict_of(analysis: Analysis) -> str:
+    return {True: "abnormal", False: "normal", None: "unjudged"}[analysis.is_abnormal]
+
+
+def verdict_of_unread(report: Report) -> str:
+    return "failed" if report.failed else "empty"
+
+
+def readable(name: str) -> str:
+    return name.replace("_", " ")

@@ -1,1 +1,0 @@
-"""From reports to rows of results, in this process or in workers."""

@@ -1,0 +1,1 @@
+"""Matching a mention to the concepts of a vocabulary."""
