@@ -105,7 +105,9 @@ class Labeller(RowMaker):
             else:
                 predicted = [label for label, score in scores.items() if score >= 0.5]
             # A classifier that found nothing to read gives its base rates, which say nothing of this report.
-            for label, score in scores.items() if predicted is not None else ():
+            if predicted is None:
+                continue
+            for label, score in scores.items():
                 row[f"{label}_score"] = round(score, 6)
                 row[f"{label}_predicted"] = int(label in predicted)
         return row

@@ -73,9 +73,10 @@ def _compare(
         position = bisect_right(starts, record.start)
         return position > 0 and reaches[position - 1] >= record.end and (record.start, record.end) not in gone
 
+    kept = list(filter(is_held, records))
+
     def holds_one(span: Range) -> bool:
         position = bisect_left(kept, span[0], key=START)
         return position < len(kept) and kept[position].start < span[1]
 
-    kept = list(filter(is_held, records))
     return kept, [span for span in now if span[0] < span[1] and not (span in unchanged and holds_one(span))]

@@ -62,7 +62,7 @@ def place(doc: Doc, group: SpanGroup) -> None:
             span = doc.char_span(
                 old.start_char, old.end_char, old.label, old.kb_id, alignment_mode="expand", span_id=old.id
             )
-            group[position] = doc[0:0] if span is None else span
+            group[position] = doc[0:0] if span is None else span  # type: ignore[index]
         group.attrs[_TOKENS] = len(doc)
 
 

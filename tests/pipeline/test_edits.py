@@ -1,4 +1,4 @@
-"""Views follow what a user writes on a Doc, and lost flags are never read as "present". People are invented."""
+"""Views follow what a user writes on a Doc, and lost flags are never read as "present"."""
 
 import pytest
 import spacy
@@ -75,7 +75,7 @@ def test_overlapping_and_removed_identifiers(nlp):
     date, _ = doc.spans["phi"]
     doc.spans["phi"] = [date, words(doc, "2021 at noon", "date")]
     assert doc._.redacted == "Seen on XXXX. Call 617-555-0142."
-    del doc.spans["phi"][1]
+    doc.spans["phi"] = [date]
     assert doc._.redacted == "Seen on XXXX at noon. Call 617-555-0142."
 
 
@@ -95,7 +95,7 @@ def test_an_added_finding_is_labelled_and_outlasts_a_merge(nlp):
     merge(doc, 0, 4)
     assert [span.text for span in attrs.read_spans(doc, "findings")] == ["heart"]
     assert doc._.labels["my_finding"] == "present" and doc._.is_abnormal
-    del doc.spans["findings"][0]
+    doc.spans["findings"] = []
     assert "my_finding" not in doc._.labels and doc._.is_abnormal is False
 
 

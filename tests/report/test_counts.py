@@ -1,10 +1,11 @@
 from spacy_clinnlp.report.explore.counts import CorpusCounts, distinctive_terms
+from spacy_clinnlp.storing.store import analysis_of
 
 
 def counted(nlp, texts):
     counts = CorpusCounts()
     for row, doc in enumerate(nlp.pipe(texts), start=1):
-        counts.add(row, doc)
+        counts.add(row, analysis_of(doc))
     return counts
 
 

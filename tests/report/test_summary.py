@@ -6,11 +6,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from spacy.tokens import DocBin
 
+from spacy_clinnlp.analysis import Identifier
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.report.notebook import show
 from spacy_clinnlp.report.review import summary as summaries
 from spacy_clinnlp.report.review.marks import Mark, marked_sections
 from spacy_clinnlp.storing.detach import detached
+from spacy_clinnlp.storing.store import store_of
 from spacy_clinnlp.text.shown import ShownText
 
 REPORT = """Patient: Mr. Oswin Vantongeren
@@ -22,11 +24,8 @@ IMPRESSION: Recommend chest CT in 6 months."""
 def with_identifiers(doc, *texts):
     """The Doc as if redaction had found just these."""
     starts = [doc.text.index(text) for text in texts]
-    spans = [
-        doc.char_span(at, at + len(text), "name", alignment_mode="expand")
-        for at, text in zip(starts, texts, strict=True)
-    ]
-    doc.spans["phi"] = spans
+    found = [Identifier(at, at + len(text), "name") for at, text in zip(starts, texts, strict=True)]
+    store_of(doc).analysis.identifiers = found
     return doc
 
 
