@@ -111,6 +111,7 @@ def table(name):
     [
         ("getting-started.md", ["schwannoma present", "pneumothorax absent pneumo", "Wrote labels.xlsx"]),
         ("commands.md", ["Identifiers replaced", "winner", "Wrote scores.json", "nodule uncertain"]),
+        ("python.md", []),
         ("files.md", ["1 report in"]),
         ("rules.md", ["schwannoma absent", "“Not a trace of”", "By the rules: normal"]),
         ("migrating.md", ["absent schwannoma", "Wrote chexpert.csv"]),
