@@ -58,6 +58,10 @@ assets:
       a "text" field.
   - dest: assets/ontology/disease_ontology_subset.obo
     description: Terms of the Disease Ontology (CC0) in OBO, from github.com/DiseaseOntology/HumanDiseaseOntology.
+  - dest: assets/anatomy/body_parts.json
+    description: >-
+      Body parts with RadLex ids (ISC): version 1.0.0-rc.1 of data/body_parts.json in
+      github.com/talkasab/anatomiclocations.org.
   - dest: assets/word_lists/surnames.txt.gz
     description: The US Census Bureau's surnames (public domain), commonest first, one a line, gzipped.
   - dest: assets/word_lists/first_names.txt.gz
@@ -310,6 +314,14 @@ commands:
       - python -m spacy_clinnlp evaluate training/sections/model-best corpus/sections/test.spacy -o metrics/sections.json
     deps: [training/sections/model-best, corpus/sections/test.spacy]
     outputs: [metrics/sections.json, metrics/sections.html]
+
+  - name: build-anatomy
+    help: Rebuild the anatomy's table of RadLex ids and rarer parts
+    script:
+      - python -m spacy_clinnlp.corpus.anatomy assets/anatomy/body_parts.json
+    deps: [assets/anatomy/body_parts.json]
+    outputs: [spacy_clinnlp/rules/data/anatomy/radlex.tsv]
+    no_skip: true
 
   - name: build-lexicon
     help: Rebuild the word list that redaction ships. Needs the lexicon extra

@@ -16,7 +16,7 @@ from spacy_clinnlp.rules.anatomy_tables import COLUMNS, RADLEX_TABLE, read_table
 
 Source = Mapping[str, Any]
 
-_KINDS = ("lymph node", "artery", "vein", "nerve", "muscle", "tendon", "ligament", "joint", "bone")
+_KINDS = ("lymph node", "artery", "vein", "nerve", "muscle", "tendon", "ligament", "joint", "bone", "rib")
 # Sides are attributes and spinal levels are read apart. Reports do not use the names of sets and systems.
 _LEFT_OUT = re.compile(
     r"\b(left|right|set|group|system|musculature|vertebra|disk|cluster|zone|area|region|whole|axis|iris)\b"
@@ -30,18 +30,23 @@ def table(parts: list[Source], anatomy: Anatomy) -> str:
     unsided = sorted((part for part in parts if "unsidedId" not in part), key=_name)
     # A part of the same name goes before one that only has the name among its phrases.
     ids = {_name(part): part["radlexId"] for part in unsided if _name(part) in anatomy.parts}
+    bones = {name for name, part in anatomy.parts.items() if anatomy.contains("bone", part)}
     added = {}
     for part in unsided:
         if name := _own_name(part, anatomy):
-            if _is_same(part, name):
+            if _is_same(_name(part), name):
                 ids.setdefault(name, part["radlexId"])
         elif not _LEFT_OUT.search(_name(part)) and _name(part) not in anatomy.senses:
             added[_name(part)] = part
+    for part in unsided:
+        ids |= {name: part["radlexId"] for name in _names(part) if name in anatomy.parts and name not in ids}
     rows = [(name, "", "", "", radlex_id) for name, radlex_id in ids.items()]
     for name, part in added.items():
         holders = (_own_name(each, anatomy) or _name(each) for each in _holders(part, by_id))
         place = next((each for each in holders if each in anatomy.parts or each in added), None)
         kinds = [kind for kind in _KINDS if re.search(rf"\b{kind}( of |$)", name)][:1]
+        # The "head of fibula" is a piece of the fibula, and so a bone.
+        kinds = kinds or [each for each in name.split(" of ") if each in bones]
         short = name.removesuffix(" muscle")
         phrases = short if short != name and short.endswith(("us", "is", "i")) else ""
         inside = ", ".join(filter(None, dict.fromkeys([*kinds, place])))
@@ -65,13 +70,13 @@ def _own_name(part: Source, anatomy: Anatomy) -> str | None:
     return known[0] if known else None
 
 
-def _is_same(part: Source, name: str) -> bool:
+def _is_same(theirs: str, ours: str) -> bool:
     """Whether it is that very part. Our phrases also take in pieces of one, which have ids of their own."""
 
     def stems(text: str) -> set[str]:
         return {word[:3] for word in text.split() if word not in ("of", "gland", "bone", "joint")}
 
-    return any(stems(each) == stems(name) for each in _names(part))
+    return stems(theirs) == stems(ours)
 
 
 def _holders(part: Source, by_id: Mapping[str, Source]) -> Iterator[Source]:

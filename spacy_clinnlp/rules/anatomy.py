@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
-from itertools import permutations
 from typing import NamedTuple
 
 from spacy_clinnlp.errors import InputError
@@ -40,7 +39,7 @@ class Anatomy:
         for name in entries:
             self._part(name, ())
         self.senses = self._senses()
-        self._joined = self._joined_parts()
+        self._joined: dict[tuple[str, str], Part | None] = {}
         self.sites = frozenset(self.parts).union(filter(None, (each.location for each in entries.values())))
 
     @staticmethod
@@ -77,10 +76,12 @@ class Anatomy:
             return first
         if first.name in second.within:
             return second
-        joined = self._joined.get((first.name, second.name)) or self._joined.get((second.name, first.name))
-        return joined or max(
-            first, second, key=lambda part: (bool(part.region), "portion" not in part.within)
-        )
+        place, kind = sorted((first, second), key=lambda part: (not part.region, "portion" in part.within))
+        if kind.region:
+            return place
+        if (kind.name, place.name) not in self._joined:
+            self._joined[kind.name, place.name] = self._only(kind, place)
+        return self._joined[kind.name, place.name] or place
 
     def _home(self, part: Part) -> str:
         """The nearest thing that holds a part and has a place of its own."""
@@ -121,14 +122,11 @@ class Anatomy:
                     senses[form] = (*known, sense)
         return senses
 
-    def _joined_parts(self) -> dict[tuple[str, str], Part | None]:
-        """The part of each kind in each place, if it has only one: (artery, kidney) is the renal artery."""
-        joined: dict[tuple[str, str], Part | None] = {}
-        for name, entry in self._entries.items():
-            for kind, place in permutations(entry.inside, 2):
-                if name.endswith(kind):
-                    joined[kind, place] = None if (kind, place) in joined else self.parts[name]
-        return joined
+    def _only(self, kind: Part, place: Part) -> Part | None:
+        """The part of a kind in a place, if one holds all the others: the kidney's artery is the renal."""
+        both = [part for part in self.parts.values() if {kind.name, place.name} <= part.within]
+        outermost = (part for part in both if all(part.name in other.within for other in both))
+        return next((part for part in outermost if part.name.endswith(kind.name)), None)
 
 
 def load_anatomy(rules: Mapping[str, FindingRule] | None = None) -> Anatomy:

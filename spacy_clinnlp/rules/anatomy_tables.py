@@ -122,8 +122,9 @@ def spellings(entries: Iterable[Entry]) -> Iterator[tuple[Entry, Phrase, list[st
 
 
 def _located(organ: str | None, location: str, shipped: Mapping[str, Entry]) -> str:
-    """The name of the part at an organ's location. A new one must not change a shipped part of that name."""
-    return f"{organ} {location}" if organ and location in shipped else location
+    """The name of the part at an organ's location. It must not move a shipped part to another organ."""
+    is_taken = location in shipped and organ not in (None, *shipped[location].inside)
+    return f"{organ} {location}" if is_taken else location
 
 
 def _plurals(noun: str) -> list[str]:

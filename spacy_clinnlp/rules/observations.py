@@ -32,7 +32,7 @@ def observation_of(name: str, rules: Mapping[str, FindingRule]) -> str:
     """
     seen = {name}
     rule = rules[name]
-    while not rule.observation and rule.refines in rules and rule.refines not in seen:
+    while not rule.observation and rule.refines and rule.refines in rules and rule.refines not in seen:
         name = rule.refines
         seen.add(name)
         rule = rules[name]
