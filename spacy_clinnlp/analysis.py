@@ -12,6 +12,7 @@ from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
 from spacy_clinnlp.errors import InputError
+from spacy_clinnlp.layout import plain_text
 from spacy_clinnlp.words import Words
 
 PLACEHOLDER = "XXXX"
@@ -214,9 +215,15 @@ class Analysis:
 
     @property
     def words(self) -> Words:
+        """The words that a reader sees, without any markup."""
         if self._words is None:
-            self._words = Words(self.text)
+            self._words = Words(plain_text(self.text))
         return self._words
+
+    @property
+    def written_words(self) -> Words:
+        """All the words, for redaction: a tag or a comment may hold an identifier too."""
+        return self.words if self.words.text == self.text else Words(self.text)
 
     @property
     def first_words(self) -> list[int]:

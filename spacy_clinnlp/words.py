@@ -4,9 +4,17 @@ import re
 from bisect import bisect_left, bisect_right
 from itertools import accumulate
 
+from spacy_clinnlp.layout import PADDING
+
+# An export that drops its line ends glues these to the word in front: "CoughFINDINGS:".
+_HEADINGS = "addendum|clinical history|comparison|conclusion|finding|history|impression|indication|technique"
+_GLUED = rf"(?=[A-Z])(?<!CONTRA)(?<![cC]ontra)(?i:(?:{_HEADINGS})s?):"
 # One linear pattern serves the tokenizer, the rules and the algorithms.
 WORD = re.compile(
-    r"[a-zA-Z]++(?![\w'’\u0300-\u036f])|[,:]|\.(?![\d.])"  # the commonest cases first, for speed
+    r"[a-zA-Z][a-z]*+(?![\w'’\u0300-\u036f])|[,:]|\.(?![\d.])"  # the commonest cases first, for speed
+    r"|[A-Z]++(?![\w'’:\u0300-\u036f])"
+    rf"|[a-zA-Z][a-zA-Z\d]{{1,30}}?(?={_GLUED})"
+    r"|[a-zA-Z][a-z]{3,}+(?=[A-Z][a-zA-Z]{3,}+:)"  # "UnremarkableSpleen:"
     r"|[xX](?<=\d[xX])(?=\.?\d)"  # "12x8mm"
     r"|[^\W\d_][^\W_]*+(?:[\u0300-\u036f]++[^\W_]*+|['’][tT]\b)*+"  # with loose accents; "don't" stays whole
     r"|\d++(?:[.,]\d++)*+"
@@ -50,7 +58,8 @@ class Words:
 
     def gap(self, i: int) -> str:
         """The white space in front of word `i`, or after the last word."""
-        return self.text[self.ends[i - 1] if i else 0 : self.starts[i] if i < len(self.starts) else None]
+        gap = self.text[self.ends[i - 1] if i else 0 : self.starts[i] if i < len(self.starts) else None]
+        return gap.replace(PADDING, "")
 
     def begins_line(self, i: int) -> bool:
         """Whether word `i` is the first of its line. So is the end of the text."""

@@ -119,7 +119,7 @@ class Redactor(RuleComponent[IdentifierRule]):
     def _identifiers(self, analysis: Analysis) -> list[Identifier]:
         try:
             found = self._finder.find(
-                analysis.words,
+                analysis.written_words,
                 kinds=self._settings["kinds"],
                 known=analysis.known_identifiers,
                 always=self._always,

@@ -18,8 +18,11 @@ WordRole = Literal[
 ]  # fmt: skip
 
 
+SentenceRole = Literal["abbreviation", "final_abbreviation", "title", "opener", "dangler", "joiner", "name"]
+
+
 class SentenceRule(Rule):
-    role: Literal["abbreviation", "final_abbreviation", "title", "opener", "dangler", "joiner"]
+    role: SentenceRole
 
 
 class MatchedRule(Rule):

@@ -5,24 +5,22 @@ from bisect import bisect_left
 from collections.abc import Mapping
 from functools import cache
 from itertools import compress, count
+from typing import get_args
 
+from spacy_clinnlp.layout import PADDING
 from spacy_clinnlp.rules.loader import shipped_rules
 from spacy_clinnlp.rules.phrases import expand
-from spacy_clinnlp.rules.schemas import SentenceRule
+from spacy_clinnlp.rules.schemas import SentenceRole, SentenceRule
+from spacy_clinnlp.text.wrapping import Wrapping
 from spacy_clinnlp.words import Words
 
 BULLETS = frozenset("-*•●○◦▪■□☐☑☒–—·>")
-_MARKS = frozenset([".", "!", "?", ":", "•", "..", "...", "....", "…"])
-_GAPS = ("", " ", "\n")
+_MARKS = frozenset([".", "!", "?", ":", "•", ")", "..", "...", "....", "…"])
+_GAPS = ("", " ", "\n", PADDING)
 _CLOSERS = frozenset(")]\"'”’,.!?")
-_LIST_ITEM = re.compile(
-    r"[-*•●○◦▪■□☐☑☒–—·>]|\(?(?:\d\d?|[a-zA-Z])[.)](?:\s|[A-Z][a-z])|\[[ xX+-]?\]|\([+-]\)|#\d"
-)
-_LABEL = re.compile(r"[^\W\d][\w/&()' -]{0,50}:(?!\d\d)")
 _FLATTENED = re.compile(r"  (?<=[a-z]  ) *+(?=[A-Z][a-z])")
-_REST_OF_LINE = re.compile(r"[^\n\r]{0,200}")
-# Reports are wrapped at 60 to 80 columns, so a shorter line was ended on purpose.
-_WRAPPED_LINE = 45
+_ADDRESS = re.compile(r"@|://|\bwww\.", re.IGNORECASE)
+_LONGEST_ADDRESS = 80
 _LONGEST_LABEL = 6
 
 
@@ -46,13 +44,14 @@ class SentenceSplitter:
         self._openers = having("opener")
         self._danglers = having("dangler")
         self._joiners = having("joiner")
+        self._wrapping = Wrapping({role: having(role) for role in get_args(SentenceRole)})
 
     def __call__(self, words: Words) -> list[int]:
         lower, text, ends, short_forms = words.lower, words.text, words.ends, self._short_forms
         size = len(lower)
         if not size:
             return []
-        starts = {0, *self._line_starts(words)}
+        starts = {0, *self._wrapping.line_starts(words)} if "\n" in text else {0}
         if "  " in text:
             # A line end that an export has turned into spaces.
             flattened = (bisect_left(words.starts, gap.end()) for gap in _FLATTENED.finditer(text))
@@ -73,11 +72,14 @@ class SentenceSplitter:
                     starts.add(_inline_label_start(words, i))
             elif mark == "•":
                 starts.add(i)
+            elif mark == ")":
+                if before.isdecimal() and i < size - 1 and _continues_list(words, i - 1, starts):
+                    starts.add(i - 1)
             elif 0 < i < size - 1 and self._closes(words, i, starts):
                 i += 1
                 while i < size and lower[i] in _CLOSERS and words.starts[i] == words.ends[i - 1]:
                     i += 1
-                    if lower[i - 1] in _MARKS:
+                    if lower[i - 1] in _MARKS and lower[i - 1] != ")":
                         break
                 else:
                     starts.add(i)
@@ -100,7 +102,8 @@ class SentenceSplitter:
                 return False
         if glued:
             is_word = after[0].isupper() or after == "no" or (len(after) > 3 and len(before) > 3)
-            return len(before) > 1 and (after.isdigit() or (is_word and len(after) > 1))
+            may_close = len(before) > 1 and (after.isdigit() or (is_word and len(after) > 1))
+            return may_close and not _is_in_address(words, i)
         if len(before) > 1 and before not in self._short_forms:
             return True
         return self._closes_short_form(words, i)
@@ -136,57 +139,28 @@ class SentenceSplitter:
             return True
         return before not in self._abbreviations and not (after[0].islower() or after[0].isdigit())
 
-    def _line_starts(self, words: Words) -> list[int]:
-        """The first words of the lines that are not the rest of a wrapped sentence."""
-        lower = words.lower
-        starts = []
-        offset = 0
-        above = ""
-        for line in words.text.splitlines(keepends=True):
-            if not line.isspace():
-                if above:
-                    i = bisect_left(words.starts, offset)
-                    is_closed = lower[i - 1] == "." and lower[i - 2] not in self._abbreviations
-                    if is_closed or not self._is_wrapped(words, i, above):
-                        starts.append(i)
-                above = line
-            offset += len(line)
-        return starts
-
-    def _is_wrapped(self, words: Words, i: int, line_above: str) -> bool:
-        last, first, text, offset = words.lower[i - 1], words.cased[i], words.text, words.starts[i]
-        if last == ":" or words.gap(i).count("\n") > 1 or _LIST_ITEM.match(text, offset):
-            return False
-        label = _LABEL.match(text, offset)
-        if label and (first[0].isupper() or " " not in label[0]):
-            return False
-        if last in self._danglers or last == ".":
-            is_answer = last in ("no", "denies") and (
-                words.lower[i - 2] in ":-?" or words.gap(i - 1) != " " or first.istitle()
-            )
-            return not is_answer and not (first.istitle() and first.lower() in self._openers)
-        if first.istitle() and first.isalpha():
-            return False
-        if first.lower() in self._joiners:
-            return True
-        line_above = line_above.lstrip().rstrip("\r\n")
-        if first.lower() in ("no", "there") or len(line_above) < _WRAPPED_LINE:
-            return False
-        rest = _REST_OF_LINE.match(text, offset)[0]  # type: ignore[index]
-        return "." in rest or len(rest) >= _WRAPPED_LINE or (first.islower() and line_above[0].isupper())
-
 
 def _continues_list(words: Words, number: int, starts: set[int]) -> bool:
     """Whether a number in mid-line is the next item of a list: "1. No fracture 2. Mild edema"."""
-    if not words.cased[number + 2][0].isupper() or not words.lower[number].isdecimal():
+    if len(words.lower[number]) > 2 or not words.lower[number].isdecimal():
+        return False
+    if not words.cased[number + 2][0].isupper() or words.lower[number - 1] == "(":
         return False
     previous = str(int(words.lower[number]) - 1)
     return any(
         words.lower[i] == previous
-        and words.lower[i + 1] == "."
+        and words.lower[i + 1] == words.lower[number + 1]
         and (i in starts or words.lower[i - 1] == ":")
         for i in range(max(number - 40, 0), number)
     )
+
+
+def _is_in_address(words: Words, i: int) -> bool:
+    """Whether a full stop is part of an e-mail or web address."""
+    offset = words.starts[i]
+    before = words.text[max(offset - _LONGEST_ADDRESS, 0) : offset].split() or [""]
+    after = words.text[offset : offset + _LONGEST_ADDRESS].split()
+    return _ADDRESS.search(before[-1] + after[0]) is not None
 
 
 def _inline_label_start(words: Words, colon: int) -> int:
@@ -195,7 +169,8 @@ def _inline_label_start(words: Words, colon: int) -> int:
     start = colon
     while start > 0 and colon - start < _LONGEST_LABEL and cased[start - 1][0].isupper():
         start -= 1
-        if cased[start].isupper() and cased[start - 1].istitle() and len(cased[start]) > 3:
+        is_glued = start > 0 and words.starts[start] == words.ends[start - 1] and cased[start - 1].isalnum()
+        if len(cased[start]) > 3 and (is_glued or (cased[start].isupper() and cased[start - 1].istitle())):
             return start
     if start == colon or start == 0:
         return 0

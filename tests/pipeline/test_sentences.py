@@ -28,6 +28,17 @@ from spacy.tokens import Doc
         "Lungs are clear |IMPRESSION: Normal.",
         'She said "no fever." |Cough is worse.',
         "Cough, ? pneumonia.",
+        "1) Small effusion |2) No pneumothorax",
+        "Two nodules (images 1) and (2) Are stable.",
+        "Write to Ada.Brandt@example.org or see www.example.org/Films.Index for the films.",
+        "No visible\npneumothorax.",
+        "IMPRESSION: No\npneumothorax.",
+        "Effusion: No\n|Pneumothorax: No",
+        "Nodule measuring 12\nmm.",
+        "No pneumothorax\n|Cardiomegaly",
+        "NO PLEURAL EFFUSION\n|CARDIOMEGALY\n|LUNGS CLEAR",
+        "There is no\n\neffusion or\n\nedema.\n\n|Heart normal.",
+        "HISTORY: Cough|FINDINGS: Clear|IMPRESSION: Normal",
     ],
 )
 def test_sentence_starts(nlp, marked):

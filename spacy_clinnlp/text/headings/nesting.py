@@ -9,7 +9,7 @@ from spacy_clinnlp.text.sentences import BULLETS
 from spacy_clinnlp.words import Words
 
 _SMALL_WORDS = JOINERS | {"of", "the", "for", "on", "at", "in", "to", "with", "(", ")", "'s"}
-_ANSWERS = frozenset(["no", "yes", "none", "absent", "present", "negative", "positive"])
+_ANSWERS = frozenset(["no", "yes", "none", "absent", "present", "negative", "positive", "normal"])
 _UNKNOWN = SectionRule.model_construct(has_subheadings=True)
 
 
@@ -121,7 +121,7 @@ def _unknown_level(
         return None
     if kinds == {"field"} and not label.is_whole_line and (section is None or nests):
         return None
-    is_form_line = not label.is_whole_line and words.lower[label.body] in _ANSWERS
+    is_form_line = not label.is_whole_line and _is_answer(words.lower[label.body])
     if section is None or not nests:
         return None if is_form_line and section is None else "section"
     is_listed = label.start > label.opening and words.lower[label.opening][0] not in "*=#"
@@ -139,6 +139,10 @@ def _is_like(words: Words, label: Label, subheading: Heading) -> bool:
     is_same_case = words.cased[label.start].isupper() == words.cased[subheading.start].isupper()
     is_inline = not label.is_whole_line and not words.begins_line(subheading.body)
     return is_same_case and is_inline and words.gap(label.opening).count("\n") < 2
+
+
+def _is_answer(word: str) -> bool:
+    return word in _ANSWERS or word[0].isdigit()
 
 
 def _has_digit(word: str) -> bool:
