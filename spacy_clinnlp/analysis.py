@@ -67,16 +67,6 @@ class Cue(NamedTuple):
     end: int
 
 
-class Scope(NamedTuple):
-    """The text that a cue covers, whether or not a mention stands in it."""
-
-    start: int
-    end: int
-    cue_start: int
-    cue_end: int
-    flag: str
-
-
 class ShortForm(NamedTuple):
     """An abbreviation that the text defines, as scispaCy's detector finds them."""
 
@@ -192,7 +182,7 @@ class Analysis:
     findings: list[Mention] | None = None
     recommendations: list[Mention] = field(default_factory=list)
     entities: list[Mention] = field(default_factory=list)
-    scopes: list[Scope] | None = None
+    is_asserted: bool = False
     terms: list[str] | None = None
     term_starts: list[int] = field(default_factory=list)
     statements: list[Statement] | None = None

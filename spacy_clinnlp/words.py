@@ -15,7 +15,7 @@ WORD = re.compile(
     r"|[A-Z]++(?![\w'’:\u0300-\u036f])"
     rf"|[a-zA-Z][a-zA-Z\d]{{1,30}}?(?={_GLUED})"
     r"|[a-zA-Z][a-z]{3,}+(?=[A-Z][a-zA-Z]{3,}+:)"  # "UnremarkableSpleen:"
-    r"|[xX](?<=\d[xX])(?=\.?\d)"  # "12x8mm"
+    r"|(?:[cm]m(?=[xX]\.?\d)|[xX](?:(?<=\d[xX])|(?<=\d [xX]|[cm]m[xX]))(?=\.?\d))"  # "12x8mm", "2 x3.4"
     r"|[^\W\d_][^\W_]*+(?:[\u0300-\u036f]++[^\W_]*+|['’][tT]\b)*+"  # with loose accents; "don't" stays whole
     r"|\d++(?:[.,]\d++)*+"
     r"|['’][sS]\b"

@@ -10,7 +10,7 @@ from spacy_clinnlp.analysis import Analysis, Mention
 from spacy_clinnlp.pipeline.base import RuleBook, RuleComponent, Scorer
 from spacy_clinnlp.rules.schemas import CueRule
 from spacy_clinnlp.storing.store import FINDINGS, store_of
-from spacy_clinnlp.text.assertion.stage import AssertionStage
+from spacy_clinnlp.text.assertion import AssertionStage
 from spacy_clinnlp.text.conclusion import conclude
 
 
@@ -44,7 +44,7 @@ class Assertion(RuleComponent[CueRule]):
         self.span_groups = tuple(span_groups)
 
     def compile(self, rules: Mapping[str, CueRule]) -> None:
-        self._stage = AssertionStage(rules)
+        self._stage = AssertionStage(rules, self.book.grammar)
 
     def take(self, doc: Doc) -> Analysis:
         """Entities go with the findings, and each other group alone, so adding a group changes no flag."""

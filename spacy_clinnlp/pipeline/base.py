@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Self
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, ref
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -19,6 +19,7 @@ from spacy_clinnlp.pipeline.patterns import TokenPatterns
 from spacy_clinnlp.rules import migration
 from spacy_clinnlp.rules.loader import AnyRule, apply_changes, shipped_digest, shipped_rules
 from spacy_clinnlp.storing.sentences import with_sentences
+from spacy_clinnlp.text.grammar.reader import Grammar
 
 FORMAT = 2
 
@@ -102,14 +103,29 @@ class RuleBook:
 
     # The rules in use, by kind.
     rules: dict[str, Mapping[str, Any]] = field(default_factory=dict)
+    grammar: Grammar = field(default_factory=Grammar)
     has_warned: bool = False
+    pipeline: Callable[[], Language | None] | None = None
+
+    def is_assigned(self, attribute: str) -> bool:
+        """Whether a component so far may set a token attribute such as "pos"."""
+        nlp = self.pipeline() if self.pipeline else None
+        if nlp is None:
+            return True
+        metas = map(nlp.get_pipe_meta, nlp.component_names)
+        # An attribute ruler, or a user's own component, does not say what it sets.
+        others = [meta for meta in metas if not meta.factory.startswith("clinnlp_")]
+        return any(not meta.assigns or f"token.{attribute}" in meta.assigns for meta in others)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "pipeline": None}
 
 
 _books: WeakKeyDictionary[Language, RuleBook] = WeakKeyDictionary()
 
 
 def book_of(nlp: Language) -> RuleBook:
-    return _books.setdefault(nlp, RuleBook())
+    return _books.setdefault(nlp, RuleBook(pipeline=ref(nlp)))
 
 
 class RuleComponent(StageComponent, Generic[AnyRule]):
@@ -164,7 +180,7 @@ class RuleComponent(StageComponent, Generic[AnyRule]):
             rules = apply_changes(rules, changes, self.schema, source=source)
             made += [json.loads(json.dumps(changes))] if changes else []
         try:
-            patterns = TokenPatterns(rules)
+            patterns = TokenPatterns(rules, self.book.is_assigned)
             self.compile(rules)
         except ValueError as error:
             raise InputError(f"{steps[-1][1]}: {error}") from None

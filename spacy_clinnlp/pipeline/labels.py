@@ -43,6 +43,7 @@ class Labels(RuleComponent[VerdictRule]):
 
     def read(self, analyses: Sequence[Analysis]) -> None:
         for analysis in analyses:
-            if analysis.findings is None or analysis.scopes is None:
+            if analysis.findings is None or not analysis.is_asserted:
                 raise InputError(f"{self.name} needs clinnlp_findings and then clinnlp_assertion before it.")
+            self.book.grammar.parse(analysis)
             self._stage(analysis)

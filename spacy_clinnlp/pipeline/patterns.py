@@ -1,6 +1,6 @@
 """Matches the rules that are spaCy Matcher patterns, as medspaCy's often are."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from spacy.matcher import Matcher
@@ -10,17 +10,26 @@ from spacy.tokens import Doc
 from spacy_clinnlp.analysis import RuleMatch
 from spacy_clinnlp.rules.loader import Rule
 
+# What a Matcher refuses to read from a Doc that lacks it.
+_ANNOTATIONS = frozenset(["DEP", "LEMMA", "MORPH", "POS", "TAG"])
+
 
 class TokenPatterns:
     """It is false when no rule has a pattern, as with those that ship."""
 
-    def __init__(self, rules: Mapping[str, Rule]) -> None:
+    def __init__(self, rules: Mapping[str, Rule], is_assigned: Callable[[str], bool]) -> None:
         patterns = ((name, getattr(rule, "tokens", ())) for name, rule in rules.items())
         self._patterns = [(name, list(tokens)) for name, tokens in patterns if tokens]
         self._matcher: Matcher | None = None
         for name, pattern in self._patterns:
             if problems := validate_token_pattern(pattern):
                 raise ValueError(f"rule '{name}', field 'tokens': {problems[0]}")
+            for attribute in _ANNOTATIONS.intersection(key.upper() for token in pattern for key in token):
+                if not is_assigned(attribute.lower()):
+                    raise ValueError(
+                        f"rule '{name}', field 'tokens': {attribute} needs a tagger, lemmatizer or parser, "
+                        "and this pipeline has none. Match on LOWER instead."
+                    )
 
     def __bool__(self) -> bool:
         return bool(self._patterns)

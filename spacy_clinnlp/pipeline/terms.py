@@ -8,11 +8,12 @@ from spacy.lang.en.stop_words import STOP_WORDS
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_clinnlp.analysis import Analysis, Scope
+from spacy_clinnlp.analysis import Analysis
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.pipeline.base import StageComponent
+from spacy_clinnlp.pipeline.base import StageComponent, book_of
 from spacy_clinnlp.storing.store import analysis_of
-from spacy_clinnlp.text.terms import FORMS, TermStage
+from spacy_clinnlp.text.grammar.heads import Range
+from spacy_clinnlp.text.terms import FORMS, TermStage, denials
 
 
 class NegationPrefix(StageComponent):
@@ -44,6 +45,7 @@ class NegationPrefix(StageComponent):
         # negspaCy leaves no mark on a Doc where it negates nothing, so only the pipeline shows that it ran.
         self._pipeline: Callable[[], Language | None] | None = weakref.ref(nlp)
         self._had_negex = False
+        self._grammar = book_of(nlp).grammar
         self._vocabulary = dict(vocabulary)
         self._has_default_stop_words = stop_words is None
         self._use_stop_words(STOP_WORDS if stop_words is None else stop_words)
@@ -86,12 +88,13 @@ class NegationPrefix(StageComponent):
 
     def read(self, analyses: Sequence[Analysis]) -> None:
         for analysis in analyses:
-            self._stage(analysis, self._negations(analysis))
+            self._stage(analysis, *self._negations(analysis))
 
-    def _negations(self, analysis: Analysis) -> list[Scope]:
-        if analysis.scopes is not None:
-            return [scope for scope in analysis.scopes if scope.flag == "is_negated"]
+    def _negations(self, analysis: Analysis) -> tuple[list[Range], list[Range]]:
+        """The words that are denied, and the words that deny them."""
+        if analysis.is_asserted:
+            return denials(self._grammar.parse(analysis))
         if not self._has_negex():
             raise InputError(f"{self.name} needs clinnlp_assertion, or negspaCy's negex, before it.")
         mentions = [*(analysis.findings or ()), *analysis.entities]
-        return [Scope(one.start, one.end, 0, 0, "is_negated") for one in mentions if one.is_negated]
+        return [analysis.words.covering(one.start, one.end) for one in mentions if one.is_negated], []

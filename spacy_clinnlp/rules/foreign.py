@@ -101,7 +101,8 @@ def _context(entry: dict[str, Any]) -> dict[str, Any]:
         raise ValueError(f"field 'direction': '{direction}' is not one of {', '.join(_DIRECTIONS)}")
     if category not in _FLAGS and direction not in ("TERMINATE", "PSEUDO"):
         raise ValueError(f"field 'category': '{category}' is not supported; use one of {', '.join(_FLAGS)}")
-    flags = [_FLAGS[category]] if category in _FLAGS else []
+    # In medspaCy a TERMINATE rule ends the scopes of every category, whatever its own.
+    flags = [_FLAGS[category]] if category in _FLAGS and direction != "TERMINATE" else []
     reach = "list" if category in ("NEGATED_EXISTENCE", "POSSIBLE_EXISTENCE") else "sentence"
     if direction == "BACKWARD" and entry["literal"].startswith(":"):
         # ": no" is an answer only where nothing follows it. medspaCy reads "FINDINGS: No edema" as one too.

@@ -14,7 +14,8 @@ Flag = Literal["is_negated", "is_uncertain", "is_historical", "is_hypothetical",
 WordRole = Literal[
     "separator", "alternative", "verb", "plural", "predicate", "sighting", "preposition", "locator",
     "definite", "subject", "opener", "affirmer", "qualifier", "filler", "trailer", "condition",
-    "neutral", "vital",
+    "neutral", "vital", "morbid", "adverb", "adjective", "adjective_ending", "affirmation", "aside",
+    "attributive", "copula", "example", "modal", "noun", "past", "portion", "recurrence", "showing",
 ]  # fmt: skip
 
 
@@ -58,12 +59,13 @@ class SectionRule(MatchedRule):
 
 
 class CueRule(MatchedRule):
-    type: Literal["cue", "pseudo", "stop", "shield", "bridge", "adverb", WordRole] = "cue"
+    type: Literal["cue", "pseudo", "stop", "exception", "shield", "bridge", WordRole] = "cue"
     flags: tuple[Flag, ...] = ()
     direction: Literal["forward", "backward", "both", "either", "marker", "label"] = "forward"
     reach: Literal["phrase", "list", "clause", "sentence"] = "list"
     lists_symptoms: bool = False
     is_subject: bool = False
+    overrules_denial: bool = False
     unless: tuple[str, ...] = ()
     max_scope: PositiveInt | None = None
     max_targets: PositiveInt | None = None

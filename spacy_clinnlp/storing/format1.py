@@ -13,7 +13,6 @@ from spacy_clinnlp.analysis import (
     Heading,
     Identifier,
     Mention,
-    Scope,
     Section,
     Statement,
 )
@@ -32,6 +31,7 @@ def from_format1(doc: Doc, saved: Mapping[str, Any]) -> Analysis:
         doc.text,
         terms=saved.get("terms"),
         term_starts=saved.get("term_starts", []),
+        is_asserted="scopes" in saved,
         labels=saved.get("labels"),
         is_abnormal=saved.get("is_abnormal"),
         extras={name: value for name, value in saved.items() if name not in _READ},
@@ -42,12 +42,6 @@ def from_format1(doc: Doc, saved: Mapping[str, Any]) -> Analysis:
         analysis.headings = [Heading(*heading) for heading in _ranges(doc, "headings")]
     if "identifiers" in saved:
         analysis.identifiers = [Identifier(*found)._replace(origin=_ORIGIN) for found in saved["identifiers"]]
-    if "scopes" in saved:
-        starts, ends = [*analysis.words.starts, len(analysis.text)], [0, *analysis.words.ends]
-        analysis.scopes = [
-            Scope(starts[first], ends[last], starts[cue_first], ends[cue_last], flag)
-            for first, last, cue_first, cue_last, flag in saved["scopes"]
-        ]
     _add_mentions(analysis, doc, dict(saved.get("spans", {})))
     if "evidence" in saved:
         analysis.statements = list(_statements(analysis, saved["evidence"]))

@@ -4,18 +4,17 @@ from collections.abc import Callable, Mapping
 from dataclasses import fields
 from typing import Any
 
-from spacy_clinnlp.analysis import Analysis, Cue, Heading, Identifier, Mention, Scope, Section, Statement
+from spacy_clinnlp.analysis import Analysis, Cue, Heading, Identifier, Mention, Section, Statement
 from spacy_clinnlp.errors import InputError
 
 VERSION = 2
 
 _MENTION_DEFAULTS = {field.name: field.default for field in fields(Mention)}
-_PLAIN = ("sentences", "terms", "term_starts", "is_english", "labels", "is_abnormal", "extras")
+_PLAIN = ("sentences", "terms", "term_starts", "is_asserted", "is_english", "labels", "is_abnormal", "extras")
 _TUPLES: dict[str, Callable[..., Any]] = {
     "sections": Section,
     "headings": Heading,
     "identifiers": Identifier,
-    "scopes": Scope,
     "statements": Statement,
 }
 _MENTIONS = ("findings", "recommendations", "entities")

@@ -4,7 +4,10 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from itertools import compress
 
-from spacy_clinnlp.analysis import PLACEHOLDER, Analysis, Scope
+from spacy_clinnlp.analysis import PLACEHOLDER, Analysis
+from spacy_clinnlp.text.grammar.heads import Range
+from spacy_clinnlp.text.grammar.parse import Parse
+from spacy_clinnlp.text.grammar.triggers import NEGATED
 from spacy_clinnlp.text.memo import WordTable
 from spacy_clinnlp.text.scanner import Scanner
 
@@ -25,7 +28,7 @@ class TermStage:
         ]
         self._vocabulary = Scanner(mapped) if mapped else None
 
-    def __call__(self, analysis: Analysis, negations: Iterable[Scope]) -> None:
+    def __call__(self, analysis: Analysis, denied: Iterable[Range], cues: Iterable[Range]) -> None:
         words = analysis.words
         terms = list(map(self._term_of.__getitem__, words.lower))
         if analysis.lemmas:
@@ -33,14 +36,14 @@ class TermStage:
         for start, end, mapped in self._vocabulary.scan(words.lower) if self._vocabulary else ():
             terms[start:end] = [mapped] + [""] * (end - start - 1)
         plain, prefix = terms.copy(), self._prefix
-        left_out = [(one.start, one.end) for one in analysis.identifiers or ()]
-        for scope in negations:
-            left_out.append((scope.cue_start, scope.cue_end))
-            for i in range(*words.covering(scope.start, scope.end)):
+        for start, end in denied:
+            for i in range(start, end):
                 if plain[i]:
                     terms[i] = prefix + plain[i].replace(" ", " " + prefix)
-        for characters in left_out:
-            start, end = words.covering(*characters)
+        for start, end in (
+            *cues,
+            *(words.covering(one.start, one.end) for one in analysis.identifiers or ()),
+        ):
             terms[start:end] = [""] * (end - start)
         kept, starts = list(filter(None, terms)), list(compress(words.starts, terms))
         if self._vocabulary:
@@ -48,6 +51,17 @@ class TermStage:
             starts = [start for start, term in zip(starts, kept, strict=True) for _ in term.split()]
             kept = " ".join(kept).split()
         analysis.terms, analysis.term_starts, analysis.lemmas = kept, starts, ()
+
+
+def denials(parse: Parse) -> tuple[list[Range], list[Range]]:
+    """The words that negations cover, and the words of those cues."""
+    reaches = [
+        reach
+        for sentence in parse.sentences
+        for reach in sentence.reaches
+        if reach.cue.meaning.flag == NEGATED and not reach.cue.meaning.allowed_types
+    ]
+    return [(one.start, one.end) for one in reaches], [(one.cue.start, one.cue.end) for one in reaches]
 
 
 def _term(stop_words: frozenset[str], form: str, word: str) -> str:

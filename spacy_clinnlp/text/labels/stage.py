@@ -44,8 +44,9 @@ class VerdictStage:
         for finding in analysis.findings or ():
             report.add_finding(finding)
         scopes = [
-            (*words.covering(one.start, one.end), *words.covering(one.cue_start, one.cue_end), one.flag)
-            for one in analysis.scopes or ()
+            (one.start, one.end, one.cue.start, one.cue.end, one.cue.meaning.flag)
+            for sentence in analysis.parse.sentences
+            for one in sentence.reaches
         ]
         mark_scopes(words, letters, scopes)
         for start, end, labels in ruled_out:

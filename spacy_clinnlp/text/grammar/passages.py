@@ -7,16 +7,21 @@ ANSWER_MARKS = frozenset([":", "-", "–", "?", "="])
 _LONGEST_BARE_ITEM = 8
 
 
-def passage_bounds(words: Words, sentences: list[int]) -> list[int]:
-    """The first word of each passage, and then the end of the text.
+def passage_starts(words: Words, bounds: list[int]) -> list[int]:
+    """The first sentence of each passage, and then the number of sentences.
 
-    >>> passage_bounds(Words("Denies:\\n- fever\\n- cough\\n\\nSeen today."), [0, 2, 4, 6])
-    [0, 6, 9]
+    `bounds` holds the first word of each sentence, and then the number of words.
+
+    >>> passage_starts(Words("Denies:\\n- fever\\n- cough\\n\\nSeen today."), [0, 2, 4, 6, 9])
+    [0, 3, 4]
     """
     lower = words.lower
-    bounds = [0]
+    if ANSWER_MARKS.isdisjoint([lower[start - 1] for start in bounds[1:-1]]):
+        return list(range(len(bounds)))
+    starts = [0]
     first_item = 0
-    for start, end in zip(sentences[1:], [*sentences[2:], len(lower)], strict=False):
+    for sentence in range(1, len(bounds) - 1):
+        start, end = bounds[sentence], bounds[sentence + 1]
         if lower[end - 1] in ANSWER_MARKS and end < len(lower):
             first_item = 0
         elif lower[start - 1] in ANSWER_MARKS:
@@ -24,13 +29,14 @@ def passage_bounds(words: Words, sentences: list[int]) -> list[int]:
         elif first_item and not _continues_list(words, first_item, start):
             first_item = 0
         if not first_item:
-            bounds.append(start)
-    return [*bounds, len(lower)] if lower else bounds
+            starts.append(sentence)
+    return [*starts, len(bounds) - 1]
 
 
 def _continues_list(words: Words, first_item: int, start: int) -> bool:
+    """Whether a line is one more item of a list. Its items are spaced alike."""
     lower = words.lower
-    if words.gap(start).count("\n") != 1:
+    if not 0 < words.gap(start).count("\n") <= max(words.gap(first_item).count("\n"), 1):
         return False
     if lower[start] in BULLETS or lower[start] == "[" or lower[start].isdigit():
         return True

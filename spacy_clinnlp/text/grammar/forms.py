@@ -1,0 +1,83 @@
+"""Cues in forms, tables and lists, where a label asks and what follows it answers."""
+
+from collections.abc import Sequence
+
+from spacy_clinnlp.text.grammar.classes import (
+    CUE,
+    FILLER,
+    NUMBER,
+    PREPOSITION,
+    QUALIFIER,
+    SIGHTING,
+    TRIGGER,
+)
+from spacy_clinnlp.text.grammar.forward import Forward
+from spacy_clinnlp.text.grammar.heads import Range
+from spacy_clinnlp.text.grammar.parse import Parse, Phrase, Sentence
+from spacy_clinnlp.text.grammar.triggers import Trigger
+from spacy_clinnlp.text.sentences import BULLETS
+
+_LONGEST_LABEL = 8
+_LONGEST_ANSWERS = 24
+_STEM = 6
+
+
+def answered_label(parse: Parse, line: Sentence, answer: Phrase[Trigger]) -> list[Range]:
+    """The label of the line that an answer such as "[x] No" stands on."""
+    return [(line.start, line.body - 1)] if line.start < line.body <= answer.start + 1 else []
+
+
+def listed_below(
+    parse: Parse, lines: Sequence[Sentence], cue: Trigger, joints: dict[int, bool]
+) -> list[Range]:
+    """The items under a line such as "Denies the following:"."""
+    ranges: list[Range] = []
+    for line in lines:
+        first = parse.lower[line.start]
+        marker = 1 if first in BULLETS else 2 if first.isdigit() and line.start + 2 < line.end else 0
+        if parse.lower[line.end - 1] != ":":
+            ranges += Forward(parse, cue, line.start + marker).reach(line.items, 0, joints)
+    return ranges
+
+
+def repeated_label(parse: Parse, start: int, colon: int, covered: list[Range]) -> list[Range]:
+    """The label of "Effusion: no effusion" or "Effusion: no evidence", which states nothing itself."""
+    lower, classes = parse.lower, parse.classes
+    if not 0 < colon - start <= _LONGEST_LABEL:
+        return []
+    denied = [i for first, last in covered for i in range(first, last) if lower[i].isalpha()]
+    if all(
+        classes[i] & (FILLER | SIGHTING | PREPOSITION | QUALIFIER) and not classes[i] & TRIGGER
+        for i in denied
+    ):
+        return [(start, colon)]
+    stems = {lower[i][:_STEM] for i in denied}
+    repeated = [i for i in range(start, colon) if lower[i][:_STEM] in stems and len(lower[i]) > 3]
+    return [(start, repeated[-1] + 1)] if repeated else []
+
+
+def is_one_answer_of_two(parse: Parse, line: Sentence, answer: Phrase[Trigger]) -> bool:
+    """Whether a label has another answer that is no denial, for the other side or in another column.
+
+    "Effusion: none on the right, moderate on the left" and "Effusion | No | Yes" both leave an effusion.
+    """
+    if line.end - line.start > _LONGEST_ANSWERS:
+        return False
+    words = parse.lower[line.start : line.end]
+    if "|" in words[1:]:
+        bars = [i for i in range(line.start + 1, line.end) if parse.lower[i] == "|"]
+        cells = [(bar + 1, end) for bar, end in zip(bars, [*bars[1:], line.end], strict=True)]
+    elif line.start < line.body <= answer.start and "left" in words and "right" in words:
+        cells = [(max(item.start, line.body), item.end) for item in line.items]
+    else:
+        return False
+    return any(_affirms(parse, start, end) for start, end in cells)
+
+
+def _affirms(parse: Parse, start: int, end: int) -> bool:
+    if parse.classes_in(start, end) & CUE:
+        return False
+    return any(
+        parse.plays(i, "affirmation") or (parse.classes[i] & NUMBER and parse.lower[i] != "0")
+        for i in range(start, end)
+    )

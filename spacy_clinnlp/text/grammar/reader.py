@@ -1,0 +1,127 @@
+"""Reads a text once, for all the stages of a pipeline."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import pairwise
+from typing import Any
+
+from spacy_clinnlp.analysis import Analysis
+from spacy_clinnlp.text.grammar.clauses import cut_sentence, group_clauses
+from spacy_clinnlp.text.grammar.lexicon import Lexicon, Match
+from spacy_clinnlp.text.grammar.parse import Parse, Phrase
+from spacy_clinnlp.text.grammar.passages import passage_starts
+from spacy_clinnlp.text.grammar.scopes import find_scopes
+from spacy_clinnlp.text.grammar.triggers import shipped_cues
+from spacy_clinnlp.text.grammar.vocabulary import Vocabulary
+
+
+class Grammar:
+    """The vocabularies of a pipeline's stages. Each stage calls `use` when its rules change.
+
+    >>> analysis = Analysis("No effusion or edema, heart normal.")
+    >>> analysis.set_sentences([0])
+    >>> parse = Grammar().parse(analysis)
+    >>> [parse.lower[clause.start : clause.end] for clause in parse.sentences[0].clauses]
+    [['no', 'effusion', 'or', 'edema'], ['heart', 'normal']]
+    >>> [parse.lower[reach.start : reach.end] for reach in parse.sentences[0].reaches]
+    [['effusion'], ['edema']]
+    """
+
+    def __init__(self) -> None:
+        self._vocabularies: dict[str, Vocabulary[Any]] = {"cues": shipped_cues()}
+
+    def use(self, vocabulary: Vocabulary[Any]) -> None:
+        self._vocabularies[vocabulary.kind] = vocabulary
+
+    def parse(
+        self,
+        analysis: Analysis,
+        vocabulary: Vocabulary[Any] | None = None,
+        around: Iterable[int] | None = None,
+    ) -> Parse:
+        """The reading of a text for the stage that has `vocabulary`. An earlier stage's is used again.
+
+        Given some characters to read `around`, it may read only the passages that hold them.
+        """
+        vocabulary = vocabulary or self._vocabularies["cues"]
+        kind, parse = vocabulary.kind, analysis.parse
+        if not (
+            parse is not None
+            and parse.is_whole
+            and parse.vocabularies.get(kind) is vocabulary
+            and (parse.token_matches.get(kind) or None) == (analysis.token_matches.get(kind) or None)
+        ):
+            vocabularies = self._vocabularies | {kind: vocabulary}
+            parse = analysis.parse = _read(analysis, _lexicon(*vocabularies.values()), around)
+        return parse
+
+
+@lru_cache(maxsize=8)
+def _lexicon(*vocabularies: Vocabulary[Any]) -> Lexicon:
+    return Lexicon(vocabularies)
+
+
+def _read(analysis: Analysis, lexicon: Lexicon, around: Iterable[int] | None) -> Parse:
+    words = analysis.words
+    parse = Parse(words, lexicon.vocabularies, dict(analysis.token_matches))
+    size = len(words.lower)
+    if not size:
+        return parse
+    bounds = [*(analysis.first_words or [0]), size]
+    breaks = frozenset(bounds)
+    passages = passage_starts(words, bounds)
+    matched = _pattern_matches(parse)
+    wanted: Iterable[tuple[int, int]] = pairwise(passages)
+    if around is None:
+        lexicon.scan(parse, 0, size, breaks, matched)
+    else:
+        parse.is_whole = False
+        wanted = list(_passages_around(parse, bounds, passages, around))
+        for first, last in wanted:
+            lexicon.scan(
+                parse, bounds[first], bounds[last], breaks, _within(matched, bounds[first], bounds[last])
+            )
+    for first, last in wanted:
+        sentences = [cut_sentence(parse, bounds[i], bounds[i + 1]) for i in range(first, last)]
+        joints = find_scopes(parse, sentences)
+        for sentence in sentences:
+            sentence.clauses = group_clauses(parse, sentence, joints)
+        parse.sentences += sentences
+    return parse
+
+
+def _passages_around(
+    parse: Parse, bounds: list[int], passages: list[int], characters: Iterable[int]
+) -> Iterator[tuple[int, int]]:
+    """The first sentence and the end of each passage that holds one of some characters."""
+    ends = parse.words.ends
+    sentences = {bisect_right(bounds, bisect_right(ends, character)) - 1 for character in characters}
+    for following in sorted({bisect_right(passages, sentence) for sentence in sentences}):
+        if following < len(passages):
+            yield passages[following - 1], passages[following]
+
+
+def _pattern_matches(parse: Parse) -> list[Match]:
+    """What the rules with a regular expression or token pattern have found. No shipped rule has one."""
+    found = []
+    for kind, vocabulary in parse.vocabularies.items():
+        for regex, meaning in vocabulary.regexes:
+            found += [(kind, match.span(), meaning) for match in regex.finditer(parse.words.text)]
+        for match in parse.token_matches.get(kind, ()):
+            if meaning := vocabulary.meaning_of_match(match.rule):
+                found.append((kind, (match.start, match.end), meaning))
+    if not found:
+        return []
+    matches = [Match(kind, Phrase(*parse.words.covering(*span), meaning)) for kind, span, meaning in found]
+    return sorted((match for match in matches if match.phrase.start < match.phrase.end), key=_start)
+
+
+def _within(matches: Sequence[Match], start: int, end: int) -> Sequence[Match]:
+    return (
+        matches and matches[bisect_left(matches, start, key=_start) : bisect_left(matches, end, key=_start)]
+    )
+
+
+def _start(match: Match) -> int:
+    return match.phrase.start

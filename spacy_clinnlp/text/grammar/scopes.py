@@ -1,0 +1,226 @@
+"""The scope of every cue in a passage."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from operator import attrgetter
+
+from spacy_clinnlp.text.grammar.backward import Backward
+from spacy_clinnlp.text.grammar.classes import (
+    BEGINS,
+    CUE,
+    DENIED,
+    FILLER,
+    HEDGED,
+    LIST_MARK,
+    PAST,
+    SIGHTING,
+    STOP,
+    SUBJECT,
+    SUPPOSED,
+    VERB,
+)
+from spacy_clinnlp.text.grammar.forms import (
+    answered_label,
+    is_one_answer_of_two,
+    listed_below,
+    repeated_label,
+)
+from spacy_clinnlp.text.grammar.forward import Forward
+from spacy_clinnlp.text.grammar.heads import Range, without_givens
+from spacy_clinnlp.text.grammar.parse import Item, Parse, Phrase, Reach, Sentence
+from spacy_clinnlp.text.grammar.passages import ANSWER_MARKS
+from spacy_clinnlp.text.grammar.triggers import HYPOTHETICAL, NEGATED, UNCERTAIN, Trigger
+
+_CLASS_OF_FLAG = {
+    NEGATED: DENIED,
+    UNCERTAIN: HEDGED,
+    HYPOTHETICAL: SUPPOSED,
+    "is_family": SUPPOSED,
+    "is_historical": PAST,
+}
+_DATE = re.compile(r"\d[-/.]\d\d?[-/.]\d|(?:19|20)\d\d")
+_LONGEST_PROVISO = 15
+_LONGEST_FORM_LINE = 30
+_SIDES = frozenset(["left", "right"])
+_START = attrgetter("start")
+
+
+def find_scopes(parse: Parse, sentences: Sequence[Sentence]) -> dict[int, bool]:
+    """Give the sentences of a passage their reaches, and the words that those cover their classes.
+
+    Returns, by the start of an item, whether a cue's list goes on over that item or ends in front of it.
+    """
+    joints: dict[int, bool] = {}
+    for position, sentence in enumerate(sentences):
+        if sentence.classes & CUE:
+            _Scopes(parse, sentences, position, joints).find()
+    return joints
+
+
+class _Scopes:
+    """Walks over the cues of one sentence. A cue that looks back stops at `floor`: the last stop or cue."""
+
+    __slots__ = ("earlier_floor", "floor", "joints", "parse", "position", "sentence", "sentences")
+
+    def __init__(
+        self, parse: Parse, sentences: Sequence[Sentence], position: int, joints: dict[int, bool]
+    ) -> None:
+        self.parse, self.sentences, self.position, self.joints = parse, sentences, position, joints
+        self.sentence = sentences[position]
+        self.floor = self.earlier_floor = self.sentence.start
+
+    def find(self) -> None:
+        parse, sentence = self.parse, self.sentence
+        items, index = sentence.items, 0
+        for i in parse.having(BEGINS["cues"], sentence.start, items[-1].end):
+            phrase = parse.triggers[i]
+            cue = phrase.meaning
+            if cue.classes & STOP and cue.direction == "both":
+                self.earlier_floor, self.floor = self.floor, phrase.end
+            elif cue.type == "cue":
+                while items[index].end <= i:
+                    index += 1
+                if not (cue.unless and self._has_proviso(phrase, items[index])):
+                    self._read_cue(phrase, index)
+
+    def _read_cue(self, phrase: Phrase[Trigger], index: int) -> None:
+        cue = phrase.meaning
+        direction = cue.direction
+        if direction == "either":
+            direction = self._either_way(phrase)
+        elif direction == "marker":
+            direction = self._marker_way(phrase)
+        if direction == "label":
+            ranges = answered_label(self.parse, self.sentences[0], phrase)
+        else:
+            ranges = self._behind(phrase, index) if direction != "forward" else []
+            if direction != "backward":
+                ranges += self._ahead(phrase, index)
+        for start, end in ranges:
+            if cue.max_scope:
+                start, end = max(start, phrase.start - cue.max_scope), min(end, phrase.end + cue.max_scope)
+            if start < end:
+                self._cover(Reach(start, end, phrase))
+        # "Pneumonia is likely and has not resolved": a hedge behind its subject leaves it for the next cue.
+        is_afterthought = cue.direction == "either" and cue.flag == UNCERTAIN and direction == "backward"
+        if cue.reach != "phrase" and cue.flag in (NEGATED, UNCERTAIN) and not is_afterthought:
+            self.floor = self.earlier_floor = phrase.end
+
+    def _cover(self, reach: Reach) -> None:
+        sentence, cue = self.sentence, reach.cue.meaning
+        if not sentence.start <= reach.start < sentence.end:
+            sentence = self.sentences[bisect_right(self.sentences, reach.start, key=_START) - 1]
+        if isinstance(sentence.reaches, list):
+            sentence.reaches.append(reach)
+        else:
+            sentence.reaches = [reach]
+        if not cue.allowed_types:
+            classes, own = self.parse.classes, _CLASS_OF_FLAG[cue.flag]
+            sentence.classes |= own
+            for i in range(reach.start, reach.end):
+                classes[i] |= own
+
+    def _ahead(self, phrase: Phrase[Trigger], index: int) -> list[Range]:
+        parse, sentence, cue = self.parse, self.sentence, phrase.meaning
+        ranges = Forward(parse, cue, phrase.end).reach(sentence.items, index, self.joints)
+        if cue.flag == HYPOTHETICAL and cue.reach == "sentence" and ranges:
+            ranges = without_givens(parse, *ranges[0])
+        if parse.lower[sentence.end - 1] == ":" and (not ranges or ranges[-1][1] >= sentence.end - 1):
+            ranges += listed_below(parse, self.sentences[self.position + 1 :], cue, self.joints)
+        if phrase.start and parse.lower[phrase.start - 1] == ":" and NEGATED in cue.flags:
+            line = self.sentences[max(self.position - (phrase.start == sentence.start), 0)]
+            ranges += repeated_label(parse, line.start, phrase.start - 1, ranges)
+        return ranges
+
+    def _behind(self, phrase: Phrase[Trigger], index: int) -> list[Range]:
+        parse, sentence = self.parse, self.sentence
+        if phrase.meaning.flag == NEGATED and (
+            is_one_answer_of_two(parse, sentence, phrase) or self._is_seen_after_all(index)
+        ):
+            return []
+        items, floor = sentence.items, self.floor
+        if (
+            index
+            and items[index].start == phrase.start
+            and self._is_of_other_side(items[index - 1], items[index])
+        ):
+            return []
+        if phrase.start == sentence.start and self.position and parse.lower[phrase.start - 1] in ANSWER_MARKS:
+            # The answer stands on the line below its question.
+            above = self.sentences[self.position - 1]
+            items, index, floor = above.items, len(above.items) - 1, above.start
+        elif (
+            floor > self.earlier_floor
+            and parse.lower[floor - 1] == "but"
+            and self._is_empty(floor, phrase.start)
+        ):
+            # "The effusion was large but has resolved" shares its subject over the stop.
+            floor = self.earlier_floor
+        return Backward(parse, phrase, floor).reach(items, index, self.joints)
+
+    def _is_of_other_side(self, before: Item, item: Item) -> bool:
+        """ "An effusion on the right, none on the left" does not deny the first."""
+        lower = self.parse.lower
+        sides = [
+            _SIDES.intersection(lower[max(one.start, one.end - _LONGEST_PROVISO) : one.end])
+            for one in (before, item)
+        ]
+        return all(sides) and sides[0] != sides[1]
+
+    def _has_proviso(self, phrase: Phrase[Trigger], item: Item) -> bool:
+        """Whether one of a cue's `unless` words withdraws it: "removal of the drain is planned"."""
+        parse, unless = self.parse, phrase.meaning.unless
+        limit = min(item.end, phrase.end + _LONGEST_PROVISO)
+        end = next((i for i in range(phrase.end, limit) if parse.plays(i, "aside")), limit)
+        rest = parse.lower[phrase.end : end]
+        return not unless.isdisjoint(rest) or ("<date>" in unless and _DATE.search("".join(rest)) is not None)
+
+    def _is_seen_after_all(self, index: int) -> bool:
+        """ "The nodule is not seen on radiographs but is seen on CT", "it resolved and is now back"."""
+        parse = self.parse
+        for item in self.sentence.items[index + 1 : index + 2]:
+            start = item.start + (parse.lower[item.start : item.start + 1] in (["it"], ["they"]))
+            for i in range(start, min(item.end, start + 4)):
+                own = parse.classes[i]
+                if own & (CUE | SUBJECT) and parse.lower[i] != "now":
+                    break
+                if own & SIGHTING or parse.plays(i, "recurrence"):
+                    # "Was seen before" is of the past.
+                    return i > item.start and not any(
+                        parse.plays(j, "past") for j in range(item.start, min(item.end, i + 6))
+                    )
+                if not (own & (VERB | FILLER) or parse.lower[i].endswith("ly")):
+                    break
+        return False
+
+    def _either_way(self, phrase: Phrase[Trigger]) -> str:
+        """A word such as "no" or "likely" looks back when nothing follows it: "Effusion: no"."""
+        parse, lower, start, end = self.parse, self.parse.lower, phrase.start, phrase.end
+        first, last = self.sentence.start, self.sentence.end
+        if (
+            end >= last
+            or parse.classes[end] & (LIST_MARK | STOP)
+            or lower[end] in ".;)!|"
+            or parse.plays(end, "trailer")
+        ):
+            return "backward"
+        if start == first:
+            return "forward"
+        if lower[start] == "?":
+            return "backward" if not parse.words.gap(start) and parse.words.gap(end) else "forward"
+        is_result = lower[start].startswith("neg") and parse.plays(start - 1, "copula")
+        is_form = lower[start - 1] == ":" and end + 2 < last and lower[end + 1] == ":"
+        return "backward" if is_result or is_form else "forward"
+
+    def _marker_way(self, phrase: Phrase[Trigger]) -> str:
+        """Boxes and signs follow their words in "fever (-) cough (+)", and lead them in "(-) fever"."""
+        lower, last = self.parse.lower, self.sentence.end
+        stops = (
+            i for i in range(phrase.end, min(last, phrase.end + _LONGEST_FORM_LINE)) if lower[i] in ",;."
+        )
+        stop = next(stops, last)
+        return "backward" if stop == phrase.end or lower[stop - 1] in (")", "]", "ve") else "forward"
+
+    def _is_empty(self, start: int, end: int) -> bool:
+        return end - start < 5 and all(own & (VERB | FILLER) for own in self.parse.classes[start:end])
