@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.tables.reading.sources import Sources, lines_of, open_text, reading
+from spacy_clinnlp.tables.reading.archives import Sources
+from spacy_clinnlp.tables.reading.sources import lines_of, open_text, reading
 from spacy_clinnlp.tables.records import UNDECODED
 
 _LONGEST_LINE = 1_000_000

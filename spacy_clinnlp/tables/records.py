@@ -37,6 +37,7 @@ class InputFormat(StrEnum):
     TEXT = "text"
     XML = "xml"
     HL7 = "hl7"
+    DOCUMENT = "document"
 
 
 class OutputFormat(StrEnum):
@@ -44,7 +45,7 @@ class OutputFormat(StrEnum):
     OMOP = "omop"
 
 
-def _say_nothing(message: str) -> None:
+def say_nothing(message: str) -> None:
     pass
 
 
@@ -69,7 +70,7 @@ class ReadOptions:
     order_by: str | None = None
     ungrouped: bool = False
     live: bool = False
-    notify: Notify = _say_nothing
+    notify: Notify = say_nothing
 
     @property
     def other_columns(self) -> list[str]:
@@ -148,13 +149,18 @@ class Table:
     status_column: str | None = None
     # Why a text cell cannot be trusted, for a format that damages some.
     cell_error: Callable[[str], str] | None = None
+    # Whether its reader has turned any documents into text already.
+    is_plain_text: bool = False
+    first_record: int = 1
+    # Whether another record can be read without waiting for its sender.
+    is_ready: Callable[[], bool] = lambda: True
 
 
 class Report(NamedTuple):
     """One report: its text, where it came from, and its record's cells.
 
     `record` counts the records of `source` from 1. With an `error`, `text` is empty. `status` is that of
-    an HL7 or FHIR report. `identifiers` and `patient` are what redaction is told about it.
+    an HL7, FHIR or DICOM report. `identifiers` and `patient` are what redaction is told about it.
     """
 
     text: str

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from spacy_clinnlp.errors import InputError
@@ -18,16 +20,21 @@ LONG = "There is a large mass."
         ("text\n\x1b[1mNo\x1b[0m \x1b[1;31mmass\x1b[m is seen.", "No mass is seen."),
         ('text\n"Large effusion_x000D_\nNo mass_x000D_Clear."', "Large effusion\nNo mass\nClear."),
         ("findings,impression\n(null),Mass.", "IMPRESSION: Mass."),
-        ("id,text\n1,{\\rtf1\\ansi No mass.\\par}", None),
+        ("id,text\n1,{\\rtf1\\ansi No mass.\\par}", "No mass."),
         (f"name,dictated\nZelda Quill,{LONG}", LONG),
         (f"description,result,finding,report\nChest PA,abnormal,mass,{LONG}", LONG),
         (
             f"exam,exam_date,impression_author,signed_by,findings\nA123,May 3,Quill,Quill,{LONG}",
             f"FINDINGS: {LONG}",
         ),
-        (f"notes,findings\nCalled his wife Zelda today,{LONG}", f"FINDINGS: {LONG}"),
+        (f"report,findings\n{LONG},The lungs are clear.", f"{LONG}\n\nFINDINGS: The lungs are clear."),
+        (
+            "report,impression\nThere is no pneumothorax.,pneumothorax.",
+            "There is no pneumothorax.\n\nIMPRESSION: pneumothorax.",
+        ),
+        (f"protocol_name,image,report\nCT of the chest with contrast,Chest PA and Lateral,{LONG}", LONG),
         (f"report,findings\n{LONG} Edema.,{LONG}", f"{LONG} Edema."),
-        (f"report,findings,impression\n{LONG} Mass.,{LONG},Mass.", f"FINDINGS: {LONG}\n\nIMPRESSION: Mass."),
+        (f"report,findings,impression\n{LONG} Mass. Edema.,{LONG},Mass.", f"{LONG} Mass. Edema."),
     ],
 )
 def test_text_columns_are_found(texts, content, expected):
@@ -40,7 +47,8 @@ def test_text_columns_are_found(texts, content, expected):
         f"first,second\n{LONG},{LONG}",
         "mrn\n123456",
         "patient\nZelda Quill",
-        f"findings,report\nThe lungs are clear.,{LONG}",
+        f"notes,findings\nCalled his wife Zelda today,{LONG}",
+        "findings,final_read\nThe lungs are clear.,Pneumothorax.",
         f"findings,Radiologist Opinion\nThe lungs are clear.,{LONG}",
         f"text,text2\nThe lungs are clear.,{LONG}",
     ],
@@ -71,3 +79,38 @@ def test_unknown_and_repeated_columns(texts):
         texts("a.csv", "id,text\n1,Clear.", text_columns=["body"])
     with pytest.raises(InputError, match="more than one column"):
         texts("a.csv", "text,text\nClear.,Mass.", text_columns=["text"])
+
+
+def test_prose_that_the_user_leaves_out_is_named(read):
+    said = []
+    read("a.csv", f"findings,final_read\nClear.,{LONG}", text_columns=["findings"], notify=said.append)
+    assert said == ["Not read, as --text-column leaves them out: final_read"]
+
+
+@pytest.mark.parametrize("options", [{}, {"text_columns": ["report"]}, {"required": ["mrn"]}])
+@pytest.mark.parametrize(
+    "first", ["Quill,Zelda,Chest", "Zelda Quill,Report,Portable", "quill,zelda,Clear lungs"]
+)
+def test_no_message_shows_a_patient_as_a_column(read, first, options):
+    said = []
+    try:
+        read("a.csv", f"{first}\nRay,Bo,{LONG}\n", notify=said.append, **options)
+    except InputError as error:
+        said.append(str(error))
+    assert said and not any(word in " ".join(said).lower() for word in ("quill", "zelda", "lungs"))
+
+
+def test_columns_that_plainly_identify_are_told_to_redaction(read):
+    cells = {
+        "id": "123456", "Patient Name": "Table^Rosa", "MRN #": "4127", "DOB": "1960-01-02", "patient_id": "7",
+        "Home Phone": "555-0142", "address": "4 Larch Row, Tellby, CT 06001", "AccessionNumber": "CT99001",
+        "Referring Physician": "Dr. Will Young, MD", "radiologist": "Unknown", "exam_name": "Chest",
+        "report": LONG,
+    }  # fmt: skip
+    said = []
+    (report,) = read("a.jsonl", json.dumps(cells), notify=said.append)
+    assert report.identifiers == [
+        "Table Rosa", "4127", "1960-01-02", "555-0142", "4 Larch Row", "Tellby", "06001", "CT99001",
+        "Will Young",
+    ]  # fmt: skip
+    assert "Patient Name, MRN #, DOB" in said[-1] and "exam_name" not in said[-1]

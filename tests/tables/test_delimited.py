@@ -89,7 +89,6 @@ def test_long_cells(read):
         '2,"A "coin" lesion, large."\n',
         "2,No effusion, but a large mass.\n",
         "2,No evidence of effusion.\nLarge mass.\n",
-        "2,Lungs are clear.\nLarge heart, with edema.\n",
         "2\n",
     ],
 )
@@ -118,10 +117,27 @@ def test_an_unquoted_line_break_makes_no_two_reports(texts, content):
     assert texts("a.csv", content) == [None, "Mass."]
 
 
-def test_a_stray_quote_does_not_close_an_open_one(texts):
-    assert texts("a.csv", 'id,text\n1,"Clear.\n2,Mass.\n3,Tube at 5"\n') == [None, "Mass.", 'Tube at 5"']
-    assert texts("a.csv", 'id,text\n1,"Clear.\n2,5 mm mass"\n3,Edema.\n') == [None, '5 mm mass"', "Edema."]
-    assert texts("a.csv", 'name,text\nAnn,"Clear.\nBob,Mass.\nCy,At 5"\n') == [None, "Mass.", 'At 5"']
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["A100", "Prior studies:\nA050,2019 CT\nA061,2020 CT"], ["A101", "Mass."]],
+        [["1", "Clear.\n2,Mass.\n3,Tube at 5"], ["4", "Edema."]],
+        [["1", "Lungs are clear."], ["Large heart", " with edema."]],
+        [["1", "  No effusion.\r\nMass.\r\n"], ["2", ' "Coin" lesion.']],
+    ],
+)
+def test_valid_rows_are_never_split_joined_or_trimmed(read, rows):
+    assert [[each.cells["id"], each.text] for each in read("a.csv", saved([ROWS[0], *rows]))] == rows
+
+
+def test_a_space_that_was_typed_before_a_quoted_cell(texts):
+    assert texts("a.csv", 'id, text\n1, "No mass, no edema."\n') == ["No mass, no edema."]
+
+
+def test_a_code_page_that_was_assumed_is_named(read):
+    said = []
+    read("a.csv", "text\nSeen by Dr. Dvořák.".encode("cp1250"), notify=said.append)
+    assert "read as Windows-1252" in said[0] and "--encoding" in said[0]
 
 
 @pytest.mark.parametrize(

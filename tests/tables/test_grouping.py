@@ -61,3 +61,15 @@ def test_each_section_is_joined_under_one_heading(texts):
 )
 def test_a_report_with_a_doubtful_line_fails(texts, line, expected):
     assert texts("a.csv", f"{LINES}{line}\n", group_by=["accession"], order_by="line") == expected
+
+
+@pytest.mark.parametrize("has_numbers", [True, False])
+def test_lines_are_noticed_far_into_a_file(texts, has_numbers):
+    rows = [(number, 1, "The lungs are clear.") for number in range(599)]
+    rows += [(599, 1, "No evidence of"), (599, 2, "pneumothorax.")]
+    lines = [
+        f"{key},{line},{text}" if has_numbers else f"{key},{text}"
+        for key, line, text in [("accession", "line", "text"), *rows]
+    ]
+    with pytest.raises(InputError, match="--group-by 'accession'"):
+        texts("a.csv", "\n".join(lines))

@@ -112,14 +112,14 @@ def test_bad_xml_costs_its_own_row(read, content, cause):
         ("a.csv", b"", "empty"),
         ("a.csv.gz", gzip.compress(TABLE)[:-9], "damaged"),
         ("a.zip", zipped({"a.csv": TABLE})[:-9], "damaged"),
-        ("a.zip", zipped({"scan.pdf": "x"}), "no file with reports"),
+        ("a.zip", zipped({"scan.png": "x"}), "no file with reports"),
         ("a.gz", gzip.compress(gzip.compress(gzip.compress(gzip.compress(gzip.compress(TABLE))))), "nested"),
         ("a.gz", gzip.compress(b" " * 2**21), "unpacks to over"),
         ("a.zip", zipped({"a.txt": b" " * 2**21}), "unpacks to over"),
         ("a.xlsx", zipped({"[Content_Types].xml": b" " * 2**21}), "unpacks to over"),
         ("a.xlsx", TABLE, "not a workbook"),
         ("a.parquet", TABLE, "not a Parquet file"),
-        ("a.pdf", b"%PDF-1.7", "not plain text"),
+        ("a.xls", b"<html><table><tr><td>Clear.", "no workbook"),
     ],
     ids=range(11),
 )
@@ -127,3 +127,16 @@ def test_an_unreadable_file_is_named_with_its_cause(read, monkeypatch, name, con
     monkeypatch.setattr(sources, "MIN_UNPACKED_ALLOWANCE", 2**20)
     with pytest.raises(InputError, match=f"{name}.*{cause}"):
         read(name, content)
+
+
+def test_the_manifest_of_a_run_is_no_input(write):
+    files = [
+        write("in/a.json", '{"text": "Mass."}'),
+        write("in/labels.csv.manifest.json", '{"version": "1"}'),
+    ]
+    for paths, options in [
+        (["in"], None),
+        (files, None),
+        (["in"], ReadOptions(input_format=InputFormat.JSON)),
+    ]:
+        assert [report.text for report in read_reports(paths, options)] == ["Mass."]

@@ -2,6 +2,7 @@ import io
 import json
 import zipfile
 from datetime import datetime
+from decimal import Decimal
 
 import openpyxl
 import pandas as pd
@@ -10,6 +11,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from spacy_clinnlp.errors import InputError
+from spacy_clinnlp.tables.reading import sources
+from tests.tables.makers import RELATIONS, repacked
 
 RECORDS = [{"id": "007", "text": "No evidence of\nedema, Müller."}, {"id": "008", "text": "Mass."}]
 ROWS = [list(RECORDS[0]), *(list(record.values()) for record in RECORDS)]
@@ -41,14 +44,25 @@ def open_document(rows):
     return stream.getvalue()
 
 
-def parquet(records):
+def strict(name, content):
+    """A part of a workbook as Excel's "Strict Open XML" has it."""
+    content = content.replace(RELATIONS.encode(), b"http://purl.oclc.org/ooxml/officeDocument/relationships")
+    return content.replace(
+        b"schemas.openxmlformats.org/spreadsheetml/2006", b"purl.oclc.org/ooxml/spreadsheetml"
+    )
+
+
+def parquet(records, **options):
     stream = io.BytesIO()
-    pq.write_table(pa.Table.from_pylist(records), stream)
+    pq.write_table(
+        pa.Table.from_pylist(records) if isinstance(records, list) else pa.table(records), stream, **options
+    )
     return stream.getvalue()
 
 
 FILES = {
     "a.xlsx": workbook(data=[["Export of March"], [], *ROWS, []]),
+    "strict.xlsx": repacked(workbook(data=ROWS), strict),
     "cover.xlsx": workbook(cover=[["Made by", "IT"]], data=ROWS),
     "really tabs.xls": 'id\ttext\n007\t"No evidence of\nedema, Müller."\n008\tMass.\n',
     "a.parquet": parquet(RECORDS),
@@ -77,7 +91,7 @@ def test_excel_cells_read_as_they_are_shown(read):
 
     rows = [["id", "age", "day", "text"], [123, 61.0, datetime(2024, 3, 1), "No_x000D_\nmass."]]
     (report,) = read("a.xlsx", workbook(pad, data=rows))
-    assert list(report.cells.values()) == ["00123", "61", "2024-03-01", "No\nmass."]
+    assert list(report.cells.values()) == ["00123", "61", "2024-03-01", "No\r\nmass."]
 
 
 def test_text_that_excel_has_spoilt_fails(texts):
@@ -131,3 +145,19 @@ def test_an_empty_row_of_a_sheet_of_text_alone_keeps_its_place(texts):
         "Clear.",
         "Mass.",
     ]
+
+
+def test_parquet_nanoseconds_and_decimals(read):
+    times = pa.array([1_709_251_200_000_000_001], pa.timestamp("ns"))
+    columns = {"id": [Decimal("4127.000")], "at": times, "visit": pa.StructArray.from_arrays([times], ["at"])}
+    (report,) = read("a.parquet", parquet({**columns, "text": ["Mass."]}))
+    assert (report.cells["id"], report.cells["at"], report.text) == ("4127", "2024-03-01", "Mass.")
+
+
+@pytest.mark.parametrize("is_list", [False, True])
+def test_parquet_that_repeats_one_long_text_is_refused(read, monkeypatch, is_list):
+    monkeypatch.setattr(sources, "MIN_UNPACKED_ALLOWANCE", 2**20)
+    texts = pa.DictionaryArray.from_arrays([0] * 100, ["Clear. " * 10_000])
+    column = pa.ListArray.from_arrays([0, 100], texts) if is_list else texts
+    with pytest.raises(InputError, match="unpacks to over"):
+        read("a.parquet", parquet({"text": column}, compression="zstd", store_schema=False))

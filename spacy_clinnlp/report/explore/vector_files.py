@@ -9,7 +9,7 @@ from spacy import util
 
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.ml.ranking.word_space import WordSpace
-from spacy_clinnlp.tables.reading import sources
+from spacy_clinnlp.tables.reading import archives, sources
 
 
 def load_word_space(name: str) -> WordSpace:
@@ -24,7 +24,7 @@ def _from_file(path: str) -> tuple[list[str], np.ndarray]:
     """Not by spaCy's reader, which fails on a blank last line and reads a byte-order mark into a word."""
     tables: list[tuple[list[str], np.ndarray]] = []
     with sources.reading(path):
-        for source in sources.Sources([path], take_all=True):
+        for source in archives.Sources([path], take_all=True):
             if tables:
                 raise InputError(f"{path}: holds several files. Unpack the one to use.")
             with sources.open_text(source, None) as lines:

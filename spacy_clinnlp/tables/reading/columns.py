@@ -1,26 +1,17 @@
-"""What a table's columns are: which are named like sections, and which hold the text."""
+"""What a table's columns are: which are named like sections, and which of their cells are prose."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.tables.records import Cells, Header, ReadOptions, column_key
+from spacy_clinnlp.tables.reading.identifiers import teller
+from spacy_clinnlp.tables.records import Header, ReadOptions, column_key
 from spacy_clinnlp.text.headings.names import heading_category
 
 MAX_COLUMNS = 20_000
 
-_BODY_SECTIONS = ("findings", "impression")
-_SECTION_ORDER = (
-    "exam",
-    "indication",
-    "comparison",
-    "technique",
-    *_BODY_SECTIONS,
-    "recommendation",
-    "addendum",
-)
-_CONTEXT_SECTIONS = frozenset(_SECTION_ORDER).difference(_BODY_SECTIONS)
+BODY_SECTIONS = ("findings", "impression")
 # "Result", "description" and "summary" open those sections too, but often name a column of something else.
 _BODY_NAME = re.compile(r"f[indg]{4,7}s?|impres|conclusion", re.IGNORECASE)
 VERDICT = re.compile(r"\s*(?:no|normal|abnormal|stable|unchanged|negative|positive|acute)\b", re.IGNORECASE)
@@ -28,10 +19,17 @@ _TEXT_NAME = re.compile(
     r"(?:full|free|raw|clinical|radiology|rad)?"
     r"(?:(?:report|note|narrative|document)s?(?:text|txt|body|content)?|(?:result)?texts?|body|content|transcription)"
 )
-# "text2" or "radiologist_opinion" may hold the rest of a report.
-_PART_NAME = re.compile(
-    r"text|report|narrat|find|impres|conclu|opinion|assess|interpret|summary|result|addend"
+# These describe the exam, the patient or the labels, however many words they take.
+_DETAIL_NAME = re.compile(
+    r"procedure|protocol|modality|(?:study|exam|series|order|test)desc|title|type|^images?$|mesh|^problems$|identifiers"
+    r"|site|location|facility|hospital|department|clinic$|race|ethnic|^(?:study|exam|scanner|manufacturer)$"
 )
+# A PDF, a Word or DICOM file, or RTF, as it is or in base64.
+_FILE = re.compile(
+    r"%PDF-|PK\x03\x04|.{128}DICM|\s*\{\\rtf|JVBER|UEsDB|e1xydG|PGh0bW|PCFET0|PD94bW|A{170}|data:\w+/",
+    re.DOTALL,
+)
+_PLAIN_NAME = re.compile(r"[a-z]+\d*|[a-z]\w*[_.][\w.]+|[A-Z]+(?:_[A-Z\d]+)+|")
 _NAME_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W_]+")
 _FILLER_WORDS = frozenset(["TEXT", "TXT", "SECTION", "REPORT"])
 # A column such as "impression_author" or "exam_date" is about a section, and does not hold it.
@@ -67,26 +65,30 @@ MAX_NAME_LENGTH = 80
 def section_of(name: str) -> tuple[str, str] | None:
     """The heading and category of the section that a column is named after, if any."""
     heading = " ".join(word for word in map(str.upper, _NAME_WORD.findall(name)) if word not in _FILLER_WORDS)
-    if not heading or _names_text(name) or not _ABOUT_WORDS.isdisjoint(heading.split()):
+    if not heading or names_text(name) or not _ABOUT_WORDS.isdisjoint(heading.split()):
         return None
     category = heading_category(heading)
     return None if category is None else (heading, category)
 
 
-def _category(name: str) -> str | None:
+def category(name: str) -> str | None:
     section = section_of(name)
     return section and section[1]
 
 
-def _names_text(name: str) -> bool:
+def names_text(name: str) -> bool:
     return bool(_TEXT_NAME.fullmatch(column_key(name)))
 
 
-def _names_body(cell: str) -> bool:
+def names_body(cell: str) -> bool:
     """Stricter than a heading, for a cell that may be a report: "Normal findings" names nothing."""
     if VERDICT.match(cell) or is_prose(cell) or not set(cell).isdisjoint('",;|\t\n'):
         return False
-    return bool(_BODY_NAME.search(cell)) and not cell.endswith(".") and _category(cell) in _BODY_SECTIONS
+    return bool(_BODY_NAME.search(cell)) and not cell.endswith(".") and category(cell) in BODY_SECTIONS
+
+
+def names_report(name: str) -> bool:
+    return len(name) <= MAX_NAME_LENGTH and (names_text(name) or names_body(name))
 
 
 def is_all_text(header: Header) -> bool:
@@ -100,6 +102,10 @@ def is_missing(cell: str) -> bool:
 
 def is_prose(cell: str) -> bool:
     return len(cell.split(maxsplit=3)) > 3 and bool(_WORD.search(cell))
+
+
+def holds_file(cell: str) -> bool:
+    return bool(_FILE.match(cell))
 
 
 def is_sentence(cell: str) -> bool:
@@ -135,18 +141,52 @@ def known_names(row: Sequence[str], options: ReadOptions) -> int:
     """How many cells of a row name a column that the user asked for, or one that usually holds text."""
     asked = set(map(column_key, options.named_columns))
     return sum(
-        column_key(cell) in asked or _names_text(cell) or _names_body(cell)
+        column_key(cell) in asked or names_text(cell) or names_body(cell)
         for cell in row
         if 0 < len(cell) <= MAX_NAME_LENGTH
     )
 
 
-def listed(names: Sequence[str]) -> str:
-    """Column names for a message. Names that read like a report are not shown."""
-    if not could_be_header(names):
-        names = [name for name in names if could_be_header([name]) or name.isdigit()]
-    shown = [" ".join(name.split()) for name in names if name.strip()]
+def listed(names: Sequence[str], chosen: Iterable[str] | None = None) -> str:
+    """A header's names for a message, or some of them. A row of data may have been taken for the header.
+
+    So unless it is plainly a header, a name that we do not know is given by its place.
+
+    >>> listed(["Acc No", "Site", "Report"]), listed(["Quill", "Zelda", "Report"])
+    ('Acc No, Site, Report', 'column 1, column 2, Report')
+    """
+    known = {name for name in names if _is_known_name(name)}
+    is_plain = all(map(_PLAIN_NAME.fullmatch, names)) or (names[0] == "1" and all(map(str.isdigit, names)))
+    is_header = is_plain or (2 * len(known) > len(names) and could_be_header(names) and not has_value(names))
+    places = {name: place for place, name in enumerate(names, start=1)}
+    shown = [
+        " ".join(name.split()) if is_header or name in known else f"column {places.get(name, name)}"
+        for name in (names if chosen is None else chosen)
+        if name.strip()
+    ]
     return ", ".join(shown[:60]) + (" ..." if len(shown) > 60 else "")
+
+
+def _is_known_name(name: str) -> bool:
+    if len(name) > MAX_NAME_LENGTH:
+        return False
+    words = list(map(str.upper, _NAME_WORD.findall(name)))
+    if "_" in name and _PLAIN_NAME.fullmatch(name) and not any(map(str.isdigit, name)):
+        return True
+    is_about = bool(words) and words[-1] in _ABOUT_WORDS and len(words) < 3
+    return bool(
+        teller(name)
+        or names_text(name)
+        or is_about
+        or (len(words) < 3 and section_of(name))
+        or _DETAIL_NAME.fullmatch(column_key(name))
+    )
+
+
+def is_detail(name: str) -> bool:
+    """Whether a column is about the report, the exam or the patient, and so holds none of the report."""
+    is_about = not _ABOUT_WORDS.isdisjoint(map(str.upper, _NAME_WORD.findall(name)))
+    return is_about or bool(teller(name) or _DETAIL_NAME.search(column_key(name)))
 
 
 def position_of(name: str, header: Header, source: str) -> int:
@@ -156,78 +196,3 @@ def position_of(name: str, header: Header, source: str) -> int:
     if len(positions) > 1:
         raise InputError(f"{source}: more than one column is named '{name}'. Rename one of them.")
     return positions[0]
-
-
-def choose_text_columns(header: Header, sample: Sequence[Sequence[str]], source: str) -> list[str]:
-    """The columns named like a report's sections, and the one obvious column that holds a whole report."""
-    cells = {
-        name: [row[position] for row in sample if position < len(row) and not is_missing(row[position])]
-        for position, name in enumerate(header.names)
-    }
-    # A column of numbers or codes is an identifier or a label, whatever its name.
-    names = [name for name in header.names if not cells[name] or any(map(_reads_as_words, cells[name]))]
-    prose = [name for name in names if 2 * sum(map(is_prose, cells[name])) > len(cells[name])]
-    body = [name for name in names if _names_body(name)]
-    parts = [name for name in names if name not in body and _may_be_part(name, cells[name])]
-    # Beside sections, "notes" are someone's remarks.
-    named = [name for name in names if _names_text(name) and not (body and column_key(name) == "notes")]
-    named = [name for name in named if name in prose] or named
-    context = [name for name in names if _category(name) in _CONTEXT_SECTIONS]
-    if not set(named).isdisjoint(prose):
-        # Beside a whole report, a "finding" column of single words holds labels.
-        body = [name for name in body if name in prose or _category(name) == "impression"]
-        # Findings that were cut out of a whole report would lose its impression.
-        if all(_category(name) == "findings" for name in body):
-            body = [
-                name for name in body if any(_is_other_report(each, [name], header, sample) for each in named)
-            ]
-    if any(_category(name) == "findings" for name in body):
-        whole = []
-        is_clear = not any(_is_other_report(name, body, header, sample) for name in named if name in prose)
-    else:
-        vague = [name for name in names if _category(name) in _BODY_SECTIONS and name not in body]
-        others = [name for name in prose if name not in context]
-        whole = named or (vague if body else others or vague or [name for name in context if name in prose])
-        is_only_words = len(names) == 1 and any(map(is_statement, cells[names[0]]))
-        whole = names if is_only_words or header.names == ("1",) else whole
-        is_clear = len(whole) == 1 or bool(body and set(whole) <= set(vague))
-    chosen = [*whole, *body, *context]
-    if not is_clear or any(
-        _says_more(name, chosen, header, sample) for name in parts if name not in (*named, *chosen)
-    ):
-        raise InputError(
-            f"{source}: say which columns hold the text, with --text-column. "
-            f"The columns are: {listed(header.names)}"
-        )
-    places = {category: place for place, category in enumerate(_SECTION_ORDER)}
-    return sorted(dict.fromkeys(chosen), key=lambda name: places.get(_category(name) or "", -1))
-
-
-def _may_be_part(name: str, cells: Sequence[str]) -> bool:
-    is_about = not _ABOUT_WORDS.isdisjoint(map(str.upper, _NAME_WORD.findall(name)))
-    return bool(_PART_NAME.search(column_key(name))) and any(map(is_statement, cells)) and not is_about
-
-
-def _says_more(name: str, chosen: Sequence[str], header: Header, sample: Sequence[Sequence[str]]) -> bool:
-    """Whether a column has text that the chosen ones lack."""
-    rows = (Cells(header, row) for row in sample)
-    return any(
-        not is_missing(row[name]) and all(row[name].strip() not in row[each] for each in chosen)
-        for row in rows
-    )
-
-
-def _is_other_report(name: str, body: Sequence[str], header: Header, sample: Sequence[Sequence[str]]) -> bool:
-    """Whether a column named like a whole report has text where the sections have none, or other text."""
-    for row in sample:
-        cells = Cells(header, row)
-        whole = "".join(cells[name].split())
-        if whole and not any(
-            part and part in whole for part in ("".join(cells[each].split()) for each in body)
-        ):
-            return True
-    return False
-
-
-def _reads_as_words(cell: str) -> bool:
-    return any(word.strip(".,:;()").isalpha() for word in cell.split(maxsplit=20))

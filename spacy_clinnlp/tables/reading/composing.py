@@ -3,7 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from spacy_clinnlp.tables.reading.columns import is_missing, position_of, section_of
+from spacy_clinnlp.tables.reading.columns import holds_file, is_missing, position_of, section_of
+from spacy_clinnlp.tables.reading.documents.content import Document
+from spacy_clinnlp.tables.reading.documents.kinds import read_text
 from spacy_clinnlp.tables.records import Header
 
 # A database's dump keeps each record on one line by writing its line breaks as \n.
@@ -17,25 +19,33 @@ class Composer:
     """Joins a record's text columns. A column named like a section goes under that heading.
 
     >>> compose = Composer(Header(["id", "findings", "impression"]), ["findings", "impression"], "a.csv")
-    >>> compose(["7", "Clear.", ""])
+    >>> compose(["7", "Clear.", ""]).text
     'FINDINGS: Clear.'
     """
 
-    def __init__(self, header: Header, names: Sequence[str], source: str) -> None:
+    def __init__(
+        self, header: Header, names: Sequence[str], source: str, *, is_plain_text: bool = False
+    ) -> None:
+        self._is_plain_text = is_plain_text
         positions = dict.fromkeys(position_of(name, header, source) for name in names)
         parts = [(position, section_of(header.names[position])) for position in positions]
         # Text with no heading goes first: after a section it would be read as part of that section.
         self._parts = sorted(parts, key=lambda part: part[1] is not None)
         self.positions = list(positions)
 
-    def __call__(self, values: Sequence[str]) -> str:
-        pieces = []
+    def __call__(self, values: Sequence[str]) -> Document:
+        """Raises `Unreadable` if a cell holds a document that cannot be read."""
+        pieces: list[str] = []
+        known: list[str] = []
+        patient = ""
         for position, section in self._parts:
-            cell = values[position].rstrip("\0") if position < len(values) else ""
-            if "\\n" in cell and "\n" not in cell and not _WINDOWS_PATH.search(cell):
-                cell = _ESCAPED_BREAK.sub("\n", cell).replace("\\t", "\t")
-            if "\x1b" in cell or "_x000" in cell:
-                cell = DEBRIS.sub("", cell).replace("_x000D_", "\n")
+            cell = values[position] if position < len(values) else ""
+            if not holds_file(cell):
+                cell = _without_debris(cell)
+            if not self._is_plain_text:
+                document = read_text(cell)
+                cell, patient = document.text, patient or document.patient_id
+                known += document.identifiers
             content = cell.strip()
             if is_missing(content):
                 continue
@@ -45,7 +55,15 @@ class Composer:
                 pieces.append(
                     content if opening_section(content) == section[1] else f"{section[0]}: {content}"
                 )
-        return "\n\n".join(pieces)
+        return Document("\n\n".join(pieces), known, patient)
+
+
+def _without_debris(cell: str) -> str:
+    if "\\n" in cell and "\n" not in cell and not _WINDOWS_PATH.search(cell) and "\\rtf" not in cell:
+        cell = _ESCAPED_BREAK.sub("\n", cell).replace("\\t", "\t")
+    if "\x1b" in cell or "_x000" in cell:
+        cell = DEBRIS.sub("", cell).replace("_x000D_", "\n")
+    return cell.rstrip("\0")
 
 
 def opening_section(text: str) -> str | None:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from itertools import groupby, pairwise
@@ -19,12 +20,13 @@ _REPORT_KEY_NAME = re.compile(
     r"|(?:report|note|order|study|exam|doc|result)\w*(?:id|no|num|number|key)"
 )
 _KEY_NAME = re.compile(rf"{_REPORT_KEY_NAME.pattern}|\w*(?:id|key|mrn|number|num|no|patient|study|case)")
-_CUT_SHORT = re.compile(r"(?:\b(?:of|no|or|and|the|a|is|are|with|without|in|for|to)|[,:])\s*$", re.IGNORECASE)
+_DANGLING = re.compile(r"\b(?:of|no|or|and|the|a|is|are|with|without|in|for|to)\s*$", re.IGNORECASE)
+_CUT_SHORT = re.compile(rf"{_DANGLING.pattern}|[,:]\s*$", re.IGNORECASE)
 _POSITION = re.compile(r"\D*?(-?\d+(?:\.\d+)?)")
 _MAX_LINE_LENGTH = 150
 
 
-def check_whole_reports(table: Table, sample: Sequence[Record], text_positions: Sequence[int]) -> None:
+def check_whole_reports(table: Table, sample: Iterable[Record], text_positions: Sequence[int]) -> None:
     """Refuse a table whose rows are plainly lines, such as "No evidence of" and "pneumothorax"."""
     names = table.header.names
     rows = [values for values, error in sample if len(values) >= len(names) and not error]
@@ -44,10 +46,32 @@ def check_whole_reports(table: Table, sample: Sequence[Record], text_positions: 
             key, cells[key], texts
         ):
             order = f" --order-by '{line}'" if line else ""
+            key = columns.listed(names, [key])
             raise InputError(
                 f"{table.source}: the rows look like lines of reports. "
                 f"Join them with --group-by '{key}'{order}, or give --no-grouping if each is a whole report."
             )
+
+
+def checked(
+    table: Table, records: Iterable[Record], text_positions: Sequence[int], size: int
+) -> Iterator[Record]:
+    """The records, checked `size` at a time: a file may begin with a thousand reports of one line each."""
+    window: deque[Record] = deque(maxlen=size + 1)
+    count = 0
+    for count, record in enumerate(records, start=1):
+        # Only the two ends of a long text matter here.
+        window.append(
+            Record(
+                [cell if len(cell) < 500 else cell[:250] + cell[-250:] for cell in record.values],
+                record.error,
+            )
+        )
+        if count % size == 0:
+            check_whole_reports(table, window, text_positions)
+        yield record
+    if count % size:
+        check_whole_reports(table, window, text_positions)
 
 
 def _named(pattern: re.Pattern[str], name: str) -> bool:
@@ -80,6 +104,9 @@ def _holds_fragments(key: str, keys: Sequence[str], texts: Sequence[str]) -> boo
         or (first[-1].isalnum() and second[0].islower() and not first.islower())
         for first, second in pairs
     )
+    # "No evidence of" and then "pneumothorax" is proof, however few reports have more than one line.
+    if any(_DANGLING.search(first[-20:]) and second[0].islower() for first, second in pairs):
+        return True
     if broken and 10 * broken >= len(pairs) and 10 * len(pairs) >= len(texts):
         return True
     short = sum(len(first) <= _MAX_LINE_LENGTH for first, _ in pairs)

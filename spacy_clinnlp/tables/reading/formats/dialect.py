@@ -82,7 +82,7 @@ def sample_rows(lines: Sequence[str], delimiter: str) -> tuple[list[list[str]], 
     # R's write.table gives its column of row names no name, and quotes both.
     has_row_names = len(rows) > 1 and usual_width(rows[1:]) == len(rows[0]) + 1
     if has_row_names and all(line[0] == '"' for line in lines[:2]) and any(row[-1] for row in rows[1:]):
-        is_full = delimiter.join(f'"{name}"' for name in rows[0]) == lines[0].rstrip("\n")
+        is_full = delimiter.join(f'"{name}"' for name in rows[0]) == lines[0].rstrip("\r\n")
         if is_full and len(rows[0]) > 1 and key_of(rows[1]):
             rows[0].insert(0, "")
     return rows, ends

@@ -27,6 +27,7 @@ from spacy_clinnlp.tables.records import (
 Sheets = dict[str, Callable[[], Iterable[Sequence[str]]]]
 
 _ERRORS = frozenset(["#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!"])
+_STRICT = b"http://purl.oclc.org/ooxml/"
 _PADDED_NUMBER = re.compile("0+")
 
 
@@ -77,7 +78,11 @@ def _reading_workbook(source: Source) -> Iterator[None]:
 
 
 def _is_xlsx(source: Source) -> bool:
-    return source.head(2) == b"PK" and "xl/workbook.xml" in zipfile.ZipFile(source.stream).namelist()
+    """False for Excel's "Strict Open XML" too, in which openpyxl finds no sheets."""
+    if source.head(2) != b"PK":
+        return False
+    archive = zipfile.ZipFile(source.stream)
+    return "xl/workbook.xml" in archive.namelist() and _STRICT not in archive.read("xl/workbook.xml")
 
 
 def _xlsx_sheets(source: Source) -> tuple[Sheets, set[str]]:
@@ -91,7 +96,7 @@ def _xlsx_sheets(source: Source) -> tuple[Sheets, set[str]]:
         value = cell.value
         if isinstance(value, str):
             # Carriage returns are stored as _x000D_.
-            return unescape(value).replace("\r\n", "\n").replace("\r", "\n")
+            return unescape(value)
         if type(value) is int and _PADDED_NUMBER.fullmatch(cell.number_format):
             return str(value).zfill(len(cell.number_format))
         return cell_text(value)

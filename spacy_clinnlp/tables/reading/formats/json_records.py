@@ -2,13 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.tables.reading import columns
-from spacy_clinnlp.tables.reading.formats import fhir
+from spacy_clinnlp.tables.reading.fhir import reader as fhir
+from spacy_clinnlp.tables.reading.fhir.references import Library, is_resource
 from spacy_clinnlp.tables.reading.formats.values import cell_text
 from spacy_clinnlp.tables.reading.sources import Source, lines_of, open_text
 from spacy_clinnlp.tables.records import Header, ReadOptions, Record, Table, column_key
@@ -17,10 +18,6 @@ MAX_DOCUMENT_LENGTH = 200_000_000
 
 _SPACE = re.compile(r"[\s\ufeff\x1a\x1e]*")
 _SAMPLE_LINES = 20
-
-
-class _Unreadable(NamedTuple):
-    reason: str
 
 
 class _RepeatedKey(ValueError):
@@ -41,16 +38,14 @@ def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 _DECODER = json.JSONDecoder(parse_int=_Number, parse_float=_Number, object_pairs_hook=_unique, strict=False)
 
 
-def read(source: Source, options: ReadOptions) -> Iterator[Table]:
-    sample = list(islice(_values(source, options), _SAMPLE_LINES))
-    if not sample:
+def read(source: Source, options: ReadOptions, library: Library) -> Iterator[Table]:
+    kinds = list(map(is_resource, islice(values_of(source, options), _SAMPLE_LINES)))
+    if not kinds:
         raise InputError(f"{source.name}: the file is empty.")
-    if any(map(fhir.is_resource, sample)):
-        del sample
-        yield fhir.table(source, _resources(source, options))
+    if any(kinds):
+        yield fhir.table(source.name, values_of(source, options), library)
         return
-    only_one = len(sample) == 1
-    del sample
+    only_one = len(kinds) == 1
     # A field may first appear in the last record, so the file is read twice.
     names: dict[str, str] = {}
     for fields in _rows(source, options, only_one):
@@ -67,9 +62,9 @@ def read(source: Source, options: ReadOptions) -> Iterator[Table]:
     yield Table(source.name, Header(names.values()), records)
 
 
-def _record(fields: "dict[str, str] | _Unreadable", positions: dict[str, int]) -> Record:
-    if isinstance(fields, _Unreadable):
-        return Record((), fields.reason)
+def _record(fields: dict[str, str] | Record, positions: dict[str, int]) -> Record:
+    if isinstance(fields, Record):
+        return fields
     values = [""] * len(positions)
     for name, value in fields.items():
         position = positions[column_key(name)]
@@ -79,25 +74,23 @@ def _record(fields: "dict[str, str] | _Unreadable", positions: dict[str, int]) -
     return Record(values)
 
 
-def _resources(source: Source, options: ReadOptions) -> Iterator[Any]:
-    for value in _values(source, options):
-        yield Record((), value.reason) if isinstance(value, _Unreadable) else value
+def _rows(source: Source, options: ReadOptions, only_one: bool) -> Iterator[dict[str, str] | Record]:
+    for value in values_of(source, options):
+        yield from map(fields_of, _unwrapped(value, options) if only_one else [value])
 
 
-def _rows(source: Source, options: ReadOptions, only_one: bool) -> Iterator["dict[str, str] | _Unreadable"]:
-    for value in _values(source, options):
-        for row in _unwrapped(value, options) if only_one else [value]:
-            if isinstance(row, _Unreadable):
-                yield row
-            elif type(row) is str:
-                yield {"text": row}
-            elif isinstance(row, dict):
-                try:
-                    yield dict(_flattened(row, ""))
-                except RecursionError:
-                    yield _Unreadable("the JSON is nested too deeply")
-            else:
-                yield _Unreadable("the record is not a JSON object")
+def fields_of(row: Any) -> dict[str, str] | Record:
+    """A record's fields as text. Here and below, a `Record` stands for one that cannot be read."""
+    if isinstance(row, Record):
+        return row
+    if type(row) is str:
+        return {"text": row}
+    if not isinstance(row, dict):
+        return Record((), "the record is not a JSON object")
+    try:
+        return dict(_flattened(row, ""))
+    except RecursionError:
+        return Record((), "the JSON is nested too deeply")
 
 
 def _unwrapped(value: Any, options: ReadOptions) -> list[Any]:
@@ -131,20 +124,25 @@ def _flattened(fields: dict[str, Any], prefix: str) -> Iterator[tuple[str, str]]
             yield prefix + name, cell_text(value)
 
 
-def _values(source: Source, options: ReadOptions) -> Iterator[Any]:
+def values_of(source: Source, options: ReadOptions) -> Iterator[Any]:
     """Each value at the top of the file, with the items of an array taken one by one."""
     with open_text(source, options.encoding) as text:
         lines = (line.strip() for line in lines_of(text, MAX_DOCUMENT_LENGTH, source.name))
         is_lines = _is_lines(list(islice(filter(None, lines), _SAMPLE_LINES)))
     with open_text(source, options.encoding) as text:
-        values: Iterator[Any]
         if is_lines:
-            numbered = enumerate(lines_of(text, MAX_DOCUMENT_LENGTH, source.name), start=1)
-            values = (value for number, line in numbered for value in _decoded(line, number))
+            yield from line_values(lines_of(text, MAX_DOCUMENT_LENGTH, source.name))
         else:
-            values = _document(text.read(MAX_DOCUMENT_LENGTH + 1), source)
-        for value in values:
-            yield from value if isinstance(value, list) else [value]
+            yield from _items(_document(text.read(MAX_DOCUMENT_LENGTH + 1), source))
+
+
+def line_values(lines: Iterable[str]) -> Iterator[Any]:
+    return _items(value for number, line in enumerate(lines, start=1) for value in _decoded(line, number))
+
+
+def _items(values: Iterable[Any]) -> Iterator[Any]:
+    for value in values:
+        yield from value if isinstance(value, list) else [value]
 
 
 def _is_lines(lines: list[str]) -> bool:
@@ -162,11 +160,11 @@ def _decoded(text: str, first_line: int) -> Iterator[Any]:
             yield value
     except json.JSONDecodeError as error:
         line = first_line + text.rstrip().count("\n", 0, error.pos)
-        yield _Unreadable(f"line {line}: not valid JSON")
+        yield Record((), f"line {line}: not valid JSON")
     except _RepeatedKey:
-        yield _Unreadable("two fields of the record have the same name")
+        yield Record((), "two fields of the record have the same name")
     except RecursionError:
-        yield _Unreadable("the JSON is nested too deeply")
+        yield Record((), "the JSON is nested too deeply")
 
 
 def _document(text: str, source: Source) -> Iterator[Any]:
@@ -176,6 +174,6 @@ def _document(text: str, source: Source) -> Iterator[Any]:
         )
     for value in _decoded(text, 1):
         # Where the next record starts is unknown, so the rest of the file cannot be read.
-        if isinstance(value, _Unreadable) and (not source.is_member or text.lstrip()[0] == "["):
-            raise InputError(f"{source.name}: {value.reason}.")
+        if isinstance(value, Record) and (not source.is_member or text.lstrip()[0] == "["):
+            raise InputError(f"{source.name}: {value.error}.")
         yield value

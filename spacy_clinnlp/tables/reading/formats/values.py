@@ -3,6 +3,7 @@
 import json
 import re
 from datetime import datetime, time
+from decimal import Decimal
 from typing import Any
 
 _SHORTEST_MASKED_ID = 5
@@ -22,6 +23,8 @@ def cell_text(value: Any) -> str:
             return ""
         case float():
             return "" if value != value else str(int(value)) if value.is_integer() else str(value)
+        case Decimal():
+            return f"{value.to_integral_value() if value == value.to_integral_value() else value:f}"
         case bytes():
             return value.decode(errors="surrogateescape")
         case datetime() if value.time() == time() and value.tzinfo is None:

@@ -1,0 +1,1 @@
+"""Documents as text: one module for each format, and `kinds` to choose among them."""

@@ -1,0 +1,1 @@
+"""FHIR `DiagnosticReport` and `DocumentReference` resources, with what they refer to."""
