@@ -1,7 +1,7 @@
 """The tools that we compare with, each set up once for both accuracy and speed. None uses the network."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from importlib.resources import files
 from importlib.util import find_spec
 from typing import Any
@@ -49,11 +49,15 @@ def negspacy(terms: dict[str, str] = TERMS) -> Language:
     nlp = spacy.blank("en")
     nlp.add_pipe("sentencizer")
     if terms:
-        ruler = nlp.add_pipe("entity_ruler", config={"phrase_matcher_attr": "LOWER"})
-        ruler.add_patterns([{"label": label, "pattern": term} for term, label in terms.items()])
+        add_ruler(nlp, terms)
     # Its own name for the flag, so that it is stored as it is when we are not installed.
     nlp.add_pipe("negex", config={"extension_name": "peer_negex"})
     return nlp
+
+
+def add_ruler(nlp: Language, terms: dict[str, str] = TERMS) -> None:
+    ruler = nlp.add_pipe("entity_ruler", config={"phrase_matcher_attr": "LOWER"})
+    ruler.add_patterns([{"label": label, "pattern": term} for term, label in terms.items()])
 
 
 def read_negspacy(doc: Doc) -> list[tuple[str, bool]]:
@@ -112,6 +116,11 @@ def presidio() -> Finder:
 
 
 REDACTORS = {"Philter": philter, "Presidio": presidio}
+
+
+def redaction_tool(name: str) -> Callable[[Sequence[str]], object]:
+    find = REDACTORS[name]()
+    return lambda texts: list(map(find, texts))
 
 
 def scikit_classifier() -> Any:

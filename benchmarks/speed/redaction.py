@@ -1,6 +1,6 @@
 """Redaction beside Philter and Presidio, and its growth on text that is made to be slow."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 
 from benchmarks import peers
@@ -36,14 +36,9 @@ def run(bench: Bench) -> Iterator[Line]:
             yield from lines
             continue
         for name, timing, theirs in zip(
-            corpora, ours, time_passes(partial(_peer, peer), samples), strict=True
+            corpora, ours, time_passes(partial(peers.redaction_tool, peer), samples), strict=True
         ):
             note = f"{timing}; {peer}: {theirs.words / theirs.seconds:,.0f}, {theirs.megabytes:.0f} MB"
             yield Figure(f"Redaction, {name}: x {peer}", timing.times(theirs), note=note, **goals)
     yield from each_way("Redaction", REDACTION, bench)
     yield from growth_on_runs(REDACTION, _RUNS, bench.size(200_000))
-
-
-def _peer(name: str) -> Callable[[Sequence[str]], object]:
-    find = peers.REDACTORS[name]()
-    return lambda texts: list(map(find, texts))

@@ -42,11 +42,10 @@ class Bench:
         return self.some(list(dict.fromkeys(each.text for each in openi.reports(self.data) if each.is_test)))
 
     @cached_property
-    def all_reports(self) -> Sequence[str]:
-        """With the training reports. A larger batch has a larger share of stock sentences."""
-        from benchmarks import openi
-
-        return self.some(list(dict.fromkeys(each.text for each in openi.reports(self.data))))
+    def other_modalities(self) -> Sequence[str]:
+        """The radiology reports of MTSamples: CT, MR, ultrasound, nuclear medicine and more."""
+        notes = corpora.read_jsonl(self.data / "notes" / "mtsamples.jsonl.gz")
+        return self.some([note["text"] for note in notes if "Radiology" in note["specialties"]])
 
     @cached_property
     def notes(self) -> Sequence[str]:
@@ -58,12 +57,11 @@ class Bench:
         return list(self.repeated(self.size(50_000)))
 
     def repeated(self, count: int) -> Iterator[str]:
-        """`reports` over and over, each under an invented name, record number and accession.
-
-        We remember stock sentences, so these are read faster than distinct reports are.
-        """
+        """The reports of all modalities over and over, each under an invented name and numbers."""
         chance = random.Random(0)
-        for number, text in enumerate(islice(cycle(self.reports), count)):
+        mixed = [*self.reports, *self.other_modalities]
+        chance.shuffle(mixed)
+        for number, text in enumerate(islice(cycle(mixed), count)):
             surname = "".join(chance.choices(string.ascii_lowercase, k=8)).title()
             numbers = f"MRN: {10_000_000 + number}  Accession: RX{chance.getrandbits(32)}"
             yield f"Patient: Ann {surname}  {numbers}\n{text}"

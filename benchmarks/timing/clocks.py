@@ -95,7 +95,7 @@ def time_job(job: Callable[[], Timing]) -> Timing:
 
 
 def time_passes(tool: Tool, passes: Sequence[Pass], python: str = sys.executable) -> list[Timing]:
-    """The passes share one process, so a tool that remembers sentences must meet none twice."""
+    """The passes share one process."""
     timings, whole = in_fresh_process(partial(_run_passes, tool, passes), python)
     return [
         timing.of(each.texts)._replace(megabytes=whole.megabytes)
