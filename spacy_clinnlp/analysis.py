@@ -18,6 +18,8 @@ from spacy_clinnlp.words import Words
 PLACEHOLDER = "XXXX"
 # The origin of what a user has written on a Doc.
 USER = "user"
+# The origin of what a file of corrections says. What it adds has no words, so its range is empty.
+CORRECTION = "correction"
 
 FLAGS = ("is_negated", "is_uncertain", "is_historical", "is_hypothetical", "is_family")
 FINDING_ATTRIBUTES = ("organ", "side", "location", "severity", "change", "size", "size_mm")

@@ -62,6 +62,13 @@ Crosswalk = Annotated[
     Path | None,
     typer.Option(help="Also write where each row came from. It identifies patients.", metavar="FILE"),
 ]
+Corrections = Annotated[
+    list[Path] | None,
+    typer.Option(
+        help="A reviewer's file: from the page of clinnlp show, or a table of row, label and value.",
+        metavar="FILE",
+    ),
+]
 PageFile = Annotated[Path, output("The page. Ends in .html.", callback=_html_file)]
 Rows = Annotated[
     str | None, typer.Option(help="Only these rows of the run, such as 7,100-200.", metavar="RANGES")

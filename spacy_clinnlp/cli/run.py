@@ -35,6 +35,7 @@ def command(
         typer.Option("--format", help="CheXpert's columns, or mentions as OMOP NOTE_NLP."),
     ] = None,
     workers: arguments.Workers = 1,
+    corrections: arguments.Corrections = None,
 ) -> None:
     """Label reports and redact their text, one row for each."""
     from spacy_clinnlp.jobs.run import Job, run_job
@@ -47,5 +48,6 @@ def command(
         keep=keep or (),
         id_columns=id_column or (),
         workers=workers,
+        corrections=corrections or (),
     )
     terminal.finish(run_job(inputs, job, reading, model), output, mentions, crosswalk)

@@ -13,9 +13,9 @@ MAX_CLASSES = 500
 _LONGEST_NAME = 80
 _FEWEST_IN_A_CLASS = 5
 _FEW_CLASSES = 20
-_YES = frozenset(["1", "yes", "y", "true", "t", "positive", "pos", "present", "+"])
-_NO = frozenset(["0", "no", "n", "false", "f", "negative", "neg", "absent", "-"])
-_BLANK = frozenset(["", "na", "n/a", "#n/a", "<na>", "nan", "null", "\\n"])
+YES = frozenset(["1", "yes", "y", "true", "t", "positive", "pos", "present", "+"])
+NO = frozenset(["0", "no", "n", "false", "f", "negative", "neg", "absent", "-"])
+BLANK = frozenset(["", "na", "n/a", "#n/a", "<na>", "nan", "null", "\\n"])
 _NO_LABELS = frozenset(["none", "-"])
 _WHOLE_NUMBER = re.compile(r"(-?\d+)(?:[.,]0{1,2}|(?:\.0+)?e\+0+)")
 
@@ -46,7 +46,7 @@ def read_labels(rows: Sequence[Sequence[str]], options: LabelOptions) -> list[Ca
     """The cats of each row of label cells. An unlabelled row has none."""
     cats: list[Cats] = [{} for _ in rows]
     for position, name in enumerate(options.columns):
-        cells = ["" if (value := plain(row[position])) in _BLANK else value for row in rows]
+        cells = ["" if (value := plain(row[position])) in BLANK else value for row in rows]
         if not any(cells):
             raise InputError(f"The label column '{name}' is blank in every row.")
         for row_cats, found in zip(cats, _read_column(name, cells, options), strict=True):
@@ -63,13 +63,13 @@ def _read_column(name: str, cells: list[str], options: LabelOptions) -> Iterable
         label, positive = "abnormal" if len(options.columns) == 1 else label, {"abnormal"}
     elif len(positive) == 1 and len(options.columns) == 1 and _is_name(*positive):
         (label,) = positive
-    if positive or values <= _YES | _NO:
-        positive = positive | _YES if not positive or (positive & _YES and not positive & _NO) else positive
+    if positive or values <= YES | NO:
+        positive = positive | YES if not positive or (positive & YES and not positive & NO) else positive
         return (
             {label: float(cell in positive)} if cell or options.blank_is_negative else {} for cell in cells
         )
-    strays = [row for row, cell in enumerate(cells, 1) if cell and cell not in _YES and cell not in _NO]
-    has_slips = values & _YES and values & _NO and len(strays) < min(_FEWEST_IN_A_CLASS, len(cells) / 10)
+    strays = [row for row, cell in enumerate(cells, 1) if cell and cell not in YES and cell not in NO]
+    has_slips = values & YES and values & NO and len(strays) < min(_FEWEST_IN_A_CLASS, len(cells) / 10)
     if has_slips or len(options.columns) > 1 or options.blank_is_negative:
         raise InputError(
             f"The label column '{name}' is neither yes nor no in record {strays[0]}. Mend it, label more of "
@@ -80,7 +80,7 @@ def _read_column(name: str, cells: list[str], options: LabelOptions) -> Iterable
 
 def _is_name(value: str) -> bool:
     """Whether a positive value, such as "malignant", names the label better than its column does."""
-    return len(value) > 2 and value[0].isalpha() and value not in _YES | _NO
+    return len(value) > 2 and value[0].isalpha() and value not in YES | NO
 
 
 def _read_classes(name: str, cells: list[str]) -> Iterable[Cats]:
@@ -88,8 +88,8 @@ def _read_classes(name: str, cells: list[str]) -> Iterable[Cats]:
     _check_names(name, values, len(cells))
     if any(mark in value for value in values for mark in ";|"):
         raise InputError(f"The label column '{name}' seems to hold lists of labels: give --label-separator.")
-    if values & _YES and values & _NO and not all(value.lstrip("-").isdigit() for value in values):
-        cells = ["yes" if cell in _YES else "no" if cell in _NO else cell for cell in cells]
+    if values & YES and values & NO and not all(value.lstrip("-").isdigit() for value in values):
+        cells = ["yes" if cell in YES else "no" if cell in NO else cell for cell in cells]
     labels = sorted(set(cells) - {""})
     return ({label: float(label == cell) for label in labels} if cell else {} for cell in cells)
 

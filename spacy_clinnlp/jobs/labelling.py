@@ -6,9 +6,12 @@ from functools import partial
 from typing import NamedTuple
 
 from spacy_clinnlp.analysis import Analysis
+from spacy_clinnlp.corrections.applying import ANSWERED, REVIEW, Corrector
+from spacy_clinnlp.corrections.reviews import Review
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.jobs import chexpert, mention_rows
 from spacy_clinnlp.jobs.engine import Engine
+from spacy_clinnlp.jobs.manifest import describe_pipeline
 from spacy_clinnlp.jobs.models import ModelOptions, load_model, pipes_made_by
 from spacy_clinnlp.jobs.tasks import Layout, Result, RowMaker
 from spacy_clinnlp.tables.records import NO_VERDICT, Row
@@ -22,6 +25,7 @@ class Labelling:
     model: ModelOptions = field(default_factory=ModelOptions)
     mentions: bool = False
     chexpert: bool = False
+    reviews: Sequence[Review] = ()
 
     def start(self) -> "Labeller":
         return Labeller(self)
@@ -54,7 +58,11 @@ class Labeller(RowMaker):
         ]
         self._questions = [label for pipe in pipes_made_by(nlp, "clinnlp_answers") for label in pipe.labels]
         columns = dict(chexpert.COLUMNS) if settings.chexpert else self._columns()
-        self.layout = Layout(columns, mention_rows.COLUMNS)
+        if settings.reviews:
+            self.correct = Corrector(nlp)
+            new_labels = self.correct.new_labels(settings.reviews)
+            columns |= dict.fromkeys([*(() if settings.chexpert else new_labels), REVIEW], str)
+        self.layout = Layout(columns, mention_rows.COLUMNS, describe_pipeline(nlp, settings.model))
 
     def _columns(self) -> dict[str, type]:
         finders = pipes_made_by(self.engine.nlp, "clinnlp_findings") if self._gives_verdict else []
@@ -91,6 +99,8 @@ class Labeller(RowMaker):
                 row["generated"] = generated
             if not row.keys() <= self.layout.columns.keys():
                 raise InputError("the pipeline gave a label that it does not list")
+        if REVIEW in analysis.extras:
+            row[REVIEW] = analysis.extras[REVIEW]
         return Result(row, mention_rows.rows_of(text) if self._settings.mentions else [], error)
 
     def _scores(self, analysis: Analysis) -> Row:
@@ -110,6 +120,8 @@ class Labeller(RowMaker):
             for label, score in scores.items():
                 row[f"{label}_score"] = round(score, 6)
                 row[f"{label}_predicted"] = int(label in predicted)
+        for label, is_given in analysis.extras.get(ANSWERED, {}).items():
+            row[f"{label}_predicted"] = int(is_given)
         return row
 
 

@@ -1,6 +1,13 @@
 """One row for each finding and recommendation. Every word in it comes from the redacted text."""
 
-from spacy_clinnlp.analysis import FINDING_ATTRIBUTES, FLAGS, RECOMMENDATION_ATTRIBUTES, START, Mention
+from spacy_clinnlp.analysis import (
+    CORRECTION,
+    FINDING_ATTRIBUTES,
+    FLAGS,
+    RECOMMENDATION_ATTRIBUTES,
+    START,
+    Mention,
+)
 from spacy_clinnlp.tables.records import Row
 from spacy_clinnlp.text.shown import ShownText
 
@@ -25,7 +32,8 @@ def rows_of(text: ShownText) -> list[Row]:
     """The mentions in the order of the text. What a linker has named is one too, though no rule knows it."""
     analysis = text.analysis
     mentions = [*(analysis.findings or ()), *analysis.entities, *analysis.recommendations]
-    return [_row(text, mention) for mention in sorted(mentions, key=START)]
+    kept = [one for one in mentions if not (one.is_ignored and one.origin == CORRECTION)]
+    return [_row(text, mention) for mention in sorted(kept, key=START)]
 
 
 def _row(text: ShownText, mention: Mention) -> Row:
@@ -39,7 +47,7 @@ def _row(text: ShownText, mention: Mention) -> Row:
         "follows_up": "; ".join(dict.fromkeys(finding.label for finding in followed)),
         "kb_id": mention.kb_id,
     }
-    return {
+    row = {
         "kind": mention.kind,
         "label": mention.label,
         "text": text.whole[redacted_start:redacted_end],
@@ -52,3 +60,6 @@ def _row(text: ShownText, mention: Mention) -> Row:
         "redacted_end": redacted_end,
         "sentence": text.slice(max(first, start - _CONTEXT), min(last, end + _CONTEXT)).strip(),
     }
+    if start == end:  # A correction added it, and it has no words.
+        return {**{name: row[name] for name in ("kind", "label", *_FLAGS)}, "text": "", "sentence": ""}
+    return row

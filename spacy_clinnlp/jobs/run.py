@@ -7,14 +7,15 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
 
+from spacy_clinnlp.corrections.matching import Reviewed
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.jobs.labelling import Labelling
+from spacy_clinnlp.jobs.manifest import Manifest, manifest_beside, options_of
 from spacy_clinnlp.jobs.models import ModelOptions
 from spacy_clinnlp.jobs.tally import Tally
 from spacy_clinnlp.jobs.tasks import Layout, Result
 from spacy_clinnlp.jobs.workers import start_workers
 from spacy_clinnlp.tables.reading.dispatch import may_have_status
-from spacy_clinnlp.tables.reading.reports import read_reports
 from spacy_clinnlp.tables.records import Columns, Notify, OutputFormat, ReadOptions, Report, Row, column_key
 from spacy_clinnlp.tables.writing.atomic import whole_files
 from spacy_clinnlp.tables.writing.keys import Keys, pseudonym_key, with_masked_ids
@@ -36,6 +37,7 @@ class Job:
     keep: Sequence[str] = ()
     id_columns: Sequence[str] = ()
     workers: int = 1
+    corrections: Sequence[Path] = ()
 
     @property
     def paths(self) -> dict[str, Path]:
@@ -59,9 +61,14 @@ def run_job(inputs: Sequence[Path], job: Job, reading: ReadOptions, model: Model
         reading = replace(reading, header=None)
     private = [job.crosswalk] if job.crosswalk else []
     with ExitStack() as stack:
-        drafts = stack.enter_context(whole_files(list(paths.values()), [*inputs, *model.rule_files], private))
+        files = [*paths.values(), *map(manifest_beside, paths.values())]
+        drafts = stack.enter_context(
+            whole_files(files, [*inputs, *model.rule_files, *job.corrections], private)
+        )
+        reviewed, manifest = Reviewed(inputs, reading, job.corrections), Manifest(inputs, job.corrections)
+        settings = replace(settings, reviews=reviewed.located.reviews)
         # The first report is read before the pipeline loads, so that a wrong column is named at once.
-        reports: Iterator[Report] = stack.enter_context(closing(read_reports(inputs, reading)))
+        reports: Iterator[Report] = stack.enter_context(closing(reviewed.corrected()))
         first = list(islice(reports, 1))
         has_status = any(report.status for report in first) or may_have_status(inputs)
         reports = chain(first, reports)
@@ -71,12 +78,17 @@ def run_job(inputs: Sequence[Path], job: Job, reading: ReadOptions, model: Model
         tables = _Tables(job, workers.layout, key, has_status, notify)
         writers = {
             table: stack.enter_context(open_table(draft, ending, tables.columns[table], notify))
-            for table, draft, ending in zip(paths, drafts, endings, strict=True)
+            for table, draft, ending in zip(paths, drafts, endings, strict=False)
         }
         for batch, results in workers.results(reports):
             rows = tables.rows(batch, results, tally)
             for table, write in writers.items():
                 write(rows[table])
+            manifest.add(batch, rows["reports"])
+        options = options_of(
+            reading, model, format=job.output_format, keep=job.keep, id_columns=job.id_columns
+        )
+        manifest.write(drafts[len(paths) :], workers.layout.pipeline or {}, options, tally)
     tables.report(tally)
     return tally
 

@@ -1,21 +1,23 @@
 """What passes between a job and its workers. Nothing here needs spaCy, so the job itself stays light."""
 
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from spacy_clinnlp.jobs.engine import failure_reason
 from spacy_clinnlp.tables.records import Columns, Report, Row
 
 if TYPE_CHECKING:
     from spacy_clinnlp.analysis import Analysis
+    from spacy_clinnlp.corrections.applying import Corrector
     from spacy_clinnlp.jobs.engine import Engine
 
 
 class Layout(NamedTuple):
-    """The columns of a report's row, and those of its details."""
+    """The columns of a report's row, those of its details, and what the manifest says of the pipeline."""
 
     columns: Columns
     detail_columns: Columns
+    pipeline: Mapping[str, Any] | None = None
 
 
 class Result(NamedTuple):
@@ -31,6 +33,7 @@ class RowMaker:
 
     engine: "Engine"
     layout: Layout
+    correct: "Corrector"
 
     def result_of(self, analysis: "Analysis") -> Result:
         raise NotImplementedError
@@ -42,6 +45,8 @@ class RowMaker:
         error = report.error
         if analysis is not None:
             try:
+                if report.review:
+                    self.correct(analysis, report.review)
                 return self.result_of(analysis)
             except Exception as failure:
                 error = failure_reason(failure)

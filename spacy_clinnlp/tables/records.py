@@ -171,6 +171,8 @@ class Report(NamedTuple):
     status: str = ""
     identifiers: Sequence[str] = ()
     patient: str = ""
+    # The `Review` that corrects it, if a person has read it.
+    review: Any = None
 
     @property
     def failed(self) -> bool:

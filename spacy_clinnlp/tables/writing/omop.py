@@ -52,7 +52,7 @@ class NoteNlp:
             # The model's concept for "no matching concept". No vocabulary ships with this package.
             "section_concept_id": 0,
             "snippet": _shortened(mention["sentence"], _SHORT, mention["text"]),
-            "offset": str(mention["start"]),
+            "offset": str(mention.get("start", "")),
             "lexical_variant": _shortened(mention["text"], _SHORT),
             "note_nlp_concept_id": int(concept[1]) if concept else 0,
             "note_nlp_source_concept_id": 0,
