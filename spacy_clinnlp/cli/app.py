@@ -4,6 +4,7 @@ import io
 import signal
 import sys
 import traceback
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -16,6 +17,8 @@ from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.jobs.process import collect_rarely
 
 _COMMANDS = {"Reports": (run, redact, show, explore), "Models": (convert, compare, evaluate, explain)}
+# A scheduler stops a job with SIGTERM, and a terminal that closes sends SIGHUP, which Windows lacks.
+_STOPS = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
 _EPILOG = (
     "Start with: clinnlp run reports.csv -o labels.csv\n\n"
     "To train and package a model of your own labels, start with clinnlp convert."
@@ -55,8 +58,9 @@ def guarded(app: typer.Typer, name: str | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A label may have letters that the console's code page lacks.
         sys.stdout.reconfigure(errors="backslashreplace")
-    # A scheduler stops a job with SIGTERM. As an exit, it clears away the drafts.
-    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # As an exit, each of these clears away the drafts. Under nohup, SIGHUP is ignored and must stay so.
+    stops = [number for number in _STOPS if signal.getsignal(number) is not signal.SIG_IGN]
+    before = {number: signal.signal(number, lambda number, _: sys.exit(128 + number)) for number in stops}
     try:
         app(prog_name=name)
     except InputError as error:
@@ -68,7 +72,8 @@ def guarded(app: typer.Typer, name: str | None = None) -> None:
         place = "".join(traceback.format_tb(error.__traceback__))
         sys.exit(f"{place}Error: an unexpected {type(error).__name__}. Please report it.")
     finally:
-        signal.signal(signal.SIGTERM, before)
+        for number, handler in before.items():
+            signal.signal(number, handler)
 
 
 def main() -> None:
@@ -76,6 +81,8 @@ def main() -> None:
     try:
         guarded(build_app(), "clinnlp")
     except SystemExit as ending:
-        if ending.code in (128 + signal.SIGINT, 128 + signal.SIGTERM):
-            notify("Stopped. Nothing was written.")
+        if ending.code in [128 + number for number in (signal.SIGINT, *_STOPS)]:
+            # The terminal may be gone.
+            with suppress(OSError):
+                notify("Stopped. No file was written.")
         raise

@@ -1,5 +1,6 @@
 """`clinnlp convert`."""
 
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
@@ -8,6 +9,7 @@ import typer
 
 from spacy_clinnlp.cli import arguments, terminal
 from spacy_clinnlp.cli.options import shared_options
+from spacy_clinnlp.jobs.tally import SOME_FAILED
 from spacy_clinnlp.tables.records import ReadOptions
 
 EXAMPLE = "reports.xlsx --label-column abnormal --patient-column mrn -o mine"
@@ -81,8 +83,9 @@ def command(
         separator=label_separator,
         blank_is_negative=blank_is_negative,
     )
+    failures: list[str] = []
     table = TableOptions(
-        reading=reading,
+        reading=replace(reading, on_failure=failures.append),
         labels=label_options,
         label_file=labels,
         id_column=id_column,
@@ -100,3 +103,6 @@ def command(
     terminal.wrote(*(output / f"{part}.spacy" for part in corpus))
     if is_trainable:
         terminal.notify(f"To train, judge and package a model: {arguments.training_command(output)}")
+    if failures:
+        terminal.notify(f"{len(failures):,} report(s) could not be read, and are left out.")
+        raise typer.Exit(SOME_FAILED)

@@ -19,7 +19,9 @@ _column = partial(typer.Option, metavar="COLUMN")
 @shared_options
 def command(
     inputs: arguments.Inputs,
-    output: Annotated[Path, arguments.output("The table. Ends in .csv, .tsv, .xlsx, .jsonl or .parquet.")],
+    output: Annotated[
+        Path, arguments.output("The table: .csv, .tsv, .xlsx, .jsonl, .parquet, or - to stream.")
+    ],
     reading: ReadOptions,
     model: ModelOptions,
     keep: Annotated[list[str] | None, _column(help="Copy this column as it is, not redacted.")] = None,

@@ -11,7 +11,7 @@ from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.ml.splits import wording_of
 from spacy_clinnlp.tables.reading.columns import listed
 from spacy_clinnlp.tables.reading.reports import read_reports, read_rows
-from spacy_clinnlp.tables.records import ReadOptions, Report
+from spacy_clinnlp.tables.records import WITHDRAWN, ReadOptions, Report
 
 _NORMAL_MESH = frozenset(["normal", "no indexing", ""])
 
@@ -42,7 +42,7 @@ def read_labelled(files: Sequence[Sequence[Path]], options: TableOptions) -> lis
     own_labels = () if options.label_file else options.labels.columns
     required = [*own_labels, *filter(None, [options.id_column])]
     reading = replace(options.reading, required=[*options.reading.required, *required])
-    parts = [list(read_reports(paths, reading)) for paths in files]
+    parts = [list(map(_unless_withdrawn, read_reports(paths, reading))) for paths in files]
     reports = [report for part in parts for report in part]
     if not reports:
         raise InputError(f"{files[0][0]}: holds no reports.")
@@ -63,6 +63,10 @@ def read_labelled(files: Sequence[Sequence[Path]], options: TableOptions) -> lis
         ]
         for part in parts
     ]
+
+
+def _unless_withdrawn(report: Report) -> Report:
+    return report._replace(text="", error=WITHDRAWN) if report.is_withdrawn else report
 
 
 def is_openi(report: Report) -> bool:

@@ -17,7 +17,11 @@ from spacy_clinnlp.tables.records import ReadOptions
 
 def read_sections(path: Path, options: ReadOptions | None = None) -> list[Doc]:
     """One Doc for each report that has a heading. Text before the first heading is left out."""
-    reports = [report for report in read_reports([path], options or ReadOptions()) if not report.error]
+    reports = [
+        report
+        for report in read_reports([path], options or ReadOptions())
+        if not (report.error or report.is_withdrawn)
+    ]
     docs = []
     for report, doc in zip(reports, without_headings(report.text for report in reports), strict=True):
         doc._.known_identifiers = list(report.identifiers)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from spacy_clinnlp.analysis import Analysis
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.ml.batching import bounded_batches
-from spacy_clinnlp.tables.records import Report
+from spacy_clinnlp.tables.records import WITHDRAWN, Report
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -22,7 +22,10 @@ _ZONES_A_PIPELINE = 100
 
 
 class Outcome(NamedTuple):
-    """A report with its redacted analysis. Without one, the report's `error` says why."""
+    """A report with its redacted analysis. Without one, the report's `error` says why.
+
+    A withdrawn report has none, so that no view can give it a verdict. Its `text` is the redacted one.
+    """
 
     report: Report
     analysis: Analysis | None
@@ -62,6 +65,8 @@ class Engine:
                 answer = report.error or next(answers)
                 if isinstance(answer, str):
                     yield Outcome(report._replace(text="", error=answer), None)
+                elif report.is_withdrawn:
+                    yield Outcome(report._replace(text=answer.safe_text(), error=WITHDRAWN), None)
                 else:
                     yield Outcome(report, answer)
 

@@ -63,6 +63,7 @@ class Labeller(RowMaker):
             new_labels = self.correct.new_labels(settings.reviews)
             columns |= dict.fromkeys([*(() if settings.chexpert else new_labels), REVIEW], str)
         self.layout = Layout(columns, mention_rows.COLUMNS, describe_pipeline(nlp, settings.model))
+        self.text_column = next(iter(columns))
 
     def _columns(self) -> dict[str, type]:
         finders = pipes_made_by(self.engine.nlp, "clinnlp_findings") if self._gives_verdict else []

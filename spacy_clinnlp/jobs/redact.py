@@ -6,8 +6,9 @@ import sys
 import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
 from typing import TextIO
 
@@ -18,10 +19,11 @@ from spacy_clinnlp.jobs.models import REDACT, ModelOptions, load_model
 from spacy_clinnlp.jobs.tally import Tally
 from spacy_clinnlp.jobs.tasks import Layout, Result, RowMaker
 from spacy_clinnlp.jobs.workers import start_workers
+from spacy_clinnlp.tables.reading.dispatch import may_have_status
 from spacy_clinnlp.tables.reading.reports import read_reports
-from spacy_clinnlp.tables.records import Columns, Notify, ReadOptions, Row
-from spacy_clinnlp.tables.writing.atomic import check_outputs, whole_file
-from spacy_clinnlp.tables.writing.keys import PLACE_COLUMNS, place_of
+from spacy_clinnlp.tables.records import WITHDRAWN, Columns, Notify, ReadOptions, Row
+from spacy_clinnlp.tables.writing.atomic import check_outputs, claimed, new_draft, whole_file
+from spacy_clinnlp.tables.writing.keys import PLACE_COLUMNS, place_of, status_of
 from spacy_clinnlp.tables.writing.writers import Write, open_table, table_ending
 
 _TEXTS: Columns = {"row": int, "text": str, "error": str}
@@ -65,15 +67,19 @@ def redact_files(
         )
     with ExitStack() as stack:
         locate = crosswalk and stack.enter_context(_crosswalk(crosswalk, inputs, reading.notify))
-        write = stack.enter_context(_destination(output, inputs, reading.notify))
+        reports = stack.enter_context(closing(read_reports(inputs, reading)))
+        first = list(islice(reports, 1))
+        has_status = any(report.status for report in first) or may_have_status(inputs)
+        columns = {"row": int, **({"status": str} if has_status else {}), **_TEXTS}
+        write = stack.enter_context(_destination(output, inputs, columns, reading.notify))
         pool = stack.enter_context(start_workers(_Redaction(model), workers))
-        for batch, results in pool.results(read_reports(inputs, reading)):
+        for batch, results in pool.results(chain(first, reports)):
             rows = []
-            for row, identifiers, error in results:
+            for report, (row, identifiers, error) in zip(batch, results, strict=True):
                 if tally.add(error):
                     reading.notify(f"Report {tally.reports:,} was not written: {error}")
                 counts.update(identifier["kind"] for identifier in identifiers)
-                rows.append({"row": tally.reports, **row})
+                rows.append({"row": tally.reports, **status_of(report, has_status), **row})
             write(rows)
             if locate:
                 locate(list(map(place_of, rows, batch)))
@@ -81,7 +87,9 @@ def redact_files(
 
 
 @contextmanager
-def _destination(output: Path | None, inputs: Sequence[Path], notify: Notify) -> Iterator[Write]:
+def _destination(
+    output: Path | None, inputs: Sequence[Path], columns: Columns, notify: Notify
+) -> Iterator[Write]:
     if output is None or str(output) == "-":
         with tempfile.TemporaryFile() as draft, io.TextIOWrapper(draft, "utf-8", newline="") as stream:
             yield _texts_to(stream)
@@ -94,7 +102,7 @@ def _destination(output: Path | None, inputs: Sequence[Path], notify: Notify) ->
             yield _texts_to(stream)
     elif output.suffix and not output.is_dir():
         ending = table_ending(output)
-        with whole_file(output, inputs) as path, open_table(path, ending, _TEXTS, notify) as write:
+        with whole_file(output, inputs) as path, open_table(path, ending, columns, notify) as write:
             yield write
     else:
         with _whole_folder(output, inputs) as folder:
@@ -112,6 +120,13 @@ def _crosswalk(path: Path, inputs: Sequence[Path], notify: Notify) -> Iterator[W
         yield write
 
 
+def _bare_text(row: Row) -> str | None:
+    """Where there is no column for its status, a withdrawn report says so in its first line."""
+    if row.get("error") == WITHDRAWN:
+        return f"[WITHDRAWN: {row['status']}]\n{row.get('text', '')}"
+    return row.get("text")
+
+
 def _texts_to(stream: TextIO) -> Write:
     """One text comes out as it went in. Several have a line with a form feed between them."""
     previous: str | None = None
@@ -121,8 +136,8 @@ def _texts_to(stream: TextIO) -> Write:
         for row in rows:
             if previous is not None:
                 stream.write("\f\n" if previous.endswith("\n") else "\n\f\n")
-            previous = row.get("text", "")
-            stream.write(row.get("text", ""))
+            previous = _bare_text(row) or ""
+            stream.write(previous)
 
     return write
 
@@ -132,8 +147,8 @@ def _files_in(folder: Path) -> Write:
 
     def write(rows: Sequence[Row]) -> None:
         for row in rows:
-            if "text" in row:
-                (folder / f"{row['row']:06}.txt").write_text(row["text"], encoding="utf-8", newline="")
+            if (text := _bare_text(row)) is not None:
+                (folder / f"{row['row']:06}.txt").write_text(text, encoding="utf-8", newline="")
 
     return write
 
@@ -148,7 +163,11 @@ def _whole_folder(output: Path, inputs: Sequence[Path]) -> Iterator[Path]:
         raise InputError(f"{output}: is in an input folder. Name a folder outside it.")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".", suffix=".part", dir=target.parent) as scratch:
+        with ExitStack() as stack:
+            scratch = new_draft(target)
+            scratch.mkdir(0o700)
+            stack.callback(shutil.rmtree, scratch, ignore_errors=True)
+            stack.enter_context(claimed(scratch))
             draft = Path(scratch, "texts")
             draft.mkdir()
             yield draft

@@ -20,7 +20,7 @@ from spacy_clinnlp.tables.records import Columns, Notify, OutputFormat, ReadOpti
 from spacy_clinnlp.tables.writing.atomic import whole_files
 from spacy_clinnlp.tables.writing.keys import Keys, pseudonym_key, with_masked_ids
 from spacy_clinnlp.tables.writing.omop import NoteNlp
-from spacy_clinnlp.tables.writing.writers import open_table, table_ending
+from spacy_clinnlp.tables.writing.writers import open_table, standard_output, table_ending
 
 _FAILURES_SHOWN = 10
 _SETTLED = ("", "final", "current", "unknown")
@@ -40,6 +40,11 @@ class Job:
     corrections: Sequence[Path] = ()
 
     @property
+    def is_streamed(self) -> bool:
+        """Whether `output` is JSON Lines on standard output."""
+        return str(self.output) == "-"
+
+    @property
     def paths(self) -> dict[str, Path]:
         """Each table's file."""
         paths = {"reports": self.output, "mentions": self.mentions, "crosswalk": self.crosswalk}
@@ -52,35 +57,42 @@ def run_job(inputs: Sequence[Path], job: Job, reading: ReadOptions, model: Model
     """Write the job's tables, and count its reports. On bad input it raises, with nothing written."""
     tally, notify = Tally(), reading.notify
     paths = job.paths
-    endings = [table_ending(path) for path in paths.values()]
+    files = {table: path for table, path in paths.items() if not (job.is_streamed and path is job.output)}
+    endings = [table_ending(path) for path in files.values()]
+    # Whoever writes to a pipe may be waiting for each answer.
+    is_live = job.is_streamed and not all(path.is_file() or path.is_dir() for path in inputs)
     _check_keys(job)
     key = pseudonym_key(has_crosswalk=job.crosswalk is not None, notify=notify) if job.id_columns else b""
     settings = Labelling(model, "mentions" in paths, job.output_format is OutputFormat.CHEXPERT)
-    reading = replace(reading, required=[*job.keep, *job.id_columns])
+    reading = replace(reading, required=[*job.keep, *job.id_columns], live=is_live)
     if settings.chexpert and reading.header:
         reading = replace(reading, header=None)
     private = [job.crosswalk] if job.crosswalk else []
     with ExitStack() as stack:
-        files = [*paths.values(), *map(manifest_beside, paths.values())]
+        outputs = [*files.values(), *map(manifest_beside, files.values())]
         drafts = stack.enter_context(
-            whole_files(files, [*inputs, *model.rule_files, *job.corrections], private)
+            whole_files(outputs, [*inputs, *model.rule_files, *job.corrections], private)
         )
         reviewed, manifest = Reviewed(inputs, reading, job.corrections), Manifest(inputs, job.corrections)
         settings = replace(settings, reviews=reviewed.located.reviews)
-        # The first report is read before the pipeline loads, so that a wrong column is named at once.
+        workers = stack.enter_context(start_workers(settings, 1)) if is_live else None
+        # Otherwise the first report is read before the pipeline loads, to name a wrong column at once.
         reports: Iterator[Report] = stack.enter_context(closing(reviewed.corrected()))
         first = list(islice(reports, 1))
         has_status = any(report.status for report in first) or may_have_status(inputs)
         reports = chain(first, reports)
         if job.id_columns:
             reports = (with_masked_ids(report, job.id_columns) for report in reports)
-        workers = stack.enter_context(start_workers(settings, job.workers))
+        workers = workers or stack.enter_context(start_workers(settings, job.workers))
         tables = _Tables(job, workers.layout, key, has_status, notify)
         writers = {
             table: stack.enter_context(open_table(draft, ending, tables.columns[table], notify))
-            for table, draft, ending in zip(paths, drafts, endings, strict=False)
+            for table, draft, ending in zip(files, drafts, endings, strict=False)
         }
-        for batch, results in workers.results(reports):
+        writers.update(
+            (table, standard_output(tables.columns[table])) for table in paths.keys() - files.keys()
+        )
+        for batch, results in workers.results(reports, one_by_one=is_live):
             rows = tables.rows(batch, results, tally)
             for table, write in writers.items():
                 write(rows[table])
@@ -88,7 +100,7 @@ def run_job(inputs: Sequence[Path], job: Job, reading: ReadOptions, model: Model
         options = options_of(
             reading, model, format=job.output_format, keep=job.keep, id_columns=job.id_columns
         )
-        manifest.write(drafts[len(paths) :], workers.layout.pipeline or {}, options, tally)
+        manifest.write(drafts[len(files) :], workers.layout.pipeline or {}, options, tally)
     tables.report(tally)
     return tally
 
@@ -102,6 +114,11 @@ def _check_keys(job: Job) -> None:
             )
     if "reports" not in job.paths and len(job.keep) + len(job.id_columns) > 1:
         raise InputError("NOTE_NLP has one key, note_id. For more, give --mentions too: -o then holds them.")
+    if "reports" not in job.paths and job.id_columns and not job.crosswalk:
+        raise InputError(
+            "note_id is a whole number, so it cannot hold a pseudonym. "
+            "Give --mentions or --crosswalk too, which tie each row number to its pseudonym."
+        )
 
 
 class _Tables:
@@ -111,16 +128,16 @@ class _Tables:
         self._notify, self._has_crosswalk = notify, job.crosswalk is not None
         self._is_chexpert = job.output_format is OutputFormat.CHEXPERT
         taken = [*layout.columns, *(layout.detail_columns if "mentions" in job.paths else ())]
-        self._keys = keys = Keys(job.keep, job.id_columns, key, taken, has_status)
+        self._keys = keys = Keys(job.keep, job.id_columns, key, taken, has_status, job.is_streamed)
         for name, column in keys.kept.items():
             renamed = "" if column == name else f" to {column}"
             notify(f"Column {name} is copied{renamed} as it is: it is not redacted.")
-        own_keys = [*keys.kept.values(), *keys.pseudonyms.values()]
         self._omop = None
         if job.output_format is OutputFormat.OMOP:
-            named = [name for name in own_keys if column_key(name) == "noteid" or len(own_keys) == 1]
+            kept = list(keys.kept.values())
+            named = [name for name in kept if column_key(name) == "noteid" or len(kept) == 1]
             note_id = named[0] if named else "row"
-            self._omop = NoteNlp(note_id, keys.columns[note_id])
+            self._omop = NoteNlp(note_id)
             notify(f"note_id holds {note_id}")
         # CheXpert's readers take its columns by position, so the keys come last, and there is no row number.
         chexpert_keys = {name: kind for name, kind in keys.columns.items() if name != "row"}
@@ -142,7 +159,7 @@ class _Tables:
         for report, (row, mentions, error) in zip(batch, results, strict=True):
             if tally.add(error) and tally.failed <= _FAILURES_SHOWN:
                 self._failures.append(f"Row {tally.reports:,}: {error}")
-            if report.status not in _SETTLED:
+            if report.status not in _SETTLED and not report.is_withdrawn:
                 self._statuses[report.status] += 1
             keys = self._keys.row(tally.reports, report)
             row.update(keys)

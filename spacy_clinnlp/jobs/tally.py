@@ -2,7 +2,7 @@
 
 import time
 
-from spacy_clinnlp.tables.records import EMPTY, NO_VERDICT
+from spacy_clinnlp.tables.records import EMPTY, NO_VERDICT, WITHDRAWN
 
 SOME_FAILED = 3
 
@@ -11,7 +11,7 @@ class Tally:
     """Counts a run's reports, for its last line and its exit status."""
 
     def __init__(self) -> None:
-        self.reports = self.empty = self.unjudged = self.failed = 0
+        self.reports = self.empty = self.unjudged = self.withdrawn = self.failed = 0
         self._started = time.monotonic()
 
     def add(self, error: str) -> bool:
@@ -21,6 +21,8 @@ class Tally:
             self.empty += 1
         elif error == NO_VERDICT:
             self.unjudged += 1
+        elif error == WITHDRAWN:
+            self.withdrawn += 1
         elif error:
             self.failed += 1
             return True
@@ -34,4 +36,7 @@ class Tally:
         reports = f"{self.reports:,} report{'' if self.reports == 1 else 's'}"
         seconds = time.monotonic() - self._started
         unjudged = f"{self.unjudged:,} with nothing to judge, " if self.unjudged else ""
-        return f"{reports} in {seconds:.1f} s: {unjudged}{self.empty:,} empty, {self.failed:,} failed"
+        withdrawn = f"{self.withdrawn:,} withdrawn, " if self.withdrawn else ""
+        return (
+            f"{reports} in {seconds:.1f} s: {unjudged}{withdrawn}{self.empty:,} empty, {self.failed:,} failed"
+        )

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from spacy_clinnlp.jobs.engine import failure_reason
-from spacy_clinnlp.tables.records import Columns, Report, Row
+from spacy_clinnlp.tables.records import WITHDRAWN, Columns, Report, Row
 
 if TYPE_CHECKING:
     from spacy_clinnlp.analysis import Analysis
@@ -34,6 +34,7 @@ class RowMaker:
     engine: "Engine"
     layout: Layout
     correct: "Corrector"
+    text_column = "text"
 
     def result_of(self, analysis: "Analysis") -> Result:
         raise NotImplementedError
@@ -50,7 +51,10 @@ class RowMaker:
                 return self.result_of(analysis)
             except Exception as failure:
                 error = failure_reason(failure)
-        return Result({"error": error} if "error" in self.layout.columns else {}, [], error)
+        row = {"error": error, self.text_column: report.text if error == WITHDRAWN else ""}
+        return Result(
+            {name: row[name] for name in row if row[name] and name in self.layout.columns}, [], error
+        )
 
 
 class Task(Protocol):

@@ -32,10 +32,12 @@ _KILLED = "A worker was killed, perhaps for lack of memory. Nothing was written.
 class Workers:
     layout: Layout
 
-    def results(self, reports: Iterable[Report]) -> Iterator[tuple[Batch, list[Result]]]:
+    def results(
+        self, reports: Iterable[Report], *, one_by_one: bool = False
+    ) -> Iterator[tuple[Batch, list[Result]]]:
         """The reports in batches, each with its results, in order. A terminal shows the progress."""
         with tqdm(unit=" reports", disable=None, leave=False) as progress:
-            for batch, results in self._map(batches(reports)):
+            for batch, results in self._map(([each] for each in reports) if one_by_one else batches(reports)):
                 yield batch, results
                 progress.update(len(batch))
 

@@ -7,6 +7,7 @@ VERDICTS = {
     "abnormal": "Abnormal",
     "normal": "Normal",
     "unjudged": "No verdict",
+    "withdrawn": "Withdrawn",
     "empty": "Empty",
     "failed": "Failed",
 }
@@ -17,7 +18,7 @@ def verdict_of(analysis: Analysis) -> str:
 
 
 def verdict_of_unread(report: Report) -> str:
-    return "failed" if report.failed else "empty"
+    return "failed" if report.failed else "withdrawn" if report.is_withdrawn else "empty"
 
 
 def readable(name: str) -> str:

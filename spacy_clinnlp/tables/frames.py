@@ -1,8 +1,11 @@
 """Labelling reports that are already in memory: a pandas DataFrame, or a batch of a Spark one."""
 
 import json
+import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,8 +13,8 @@ from spacy_clinnlp.jobs.engine import batches
 from spacy_clinnlp.jobs.labelling import Labeller, Labelling
 from spacy_clinnlp.jobs.models import DEFAULT_MODEL, ModelOptions
 from spacy_clinnlp.tables.reading import columns
+from spacy_clinnlp.tables.reading import reports as reader
 from spacy_clinnlp.tables.reading.formats.values import cell_text
-from spacy_clinnlp.tables.reading.reports import SAMPLE_RECORDS, choose_text, reports_of
 from spacy_clinnlp.tables.records import Columns, Header, ReadOptions, Record, Table
 from spacy_clinnlp.tables.writing.keys import free_name
 from spacy_clinnlp.tables.writing.writers import arrow_batch, arrow_schema
@@ -47,7 +50,7 @@ class FramePlan:
         labeller = _labeller_for(self.settings)
         table = Table(_SOURCE, self.header, map(_record, records))
         schema = arrow_schema(self.columns)
-        results = map(labeller, batches(reports_of(table, self.reading)))
+        results = map(labeller, batches(reader.reports_of(table, self.reading)))
         parts = [arrow_batch([result.row for result in batch], schema) for batch in results]
         return pa.Table.from_batches(parts, schema)
 
@@ -72,7 +75,7 @@ def _as_list(names: str | Sequence[str]) -> list[str]:
 
 def plan_frame(
     names: Sequence[str],
-    sample: Iterable[Sequence[Any]],
+    rows: Iterable[Sequence[Any]],
     *,
     text_columns: str | Sequence[str] = (),
     keep: str | Sequence[str] = (),
@@ -83,16 +86,26 @@ def plan_frame(
     redaction: Mapping[str, Any] | None = None,
     no_grouping: bool = False,
 ) -> FramePlan:
-    """Check the options against a frame's column names and first rows. They are those of `clinnlp run`."""
+    """Check the options against a frame's column names and rows. They are those of `clinnlp run`."""
     header = Header(names)
-    options = ReadOptions(text_columns=_as_list(text_columns), ungrouped=no_grouping)
-    reading = ReadOptions(
-        text_columns=choose_text(Table(_SOURCE, header, ()), list(map(_record, sample)), options),
+    options = ReadOptions(
+        text_columns=_as_list(text_columns),
+        required=_as_list(keep),
         identifier_columns=_as_list(identifier_columns),
         patient_column=patient_column,
-        ungrouped=True,
+        ungrouped=no_grouping,
     )
-    read = sorted({columns.position_of(name, header, _SOURCE) for name in reading.named_columns})
+    records = map(_record, rows)
+    sample = list(islice(records, reader.SAMPLE_RECORDS))
+    table = Table(_SOURCE, header, chain(sample, records))
+    texts = reader.choose_text(table, sample, options)
+    reader.check_later_rows(table, texts, options)
+    reading = replace(options, text_columns=texts, required=(), ungrouped=True)
+    identifying = reader.identifier_columns(header, texts, partial(print, file=sys.stderr))
+    read = sorted(
+        {columns.position_of(name, header, _SOURCE) for name in reading.named_columns}
+        | {position for name in identifying for position in header.positions(name)}
+    )
     settings = Labelling(ModelOptions(str(model), [Path(path) for path in rule_files], dict(redaction or {})))
     results = _labeller_for(settings).layout.columns
     kept = {free_name(name, results): columns.position_of(name, header, _SOURCE) for name in _as_list(keep)}
@@ -115,7 +128,7 @@ def label_reports(reports: "pd.DataFrame", **options: Any) -> "pd.DataFrame":
     def records(frame: pd.DataFrame) -> Iterator[tuple[Any, ...]]:
         return frame.astype(object).where(frame.notna(), None).itertuples(index=False, name=None)
 
-    plan = plan_frame(list(map(str, reports.columns)), records(reports.head(SAMPLE_RECORDS)), **options)
+    plan = plan_frame(list(map(str, reports.columns)), records(reports), **options)
     types = {pa.string(): pd.StringDtype(), pa.int64(): pd.Int64Dtype(), pa.float64(): pd.Float64Dtype()}
     results = plan.label(records(reports.iloc[:, list(plan.read)])).to_pandas(types_mapper=types.get)
     kept = reports.iloc[:, list(plan.kept.values())].set_axis(list(plan.kept), axis="columns")

@@ -7,7 +7,7 @@ from enum import StrEnum
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-# The type of each column, in order: str, int or float.
+# The type of each column, in order: str, int, float, date or datetime.
 Columns = Mapping[str, type]
 # Most label columns are blank in any one row, so a row has keys only for the cells that hold something.
 Row = dict[str, Any]
@@ -54,7 +54,7 @@ class ReadOptions:
     """How to read the user's files. `required` names the other columns that the caller will look up.
 
     With `header=None`, a table may have a header or not. With `live`, each report on standard input is given
-    as soon as it has arrived.
+    as soon as it has arrived. `on_failure` is told the error of each report that cannot be read.
     """
 
     text_columns: Sequence[str] = ()
@@ -71,6 +71,7 @@ class ReadOptions:
     ungrouped: bool = False
     live: bool = False
     notify: Notify = say_nothing
+    on_failure: Notify = say_nothing
 
     @property
     def other_columns(self) -> list[str]:
@@ -176,8 +177,8 @@ class Report(NamedTuple):
 
     @property
     def failed(self) -> bool:
-        """An empty report has an error, but is no failure."""
-        return bool(self.error) and self.error != EMPTY
+        """An empty or withdrawn report may have an error, but is no failure."""
+        return self.error not in ("", EMPTY, WITHDRAWN)
 
     @property
     def is_withdrawn(self) -> bool:

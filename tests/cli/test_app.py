@@ -46,7 +46,7 @@ def test_each_ends_with_what_it_wrote_and_its_count(ended, capsys, command, outp
 def test_a_stopped_page_leaves_no_draft(ended, capsys, monkeypatch, number):
     monkeypatch.setattr(batch, "choose", lambda *_: signal.raise_signal(number))
     assert ended("show", "a.txt", "-o", "o.html", "--audit-redaction") == 128 + number
-    assert "Nothing was written" in capsys.readouterr().err
+    assert "No file was written" in capsys.readouterr().err
     assert list(Path().iterdir()) == [Path("a.txt")]
 
 

@@ -1,15 +1,20 @@
 """What only real processes show: workers, signals and tracebacks."""
 
+import json
 import multiprocessing
+import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
 
 from spacy_clinnlp.jobs import engine, workers
+from spacy_clinnlp.tables.writing.atomic import whole_file
+from tests.tables.makers import diagnostic, ndjson
 
 COMMAND = [sys.executable, "-m", "spacy_clinnlp", "run"]
 TEXTS = ["Left pneumothorax.", "The lungs are clear.", "", "Dr. Quill saw a 4 mm nodule."]
@@ -51,15 +56,50 @@ def test_a_killed_worker_leaves_no_output(run, table, tmp_path, monkeypatch):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows ends a process without telling it")
-def test_a_stopped_run_leaves_no_output(tmp_path):
-    with subprocess.Popen([*COMMAND, "-", "-o", "out.csv"], stdin=subprocess.PIPE) as process:
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_a_stopped_run_leaves_no_output(tmp_path, name):
+    number = signal.Signals[name]
+    # The tests may themselves run under nohup.
+    heed = partial(signal.signal, number, signal.SIG_DFL)
+    with subprocess.Popen(
+        [*COMMAND, "-", "-o", "out.csv"], stdin=subprocess.PIPE, preexec_fn=heed
+    ) as process:
         while not list(tmp_path.iterdir()):
             assert process.poll() is None
             time.sleep(0.02)
         time.sleep(0.1)
-        process.terminate()
-        assert process.wait() != 0
+        process.send_signal(number)
+        assert process.wait() == 128 + number
     assert not list(tmp_path.iterdir())
+
+
+def test_drafts_of_a_killed_run_go_and_those_of_a_live_one_stay(run, write, table):
+    left, other = write(".out.csv.0123abcd.part", "Clear."), write(".other.csv.0123abcd.part", "Clear.")
+    with whole_file(Path("out.csv")) as live:
+        left.touch()
+        assert run(table).status == 0
+        assert (left.exists(), other.exists(), live.exists()) == (False, True, True)
+
+
+def test_a_process_that_stays_open_answers_each_report():
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([*COMMAND, "-", "-o", "-", "--workers", "2"], **pipes) as process:
+
+        def answer(report):
+            process.stdin.write(ndjson(report).encode())
+            process.stdin.flush()
+            return json.loads(process.stdout.readline())
+
+        assert [answer({"text": text})["abnormal"] for text in TEXTS] == [1, 0, None, 1]
+        assert answer(diagnostic(conclusion="Mass.", status="cancelled"))["status"] == "cancelled"
+        process.stdin.close()
+        assert process.wait() == 0
+
+
+def test_a_stream_has_the_lines_of_a_file(app, run, table):
+    run(table, "-o", "out.jsonl", "--keep", "id")
+    streamed = CliRunner().invoke(app, ["run", str(table), "-o", "-", "--keep", "id"])
+    assert streamed.stdout_bytes == Path("out.jsonl").read_bytes() and not Path("-").exists()
 
 
 def test_a_fault_of_ours_shows_no_text(write):

@@ -41,3 +41,19 @@ def test_the_garbage_collector_is_left_as_it_was(reports):
     before = gc.get_threshold()
     label_reports(reports)
     assert gc.get_threshold() == before
+
+
+def test_columns_that_plainly_identify_are_masked_and_named(capsys):
+    frame = pd.DataFrame(
+        {"Patient Name": ["Rosa Table"], "mrn": [4127], "report": ["Table declined. See 4127."]}
+    )
+    assert label_reports(frame).text[0] == "XXXX declined. See XXXX."
+    assert "Patient Name, mrn" in capsys.readouterr().err
+
+
+def test_prose_far_down_another_column_is_not_passed_over():
+    frame = pd.DataFrame(
+        {"report": "The lungs are clear.", "extra": [None] * 250 + ["Large right pneumothorax."]}
+    )
+    with pytest.raises(InputError, match="row 251: extra has text too"):
+        label_reports(frame)

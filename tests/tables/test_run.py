@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import pyarrow.parquet as pq
 import pytest
 import spacy
 from spacy.language import Language
@@ -163,8 +164,23 @@ def test_omop(run):
         "note_nlp_id note_id section_concept_id snippet offset lexical_variant note_nlp_concept_id "
         "note_nlp_source_concept_id nlp_system nlp_date nlp_datetime term_exists term_temporal term_modifiers"
     )
-    assert (denied["note_id"], denied["term_exists"], nodule["term_exists"]) == ("00123", "N", "Y")
+    assert (denied["note_id"], denied["term_exists"], nodule["term_exists"]) == ("123", "N", "Y")
     assert nodule["note_nlp_id"] == "2" and "side=left" in nodule["term_modifiers"]
+
+
+def test_omop_has_the_types_of_its_ddl_and_the_offsets_of_the_note(run, write):
+    note = "FINDINGS:\r\nClear lungs.\r\n\r\nSmall effusion."
+    write("notes.csv", f'note_id,note_text\r\n7,"{note}"\r\n')
+    run("notes.csv", "--format", "omop", "--keep", "note_id", "-o", "out.parquet")
+    table = pq.read_table("out.parquet")
+    types = [str(table[name].type) for name in ("note_id", "nlp_date", "nlp_datetime")]
+    assert types == ["int64", "date32[day]", "timestamp[us]"]
+    assert note[int(table["offset"][-1].as_py()) :].startswith(table["lexical_variant"][-1].as_py())
+    for ending in ("jsonl", "xlsx"):
+        assert run("notes.csv", "--format", "omop", "-o", f"out.{ending}").status == 0
+    write("notes.csv", "note_id,note_text\nZ7,Small effusion.")
+    said = run("notes.csv", "--format", "omop", "--keep", "note_id").said
+    assert "not a whole number" in said and "Z7" not in said
 
 
 @pytest.mark.parametrize("header", ["", "Reports\n"])

@@ -73,6 +73,8 @@ _EMPTY = Summary("empty", "The report has no text.")
 
 def without_result(report: Report) -> Summary:
     """For a report that was not read."""
+    if report.is_withdrawn:
+        return Summary("withdrawn", f"Its sender took it back: its status is {report.status}.")
     if not report.failed:
         return _EMPTY
     return Summary("failed", f"It could not be processed: {report.error.rstrip('.')}.")

@@ -18,9 +18,11 @@ from spacy_clinnlp.tables.records import (
     MAX_REPORT_LENGTH,
     TOO_LONG,
     UNDECODED,
+    WITHDRAWN,
     WITHDRAWN_STATUSES,
     Cells,
     Header,
+    Notify,
     ReadOptions,
     Record,
     Report,
@@ -49,6 +51,8 @@ def read_reports(
         with reading(table.source):
             for report in reports_of(table, options):
                 found = True
+                if report.failed:
+                    options.on_failure(report.error)
                 yield report
     if messages and not found:
         raise InputError(f"{messages}: holds no DiagnosticReport, DocumentReference or ORU message.")
@@ -109,11 +113,30 @@ def choose_text(table: Table, sample: Sequence[Record], options: ReadOptions) ->
     return names
 
 
-def identifier_columns(header: Header, text_columns: Sequence[str]) -> dict[str, identifiers.Tell]:
+def check_later_rows(table: Table, names: Sequence[str], options: ReadOptions) -> None:
+    """For a table that is all at hand: refuse it if any row shows that `choose_text` chose wrongly."""
+    records = iter(table.records)
+    if not options.ungrouped:
+        positions = [columns.position_of(name, table.header, table.source) for name in names]
+        records = grouping.checked(table, records, positions, SAMPLE_RECORDS)
+    if not options.text_columns:
+        others = choosing.OtherColumns(table.header, names, options.other_columns)
+        records = _with_all_prose(records, others, table.header)
+    for number, record in enumerate(records, start=1):
+        if record.error:
+            raise InputError(f"{table.source}, row {number}: {record.error}.")
+
+
+def identifier_columns(
+    header: Header, text_columns: Sequence[str], notify: Notify
+) -> dict[str, identifiers.Tell]:
     """The columns whose names plainly say that they identify someone, with how to tell their cells."""
     texts = {position for name in text_columns for position in header.positions(name)}
     tellers = ((name, identifiers.teller(name)) for at, name in enumerate(header.names) if at not in texts)
-    return {name: tell for name, tell in tellers if tell}
+    found = {name: tell for name, tell in tellers if tell}
+    if found:
+        notify(f"Also masked in the text: the values of {columns.listed(header.names, found)}")
+    return found
 
 
 def _with_cell_errors(
@@ -165,11 +188,7 @@ def reports_of(table: Table, options: ReadOptions) -> Iterator[Report]:
     numbered: Iterator[tuple[int, Record]] = enumerate(records, start=table.first_record)
     if options.group_by:
         numbered = grouping.join_lines(table, numbered, compose.positions, options)
-    tellers = {} if table.text_columns else identifier_columns(table.header, names)
-    if tellers:
-        options.notify(
-            f"Also masked in the text: the values of {columns.listed(table.header.names, tellers)}"
-        )
+    tellers = {} if table.text_columns else identifier_columns(table.header, names, options.notify)
     tellers.update(
         dict.fromkeys([*table.identifier_columns, *options.identifier_columns], lambda line: [line])
     )
@@ -179,7 +198,7 @@ def reports_of(table: Table, options: ReadOptions) -> Iterator[Report]:
         status = cells[table.status_column] if table.status_column else ""
         document, error = _document(record, compose)
         # What a withdrawn report said no longer matters.
-        error = EMPTY if error and status in WITHDRAWN_STATUSES else error
+        error = WITHDRAWN if error and status in WITHDRAWN_STATUSES else error
         known = [
             part for name, tell in tellers.items() for line in cells[name].splitlines() for part in tell(line)
         ]

@@ -45,7 +45,10 @@ def free_name(name: str, taken: Collection[str]) -> str:
 
 
 class Keys:
-    """Gives the first cells of each row. `taken` holds the names of the columns that follow them."""
+    """Gives the first cells of each row. `taken` holds the names of the columns that follow them.
+
+    In a stream, a report may bring a status although the first had none.
+    """
 
     def __init__(
         self,
@@ -54,8 +57,9 @@ class Keys:
         key: bytes,
         taken: Collection[str],
         has_status: bool,
+        is_stream: bool = False,
     ) -> None:
-        self._key, self._has_status = key, has_status
+        self._key = key
         taken = ["row", *taken, *["status"] * has_status]
         self.pseudonyms = {name: free_name(f"{name}_pseudonym", taken) for name in id_columns}
         self.kept: dict[str, str] = {}
@@ -63,6 +67,7 @@ class Keys:
             self.kept[name] = free_name(name, [*taken, *self.pseudonyms.values(), *self.kept.values()])
         names = [*self.kept.values(), *self.pseudonyms.values(), *["status"] * has_status]
         self.columns: dict[str, type] = {"row": int, **dict.fromkeys(names, str)}
+        self._has_status = has_status or (is_stream and "status" not in self.columns)
         own = [*PLACE_COLUMNS, *self.pseudonyms.values()]
         self._ids = {name: free_name(name, own) for name in id_columns}
         self.crosswalk_columns = dict(PLACE_COLUMNS)
@@ -76,19 +81,19 @@ class Keys:
         for name, column in self.pseudonyms.items():
             if (value := report.cells[name]).strip():
                 row[column] = pseudonym(value, self._key)
-        if report.status:
-            if not self._has_status:
-                raise InputError(
-                    f"{report.source}: its reports have a status. Give it first, or run it alone."
-                )
-            row["status"] = report.status
-        return row
+        return row | status_of(report, self._has_status)
 
     def crosswalk_row(self, keys: Row, report: Report) -> Row:
         row = place_of(keys, report)
         row.update((column, _encodable(report.cells[name])) for name, column in self._ids.items())
         row.update((column, keys[column]) for column in self.pseudonyms.values() if column in keys)
         return row
+
+
+def status_of(report: Report, has_column: bool) -> Row:
+    if report.status and not has_column:
+        raise InputError(f"{report.source}: its reports have a status. Give it first, or run it alone.")
+    return {"status": report.status} if report.status else {}
 
 
 def place_of(row: Row, report: Report) -> Row:

@@ -3,10 +3,11 @@
 import csv
 import json
 import re
+import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from datetime import datetime
+from datetime import date, datetime
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -53,7 +54,30 @@ def _delimited(delimiter: str, path: Path, columns: Columns, notify: Notify) -> 
 
 @contextmanager
 def _json_lines(path: Path, columns: Columns, notify: Notify) -> Iterator[Write]:
-    encode = json.JSONEncoder().encode
+    line_of = _json_line(columns)
+    with path.open("w", encoding="utf-8", newline="") as stream:
+        yield lambda rows: stream.writelines(map(line_of, rows))
+
+
+def standard_output(columns: Columns) -> Write:
+    """JSON Lines, which leave the process as they are written."""
+    line_of, stream = _json_line(columns), sys.stdout.buffer
+
+    def write(rows: Sequence[Row]) -> None:
+        try:
+            stream.write("".join(map(line_of, rows)).encode())
+            stream.flush()
+        except OSError:
+            # Python would otherwise try again as it exits.
+            with suppress(OSError):
+                stream.close()
+            raise InputError("Standard output was closed, or cannot be written.") from None
+
+    return write
+
+
+def _json_line(columns: Columns) -> Callable[[Row], str]:
+    encode = json.JSONEncoder(default=str).encode
     places = {name: (position, f"{encode(name)}:") for position, name in enumerate(columns)}
     # Most fields of a record are null, so they are encoded only once.
     blank = [f"{key}null" for _, key in places.values()]
@@ -61,18 +85,26 @@ def _json_lines(path: Path, columns: Columns, notify: Notify) -> Iterator[Write]
     def line_of(row: Row) -> str:
         fields = blank.copy()
         for name, value in row.items():
+            if name not in places:
+                fields.append(f"{encode(name)}:{encode(value)}")
+                continue
             position, key = places[name]
             fields[position] = f"{key}{value if type(value) is int else encode(value)}"
         return f"{{{','.join(fields)}}}\n"
 
-    with path.open("w", encoding="utf-8", newline="") as stream:
-        yield lambda rows: stream.writelines(map(line_of, rows))
+    return line_of
 
 
 def arrow_schema(columns: Columns) -> "pa.Schema":
     import pyarrow as pa
 
-    types = {str: pa.string(), int: pa.int64(), float: pa.float64()}
+    types = {
+        str: pa.string(),
+        int: pa.int64(),
+        float: pa.float64(),
+        date: pa.date32(),
+        datetime: pa.timestamp("us"),
+    }
     return pa.schema([(name, types[kind]) for name, kind in columns.items()])
 
 
@@ -124,7 +156,7 @@ class _Sheet:
                 if isinstance(value, str):
                     self._write_text(self._positions[name], value)
                 else:
-                    self._sheet.write_number(self.rows, self._positions[name], value)
+                    self._sheet.write(self.rows, self._positions[name], value)
             self.rows += 1
 
     def _write_text(self, position: int, text: str) -> None:
@@ -142,7 +174,15 @@ def _excel(path: Path, columns: Columns, notify: Notify) -> Iterator[Write]:
     from xlsxwriter.exceptions import FileCreateError
 
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        book = Workbook(str(path), {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
+        book = Workbook(
+            str(path),
+            {
+                "constant_memory": True,
+                "tmpdir": scratch,
+                "use_zip64": True,
+                "default_date_format": "yyyy-mm-dd",
+            },
+        )
         # With the time of day in it, no two runs would give the same bytes.
         book.set_properties({"created": datetime(2000, 1, 1)})
         worksheet = book.add_worksheet()
