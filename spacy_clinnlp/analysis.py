@@ -22,7 +22,10 @@ USER = "user"
 CORRECTION = "correction"
 
 FLAGS = ("is_negated", "is_uncertain", "is_historical", "is_hypothetical", "is_family")
-FINDING_ATTRIBUTES = ("organ", "side", "location", "severity", "change", "size", "size_mm")
+FINDING_ATTRIBUTES = (
+    "organ", "side", "location", "severity", "change", "size", "size_mm",
+    "observation", "anatomy", "anatomy_id", "acuity", "level", "percent", "prior_size_mm",
+)  # fmt: skip
 RECOMMENDATION_ATTRIBUTES = ("modality", "interval", "interval_days")
 
 Status = Literal["present", "uncertain", "absent"]

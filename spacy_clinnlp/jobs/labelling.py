@@ -71,7 +71,8 @@ class Labeller(RowMaker):
         for label in dict.fromkeys(label for classifier in self._classifiers for label in classifier.labels):
             columns += (f"{label}_score", float), (f"{label}_predicted", int)
         columns += [
-            (label, str) for label in dict.fromkeys(label for pipe in finders for label in pipe.labels)
+            (label, str)
+            for label in dict.fromkeys(label for pipe in finders for label in pipe.default_labels)
         ]
         columns += [(f"{question}_answer", str) for question in dict.fromkeys(self._questions)]
         columns += [("generated", str)] if pipes_made_by(self.engine.nlp, "clinnlp_generate") else []

@@ -9,7 +9,7 @@ from spacy_clinnlp.analysis import Analysis, ShortForm
 from spacy_clinnlp.pipeline.base import RuleComponent
 from spacy_clinnlp.rules.schemas import FindingRule
 from spacy_clinnlp.storing.store import FINDINGS, store_of
-from spacy_clinnlp.text.findings.stage import FindingStage
+from spacy_clinnlp.text.findings.stage import FindingStage, shipped_findings
 
 
 class Findings(RuleComponent[FindingRule]):
@@ -31,9 +31,14 @@ class Findings(RuleComponent[FindingRule]):
     kind = "findings"
     schema = FindingRule
 
+    def shipped(self) -> Mapping[str, FindingRule]:
+        return shipped_findings()
+
     def compile(self, rules: Mapping[str, FindingRule]) -> None:
-        self._stage = FindingStage(rules)
+        self._stage = FindingStage(rules, self.book.grammar)
         self.labels = self._stage.labels
+        # Those that have a column in the default table: the commonest, and the user's own.
+        self.default_labels = self._stage.default_labels
 
     def take(self, doc: Doc) -> Analysis:
         analysis = super().take(doc)

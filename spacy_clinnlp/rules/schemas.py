@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from math import inf
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, PositiveInt, model_validator
 
@@ -99,7 +99,23 @@ Attribute = Literal[
 
 
 class FindingRule(MatchedRule):
-    type: Literal["finding", "term", "link", "advice", "ignore", "part", "ending"] = "finding"
+    # The roles of each type of rule. data/findings/links.toml explains them.
+    ROLES: ClassVar[Mapping[str, tuple[str, ...]]] = {
+        "link": (
+            "list", "alternative", "reading", "break", "cause", "place", "near", "tip", "verb", "article",
+            "normal", "unit",
+        ),
+        "word": (
+            "anaphor", "another", "determiner", "doubtful_level", "end", "exam", "field", "general", "measure",
+            "member", "passing", "plain", "pronoun", "reaching", "sequence", "suffix", "thing",
+        ),
+        "advice": ("advice", "hint", "action"),
+        "measure": ("longest",),
+    }  # fmt: skip
+
+    type: Literal[
+        "finding", "term", "link", "advice", "ignore", "part", "ending", "word", "measure", "unpaired"
+    ] = "finding"
     observation: str | None = None
     where: dict[Attribute, Limits | str | float | tuple[str | float, ...]] | None = None
     whole: bool = False
@@ -120,9 +136,12 @@ class FindingRule(MatchedRule):
     location: str | None = None
     severity: str | None = None
     change: str | None = None
+    acuity: str | None = None
     modality: str | None = None
     role: str | None = None
-    attributes: dict[Flag | Literal["organ", "side", "location", "severity", "change"], Any] | None = None
+    attributes: (
+        dict[Flag | Literal["organ", "side", "location", "severity", "change", "acuity"], Any] | None
+    ) = None
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
@@ -130,7 +149,10 @@ class FindingRule(MatchedRule):
             raise ValueError("'refines' needs 'sites' or 'where'")
         if self.elsewhere and not self.region:
             raise ValueError("'elsewhere' needs 'region'")
-        if self.type not in ("finding", "part") and self.is_empty:
+        roles = self.ROLES.get(self.type, ())
+        if self.role not in roles and (self.role or self.type in ("link", "word")):
+            raise ValueError(f"field 'role': expected one of {', '.join(roles) or 'none for this type'}")
+        if self.type not in ("finding", "part", "measure", "unpaired") and self.is_empty:
             raise ValueError("give 'phrases', 'regex' or 'tokens'")
         return self
 

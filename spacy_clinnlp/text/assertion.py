@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise, takewhile
 
 from spacy_clinnlp.analysis import START, Analysis, Cue, Mention
+from spacy_clinnlp.layout import PADDING
 from spacy_clinnlp.rules.schemas import CueRule
 from spacy_clinnlp.text.grammar.classes import ALTERNATIVE, FINDING, LIST_MARK, QUALIFIER, VERB
 from spacy_clinnlp.text.grammar.parse import Parse, Phrase, Reach, Sentence
@@ -155,7 +156,7 @@ def _flag(parse: Parse, reach: Reach, target: _Target) -> None:
 
 def _cue(words: Words, flag: str, start: int, end: int) -> Cue:
     first, last = words.starts[start], words.ends[end - 1]
-    return Cue(flag, words.text[first:last], first, last)
+    return Cue(flag, words.text[first:last].replace(PADDING, ""), first, last)
 
 
 def _set(mention: Mention, cue: Cue) -> None:

@@ -1,1 +1,6 @@
-"""Findings, their attributes and the recommendations that follow them up."""
+"""Findings, from the grammar's reading.
+
+`groups` cuts each item into noun groups, and `reader` ties those to the findings that they speak of.
+`surroundings` knows what the rest of the report says of the place. `mentions` settles each finding's part,
+side and label, by the rules that `kinds` and `terms` hold.
+"""

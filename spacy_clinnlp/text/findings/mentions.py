@@ -1,266 +1,285 @@
-"""Ties the sides, sites, sizes and other terms of one sentence to the right finding.
+"""Turns each finding of the text into a `Mention`, with its label and attributes."""
 
-The sentence is cut into phrases at commas, conjunctions and words such as "represents". Within a phrase a
-term goes to the finding that it stands in front of, or else to the one before it. A phrase with no finding
-lends its terms to a neighbour.
-"""
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from heapq import nlargest
-from itertools import pairwise
-from operator import attrgetter
-from typing import Any
+from spacy_clinnlp.analysis import Mention
+from spacy_clinnlp.rules.anatomy import Part
+from spacy_clinnlp.text.findings.found import Found, Listed
+from spacy_clinnlp.text.findings.groups import Details
+from spacy_clinnlp.text.findings.kinds import MALPOSITION, OTHER_FINDING, Kind, Kinds
+from spacy_clinnlp.text.findings.places import Place, Places
+from spacy_clinnlp.text.findings.surroundings import Surroundings
+from spacy_clinnlp.text.grammar.classes import DENIED, FINDING
 
-from spacy_clinnlp.text.findings.lexicon import Entry, Match
-
-Traits = dict[str, Any]
-
-_JOINTS = frozenset(["list", "alternative", "reading", "break"])
-_PLACE = ("organ", "likely_organ", "side", "location")
-_GRAVER = ("moderate", "large", "severe")
-_OF_THEM = frozenset(["largest", "larger", "biggest", "smallest", "smaller", "other", "dominant", "most"])
-_MOST_SIZES = 8
-_ANOTHER = frozenset(["another", "second", "third"])
-_END = Entry(link="break")
+_LONGEST_SPLIT_FORM = 10
 
 
-class Mention:
-    """A finding in a sentence. `start` and `end` are words."""
+class Mentions:
+    def __init__(self, kinds: Kinds, surroundings: Surroundings) -> None:
+        self.kinds, self.surroundings, self.parse = kinds, surroundings, surroundings.parse
+        self.places = Places(kinds, surroundings)
 
-    __slots__ = ("end", "entry", "has_place", "other_sites", "start", "traits")
-
-    def __init__(self, start: int, end: int, entry: Entry, traits: Traits) -> None:
-        self.start, self.end, self.entry, self.traits = start, end, entry, traits
-        self.has_place = False
-        self.other_sites: tuple[Match, ...] = ()
-
-
-class _Phrase:
-    __slots__ = ("end", "has_link", "is_statement", "joint", "loose", "mentions", "site", "start", "term_end")
-
-    def __init__(self, start: int, joint: str) -> None:
-        self.start = self.end = start
-        self.term_end = -1
-        self.site: Match | None = None
-        self.joint = joint
-        self.mentions: list[Mention] = []
-        self.loose: Traits = {}
-        self.has_link = self.is_statement = False
-
-
-def merge(traits: Traits, more: Traits, *, is_list: bool = False) -> None:
-    """Add terms to those that a finding has. The first of a kind stands, but "left and right" is both."""
-    for name, value in more.items():
-        old: Any = traits.setdefault(name, value)
-        if old == value:
-            continue
-        if name == "side" and is_list:
-            traits[name] = "bilateral"
-        elif (
-            name == "severity" and is_list and value in _GRAVER and old not in _GRAVER[_GRAVER.index(value) :]
-        ):
-            traits[name] = value
-        elif name == "location" and value not in old:
-            traits[name] = f"{old}, {value}"
-        elif name == "sizes":
-            sizes = old + value
-            traits[name] = (
-                sizes if len(sizes) <= _MOST_SIZES else nlargest(_MOST_SIZES, sizes, key=attrgetter("mm"))
+    def of(self, findings: Sequence[Found]) -> list[Mention]:
+        """In the order of the text. No two have the same start and end."""
+        mentions: dict[tuple[int, int], Mention] = {}
+        for position, found in enumerate(findings):
+            is_misplaced = bool(found.kind and found.kind.is_device) and self._is_called_misplaced(
+                findings, position
             )
+            main = self._mention(found, found.details, None, is_misplaced=is_misplaced)
+            for mention in self._with_listed(found, main) if found.listed else (main,):
+                if mention:
+                    mentions.setdefault((mention.start, mention.end), mention)
+        return [mentions[place] for place in sorted(mentions)]
 
+    def _is_called_misplaced(self, findings: Sequence[Found], position: int) -> bool:
+        device = findings[position]
+        for other in (*findings[max(position - 1, 0) : position], *findings[position + 1 : position + 2]):
+            is_of_it = other.details is device.details or other.source is device or device.source is other
+            if is_of_it and other.kind and other.kind.name == MALPOSITION:
+                return not self.parse.classes[other.start] & DENIED
+        return False
 
-def read_mentions(lower: list[str], matches: list[Match]) -> list[Mention]:
-    """The findings of one sentence."""
-    phrases = _phrases(matches, len(lower))
-    if len(phrases) == 1:
-        return phrases[0].mentions
-    _lend_loose_terms(lower, phrases)
-    full = [phrase for phrase in phrases if phrase.mentions]
-    _share_places(lower, full)
-    return [mention for phrase in full for mention in phrase.mentions]
-
-
-def _phrases(matches: list[Match], end: int) -> list[_Phrase]:
-    phrase = _Phrase(matches[0][0], "")
-    phrases = []
-    mention: Mention | None = None
-    pending: Traits = {}
-    is_near = False
-    link_end = -1
-    for first, last, entry in [*matches, (end, end, _END)]:
-        link = entry.link
-        if entry.finding:
-            previous, mention = mention, Mention(first, last, entry, pending)
-            if entry.traits:
-                merge(pending, entry.traits)
-            if previous is None:
-                _inherit(pending, phrase.loose, phrase.loose)
-            elif previous.end >= first or not phrase.has_link:
-                # "Calcified left lung nodule" is one thing under two names.
-                merge(previous.traits, pending)
-                mention.traits = previous.traits
-            phrase.mentions.append(mention)
-            pending, is_near = {}, False
-        elif link is None:
-            if entry.traits:
-                merge(pending, entry.traits)
-                phrase.term_end = last
-                if entry.is_site:
-                    phrase.site = (first, last, entry)
-        elif link != "unit":
-            if pending:
-                _give(pending, mention, phrase, is_near)
-                pending = {}
-            if link in _JOINTS:
-                phrase.end = first
-                if phrase.mentions or phrase.loose:
-                    phrases.append(phrase)
-                elif link == "list" or phrase.joint == "reading":
-                    link = phrase.joint if link != "break" and phrase.joint == "reading" else link
-                phrase, mention, is_near = _Phrase(last, link), None, False
-            elif link == "article":
-                # With no preposition in front, this is an object: "a nodule that tethers the pleura".
-                if mention and link_end != first:
-                    phrase.has_link = is_near = True
+    def _with_listed(self, found: Found, main: Mention | None) -> Iterator[Mention | None]:
+        """ "Cysts in the liver and spleen" are two findings, and those in two lobes of the lungs are one."""
+        yield main
+        for listed in found.listed:
+            details = replace(
+                found.details,
+                parts=listed.details.parts or found.details.parts,
+                level=listed.details.level,
+                side=listed.details.side or found.details.side,
+            )
+            other = self._mention(
+                replace(found, setting=None) if found.is_predicate else found, details, listed
+            )
+            if other is None or main is None or (
+                other.label != main.label
+                or other.level != main.level
+                or (other.anatomy != main.anatomy and not (other.location and other.organ == main.organ))
+            ):
+                yield other
             else:
-                link_end = last
-                phrase.is_statement |= link == "normal" or (link == "verb" and "organ" in phrase.loose)
-                phrase.has_link = True
-                is_near = link == "near" or (is_near and link == "place")
-    return phrases
+                main.side = (
+                    "bilateral"
+                    if main.side and other.side and main.side != other.side
+                    else main.side or other.side
+                )
+                if other.location and other.location not in (main.location or ""):
+                    main.location = ", ".join(
+                        filter(
+                            None, (main.location, other.location)[:: 1 if listed.start > found.start else -1]
+                        )
+                    )
 
+    def _mention(
+        self, found: Found, details: Details, listed: Listed | None, *, is_misplaced: bool = False
+    ) -> Mention | None:
+        place = self.places.place_of(found, details)
+        chain = self._kinds(found, place, is_misplaced=is_misplaced)
+        if not chain:
+            return None
+        kind, words = chain[-1], self.parse.words
+        start, end = self._extent(
+            found,
+            details,
+            listed,
+            is_split=chain[0] is not found.kind or (kind.rule.whole and len(chain) > 1),
+        )
+        mention = Mention(words.starts[start], words.ends[end - 1], kind.label, origin=kind.name)
+        mention.observation = (
+            kind.observation if chain[0].name != OTHER_FINDING else self.parse.lower[found.end - 1]
+        )
+        mention.side, mention.level = place.side, place.level
+        self._set_anatomy(mention, found, kind, place)
+        _set_details(mention, details)
+        _set_kind(mention, kind)
+        self._narrow(mention, chain, place)
+        return mention
 
-def _give(terms: Traits, mention: Mention | None, phrase: _Phrase, is_near: bool) -> None:
-    """Hand on the terms that no finding follows."""
-    if mention is None:
-        if is_near:
-            terms.pop("organ", None)
-        merge(phrase.loose, terms)
-        return
-    traits = mention.traits
-    if is_near:
-        # A nodule that lies over a rib is on the rib's side, but not in the rib.
-        terms.pop("organ", None)
-    mention.has_place |= phrase.has_link and ("organ" in terms or "location" in terms or "side" in terms)
-    merge(traits, terms)
+    def _kinds(self, found: Found, place: Place, *, is_misplaced: bool) -> list[Kind]:
+        """The kinds from the one that its word names at its place to the most specific. Empty if it is none."""
+        kinds, kind = self.kinds, found.kind
+        if found.states and (place.is_stated or kind):
+            kind = kinds.at_site(found.states, place.parts) or kind or self._state_of_any_part(found, place)
+        if kind is None:
+            return []
+        if kind.is_device:
+            return self._device_kinds(found, kind, place, is_misplaced=is_misplaced)
+        if not (kind.refiners or kind.elsewhere):
+            return [kind]
+        return kinds.refined(kind, place.parts, self._region(found, place))
 
+    def _state_of_any_part(self, found: Found, place: Place) -> Kind | None:
+        """ "The spleen is large" is a finding, and "the large vessels" is none."""
+        term = self.parse.meanings[found.start].get("findings")
+        is_attribute = not found.is_predicate and term is not None and term.severity
+        if is_attribute or all("portion" in part.within for part in place.parts):
+            return None
+        return next((state for state in found.states if not state.rule.sites), None)
 
-def _inherit(traits: Traits, source: Traits, names: Any) -> None:
-    for name in names:
-        if name in source and name not in traits:
-            traits[name] = source[name]
+    def _device_kinds(self, found: Found, kind: Kind, place: Place, *, is_misplaced: bool) -> list[Kind]:
+        """A tube is misplaced by where its tip is. A PICC is judged as a central line too."""
+        family = [
+            self.kinds.by_name[name] for name in (kind.name, *kind.rule.parents) if name in self.kinds.by_name
+        ]
+        misplaced = [one for member in family for one in member.refiners if MALPOSITION in one.ancestors]
+        tip = self.places.parts_of(found.tip, found) if found.tip else []
+        wrong = misplaced[0] if misplaced and is_misplaced else self.kinds.at_site(misplaced, tip[:1])
+        if wrong:
+            return [kind, wrong]
+        return (
+            [kind, kind.elsewhere]
+            if kind.elsewhere
+            and self.kinds.refined(kind, place.parts, self._region(found, place))[-1] is kind.elsewhere
+            else [kind]
+        )
 
+    def _region(self, found: Found, place: Place) -> Sequence[Part]:
+        if place.parts and place.parts[0].region:
+            return ()
+        near = self.places.parts_of(Details(found.details.near), found) if found.details.near else []
+        return [part for part in near if part.region] or self.surroundings.region
 
-def _lend_loose_terms(lower: list[str], phrases: list[_Phrase]) -> None:
-    """ "Left and right effusions" lends forwards, and "a nodule, now 8 mm" backwards."""
-    previous: Mention | None = None
-    waiting: Traits = {}
-    sites: list[Match] = []
-    for position, phrase in enumerate(phrases):
-        if phrase.mentions:
-            if waiting:
-                traits = phrase.mentions[0].traits
-                if phrases[position - 1].has_link and (
-                    lower[phrase.start - 1] != "and" or "side" not in traits
-                ):
-                    _inherit(traits, waiting, waiting)
-                else:
-                    own_organ = {"organ": traits["organ"]} if "organ" in traits else {}
-                    merge(waiting, traits, is_list=True)
-                    traits.update(waiting, **own_organ)
-                    phrase.mentions[0].other_sites = tuple(sites)
-                waiting, sites = {}, []
-            previous = phrase.mentions[-1]
-            continue
-        following = phrases[position + 1] if position + 1 < len(phrases) else None
-        if phrase.is_statement:
-            # "The thyroid is enlarged, with a nodule" still says where the nodule is.
-            waiting = {name: phrase.loose[name] for name in ("organ",) if name in phrase.loose}
-            waiting = waiting if following and following.joint == "break" else {}
-        elif "sizes" in phrase.loose and (model := _elided(lower, phrase, previous, following)):
-            size = phrase.loose["sizes"][0]
-            _inherit(phrase.loose, model.traits, ("organ", "likely_organ") if model is previous else _PLACE)
-            previous = Mention(size.start, size.end, model.entry, phrase.loose)
-            phrase.mentions.append(previous)
-        elif following and _leads(lower, phrase, previous, following):
-            merge(waiting, phrase.loose, is_list=True)
-            sites += [phrase.site] if phrase.site and phrase.site[1] == phrase.end else []
-        elif previous and _is_afterthought(lower, phrase):
-            is_more_places = previous.has_place and phrase.joint == "list" and lower[phrase.start - 1] != ","
-            is_one_of_them = "sizes" in phrase.loose and "side" in previous.traits
-            if not is_more_places and (is_one_of_them or "side" in previous.traits):
-                phrase.loose.pop("side", None)
-            merge(previous.traits, phrase.loose, is_list=True)
+    def _extent(
+        self, found: Found, details: Details, listed: Listed | None, *, is_split: bool
+    ) -> tuple[int, int]:
+        """A finding's words. Those of a split form run from its part to its state: "heart is enlarged"."""
+        start, end = found.start, found.end
+        if listed and listed.start < start and not found.is_predicate:
+            named = listed.details.parts[0] if listed.details.parts else listed.details.level
+            return (named.start, named.end) if named else (listed.start, listed.end)
+        parts = details.parts or (found.setting.parts if found.setting and found.is_predicate else ())
+        named = parts[0] if parts else details.level
+        if named and (listed or (is_split and not found.is_elided)):
+            first, last = min(start, named.start), max(end, named.end)
+            between = self.parse.classes_in(min(end, named.end), max(start, named.start))
+            if listed or (
+                last - first <= _LONGEST_SPLIT_FORM and not between & FINDING and first >= found.clause.start
+            ):
+                return first, last
+        return start, end
 
-
-def _is_afterthought(lower: list[str], phrase: _Phrase) -> bool:
-    """Whether a phrase goes on about the last finding. In "or increased echoes" its term has its own noun."""
-    if phrase.joint == "break" and "organ" in phrase.loose:
-        return False
-    opening = lower[phrase.start : phrase.start + 3]
-    if opening[:1] == ["the"] and phrase.has_link and _OF_THEM.isdisjoint(opening):
-        # "And the right lobe is 5 cm long" has a subject of its own.
-        return False
-    is_place = "location" in phrase.loose or "sizes" in phrase.loose
-    return phrase.has_link or is_place or phrase.term_end >= phrase.end - (lower[phrase.end - 1] in ".)")
-
-
-def _elided(
-    lower: list[str], phrase: _Phrase, previous: Mention | None, following: _Phrase | None
-) -> Mention | None:
-    """The finding whose noun a sized phrase leaves out: "a 7 mm and a 5 mm nodule"."""
-    has_size = previous is not None and "sizes" in previous.traits
-    if previous and has_size:
-        places = [(previous.traits.get(name), phrase.loose.get(name)) for name in ("side", "location")]
-        is_elsewhere = phrase.joint == "list" and any(one and other and one != other for one, other in places)
-        if (is_elsewhere and not (following and following.mentions)) or not _ANOTHER.isdisjoint(
-            lower[phrase.start : phrase.start + 3]
+    def _set_anatomy(self, mention: Mention, found: Found, kind: Kind, place: Place) -> None:
+        parts, home = place.parts, kind.home
+        if (
+            home is None
+            and kind.rule.region
+            and not (parts and parts[0].organ)
+            and any(kind.rule.region in one.within for one in parts or self._region(found, place))
         ):
-            return previous
-    if following and following.mentions and following.joint == "list" and not phrase.has_link:
-        mention = following.mentions[-1]
-        is_sized_in_front = any(size.start < mention.start for size in mention.traits.get("sizes", ()))
-        if is_sized_in_front and (previous is None or has_size):
-            return mention
-    return None
+            home = self.kinds.usual_site(kind)
+        part = parts[0] if parts and "portion" not in parts[0].within else None
+        if home and (part is None or _says_less(part, home)):
+            part = home
+        elif found.details.near and not (part and place.is_stated):
+            near = [one for one in self.places.parts_of(Details(found.details.near), found) if one.region]
+            part = (
+                near[0]
+                if near and (part is None or part.name in near[0].within or part.region == near[0].region)
+                else part
+            )
+        if part:
+            mention.anatomy, mention.anatomy_id = part.name, part.radlex_id
+        tissue = next((one.organ for one in parts if one.organ and not one.region), None)
+        mention.organ = (
+            (home.organ if home else kind.rule.organ)
+            or (tissue if part and part.organ in (None, "limb") else None)
+            or (part.organ if part else None)
+        )
+        located = [
+            *parts,
+            *(
+                one.meaning.part
+                for one in found.details.near
+                if one.meaning.part and one.meaning.part.organ == "lung"
+            ),
+        ]
+        # "Volumes" is half of the name "low lung volumes", and no place.
+        locations = (
+            one.location
+            for one in (*reversed(located), home)
+            if one and one.location and (one.location not in kind.rule.sites or not kind.rule.states)
+        )
+        mention.location = ", ".join(dict.fromkeys(locations)) or None
+
+    def _narrow(self, mention: Mention, chain: Sequence[Kind], place: Place) -> None:
+        """Give a mention the labels of the user's own rules that refine it."""
+        by_name = self.kinds.by_name
+        if not self.kinds.has_narrowers:
+            return
+        within = by_name and self.kinds.anatomy.parts.get(mention.anatomy or "")
+        parts = [*place.parts, *([within] if within else [])]
+        attributes = {name: getattr(mention, name) for name in Mention.__slots__}
+        names = list(dict.fromkeys([*(kind.name for kind in chain), *sorted(chain[-1].ancestors)]))
+        for name in names:
+            for narrower in by_name[name].narrowers:
+                rule = narrower.rule
+                if narrower.name in names:
+                    continue
+                is_at_site = (
+                    not rule.sites
+                    or self.kinds.at_site([narrower], parts)
+                    or (
+                        rule.region
+                        and not mention.anatomy
+                        and any(rule.region in one.within for one in self.surroundings.region)
+                    )
+                )
+                if is_at_site and rule.fits(attributes):
+                    names.append(narrower.name)
+                    _set_narrower(mention, narrower)
+                elif is_at_site and not any(attributes.get(key) for key in rule.where or ()):
+                    # "No embolism" also denies an acute one.
+                    mention.denial_implies = (*mention.denial_implies, narrower.label)
 
 
-def _leads(lower: list[str], phrase: _Phrase, previous: Mention | None, following: _Phrase) -> bool:
-    """Whether a phrase is the first half of the next finding's description."""
-    if previous is None:
-        is_half = phrase.term_end == phrase.end or ("organ" not in phrase.loose and lower[phrase.end] != ",")
-        return phrase.has_link or is_half or following.joint != "list"
-    if phrase.has_link or phrase.term_end != phrase.end or following.joint not in ("list", "alternative"):
-        return False
-    if lower[phrase.end] == "," and ("change" in phrase.loose or "sizes" in phrase.loose):
-        return False
-    return not (previous.has_place and "location" in phrase.loose)
-
-
-def _share_places(lower: list[str], phrases: list[_Phrase]) -> None:
-    """ "Left basal opacity, likely atelectasis or scar" puts all three in one place."""
-    pairs = [(before.mentions[-1], after.mentions[0], after) for before, after in pairwise(phrases)]
-    for one, other, after in pairs:
-        if not one.traits or not other.traits.keys().isdisjoint(_PLACE):
-            continue
-        if after.joint == "reading":
-            # "A 2 cm lesion, likely a cyst" is one thing. An effusion that comes with it has no such size.
-            _inherit(other.traits, one.traits, _PLACE if other.entry.region else (*_PLACE, "sizes"))
-        elif not one.has_place and _is_pair(lower, one, other, after):
-            _inherit(other.traits, one.traits, _PLACE)
-    for one, other, after in reversed(pairs):
-        is_joint_subject = lower[other.end : other.end + 1] == ["are"] and lower[after.start - 1] == "and"
-        is_bare = one.traits.keys().isdisjoint(_PLACE)
-        if other.has_place and is_bare and (is_joint_subject or _is_pair(lower, one, other, after)):
-            _inherit(one.traits, other.traits, _PLACE)
-            one.has_place = True
-
-
-def _is_pair(lower: list[str], one: Mention, other: Mention, after: _Phrase) -> bool:
-    """Whether two findings share their words: "atelectasis or scarring", "effusion and atelectasis"."""
-    if after.joint == "alternative":
+def _says_less(part: Part, home: Part) -> bool:
+    """Whether a stated part only says roughly where a finding's own part is: "apical pneumothorax"."""
+    if part.name in home.within:
         return True
-    return (
-        lower[after.start - 1] == "and"
-        and other.start == after.start
-        and one.entry.region == other.entry.region
+    if home.name in part.within or not home.region:
+        return False
+    return (part.organ != home.organ and (part.location is not None or part.organ is None)) or not part.region
+
+
+def _set_details(mention: Mention, details: Details) -> None:
+    mention.severity, mention.change, mention.acuity = details.severity, details.change, details.acuity
+    mention.percent = details.percent
+    if details.sizes:
+        mention.size = "; ".join(size.text for size in details.sizes)
+        mention.size_mm = now = max(size.largest for size in details.sizes)
+        if (former := details.former_mm) and not details.change:
+            mention.change = "increased" if now > former else "decreased" if now < former else "stable"
+    mention.prior_size_mm = details.former_mm
+
+
+def _set_kind(mention: Mention, kind: Kind) -> None:
+    """What a rule says of every mention."""
+    rule = kind.rule
+    mention.is_critical, mention.is_harmless = rule.critical, not rule.abnormal
+    mention.implies, mention.denial_implies = kind.implies, kind.denial_implies
+    mention.side = rule.side or mention.side
+    for name, value in rule.attributes.items() if rule.attributes else ():
+        setattr(mention, name, value)
+        if value and name.startswith("is_"):
+            mention.preset_flags = (*mention.preset_flags, name)
+
+
+def _set_narrower(mention: Mention, narrower: Kind) -> None:
+    """The narrower rule takes the label, and the one that it had is implied."""
+    label, implies, denial_implies, is_critical = (
+        mention.label,
+        mention.implies,
+        mention.denial_implies,
+        mention.is_critical,
     )
+    _set_kind(mention, narrower)
+    mention.label, mention.origin = narrower.label, narrower.name
+    mention.implies = tuple(dict.fromkeys((label, *implies, *narrower.implies)))
+    mention.denial_implies = tuple(dict.fromkeys((label, *denial_implies)))
+    mention.is_critical |= is_critical
+    mention.observation = narrower.rule.observation or mention.observation
+    if narrower.rule.organ:
+        mention.organ = narrower.home.organ if narrower.home else narrower.rule.organ

@@ -5,11 +5,13 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from spacy_clinnlp.text.findings.lexicon import Match
-from spacy_clinnlp.text.findings.sizes import NUMBER_WORDS
+from spacy_clinnlp.text.findings.terms import Term
 from spacy_clinnlp.words import Words
 
-_COUNTS = {"a": 1, **NUMBER_WORDS}
+Match = tuple[int, int, Term]
+
+_NUMBERS = "one two three four five six seven eight nine ten eleven twelve"
+_COUNTS = {"a": 1} | {word: count for count, word in enumerate(_NUMBERS.split(), start=1)}
 _DAYS = {"h": 1 / 24, "d": 1, "w": 7, "m": 30, "y": 365}
 _COUNT = rf"(?:\d{{1,3}}|{'|'.join(_COUNTS)})"
 _TIME_UNITS = ("hour", "hr", "day", "week", "wk", "month", "mo", "year", "yr")

@@ -1,72 +1,74 @@
 """The stage that finds a report's findings and recommendations."""
 
 from bisect import bisect_right, insort
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from functools import cache
 from operator import itemgetter
-from typing import Any
 
-from spacy_clinnlp.analysis import Analysis, Mention
+from spacy_clinnlp.analysis import Analysis, Mention, RuleMatch
+from spacy_clinnlp.rules.anatomy import load_anatomy
+from spacy_clinnlp.rules.loader import shipped_rules
+from spacy_clinnlp.rules.observations import default_columns, shipped_observations
 from spacy_clinnlp.rules.schemas import FindingRule
-from spacy_clinnlp.text.findings.follow_up import candidates
-from spacy_clinnlp.text.findings.lexicon import Lexicon, Match
-from spacy_clinnlp.text.findings.reader import Advice, FindingReader, Placed
-from spacy_clinnlp.text.findings.recommendations import stance
-from spacy_clinnlp.text.patterns import Patterns
-from spacy_clinnlp.text.scanner import longest_first
-from spacy_clinnlp.words import Words
+from spacy_clinnlp.text.findings.follow_up import recommendations_of
+from spacy_clinnlp.text.findings.kinds import Kinds
+from spacy_clinnlp.text.findings.mentions import Mentions
+from spacy_clinnlp.text.findings.reader import Reader
+from spacy_clinnlp.text.findings.surroundings import Surroundings
+from spacy_clinnlp.text.findings.terms import LONG_FORM, FindingVocabulary
+from spacy_clinnlp.text.grammar.reader import Grammar
+
+
+@cache
+def shipped_findings() -> Mapping[str, FindingRule]:
+    """The words around a finding, and then the findings themselves."""
+    return {**shipped_rules("findings", FindingRule), **shipped_observations()}
+
+
+def _compiled(rules: Mapping[str, FindingRule]) -> tuple[Kinds, FindingVocabulary]:
+    anatomy = load_anatomy(rules)
+    kinds = Kinds(rules, anatomy, shipped_findings())
+    return kinds, FindingVocabulary(rules, kinds, anatomy)
+
+
+@cache
+def _compiled_shipped() -> tuple[Kinds, FindingVocabulary]:
+    return _compiled(shipped_findings())
 
 
 class FindingStage:
-    def __init__(self, rules: Mapping[str, FindingRule]) -> None:
-        self._lexicon = lexicon = Lexicon(rules)
-        self._patterns = Patterns("findings", rules, lexicon.entries)
-        self._reader = FindingReader(lexicon)
-        self.labels = tuple(dict.fromkeys(lexicon.labels.values()))
+    def __init__(self, rules: Mapping[str, FindingRule], grammar: Grammar) -> None:
+        self.kinds, self.vocabulary = _compiled_shipped() if rules == shipped_findings() else _compiled(rules)
+        self.labels = tuple(dict.fromkeys(kind.label for kind in self.kinds.by_name.values()))
+        own = [kind.label for name, kind in self.kinds.by_name.items() if name not in shipped_findings()]
+        self.default_labels = tuple(
+            label for label in dict.fromkeys((*default_columns(), *own)) if label in self.labels
+        )
+        self._grammar = grammar
+        grammar.use(self.vocabulary)
 
     def __call__(self, analysis: Analysis) -> None:
-        words = analysis.words
-        matched = self._patterns(analysis)
         if analysis.short_forms:
-            matched = longest_first([*matched, *self._long_forms(analysis)])
-        found, advice = self._reader.read(words, analysis.first_words, matched)
-        placed = [(one, self._mention(words, one)) for one in found]
-        if placed and (hidden := _hidden(analysis)):
-            placed = [(one, mention) for one, mention in placed if not _is_inside(mention, hidden)]
-        analysis.findings = [mention for _, mention in placed]
-        analysis.recommendations = list(self._recommendations(analysis, advice, [one for one, _ in placed]))
+            _match_short_forms(analysis)
+        parse = self._grammar.parse(analysis, self.vocabulary)
+        surroundings = Surroundings(analysis, parse, self.vocabulary, self.kinds.anatomy)
+        found = Reader(parse, self.kinds, surroundings).read()
+        findings = Mentions(self.kinds, surroundings).of(found) if found else []
+        if findings and (hidden := _hidden(analysis)):
+            findings = [mention for mention in findings if not _is_inside(mention, hidden)]
+        analysis.findings = findings
+        analysis.recommendations = recommendations_of(analysis, parse, self.vocabulary, self.kinds)
 
-    def _mention(self, words: Words, placed: Placed) -> Mention:
-        first, (start, end, name, _, values) = placed
-        label = self._lexicon.labels[name]
-        return Mention(words.starts[first + start], words.ends[first + end - 1], label, origin=name, **values)
 
-    def _long_forms(self, analysis: Analysis) -> Iterator[Match]:
-        """A match at each short form that the text defines, for what its long form names."""
-        for start, end, long_form in analysis.short_forms:
-            yield *analysis.words.covering(start, end), self._lexicon.meaning(Words(long_form).lower)
-
-    def _recommendations(
-        self, analysis: Analysis, advice: list[Advice], found: list[Placed]
-    ) -> Iterator[Mention]:
-        words, findings = analysis.words, analysis.findings or []
-        for first, one in advice:
-            start, end = words.starts[first + one.start], words.ends[first + one.end - 1]
-            if one.needs_heading and analysis.section_at(end - 1) != "recommendation":
-                continue
-            groups = candidates(self._lexicon, words, analysis.first_words, found, first)
-            flags: dict[str, Any] = stance(words.text[start:end])
-            yield Mention(
-                start,
-                end,
-                "recommendation",
-                "recommendation",
-                "advice",
-                modality=one.modality,
-                interval=one.interval,
-                interval_days=one.interval_days,
-                subjects=[[findings[i].id for i in group] for group in groups],
-                **flags,
-            )
+def _match_short_forms(analysis: Analysis) -> None:
+    """Each short form that the text defines is a match of its long form."""
+    matches = [
+        one for one in analysis.token_matches.get("findings", ()) if not one.rule.startswith(LONG_FORM)
+    ]
+    matches += [
+        RuleMatch(start, end, LONG_FORM + long_form) for start, end, long_form in analysis.short_forms
+    ]
+    analysis.token_matches["findings"] = matches
 
 
 def _hidden(analysis: Analysis) -> list[tuple[int, int]]:

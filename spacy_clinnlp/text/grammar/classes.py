@@ -36,6 +36,9 @@ NUMBER = new_class()
 MARK = new_class()
 UNKNOWN = new_class()
 
+# A word of a number that has a unit, once `Parse.measurements` has read its sentence.
+MEASURED = new_class()
+
 # From the cue rules. Every word of such a rule's phrase is a TRIGGER.
 TRIGGER = new_class()
 CUE = new_class()

@@ -81,7 +81,7 @@ def _next_item(
 
 
 def _is_joint(parse: Parse, i: int, end: int) -> bool:
-    """A mark inside a cue ("with or without") joins nothing, nor does the stroke of "s/p" or "3/4"."""
+    """A mark inside a cue ("with or without") joins nothing, nor does the stroke of "s/p" or "9 cm/s"."""
     classes = parse.classes
     if (
         classes[i] & TRIGGER
@@ -90,7 +90,10 @@ def _is_joint(parse: Parse, i: int, end: int) -> bool:
         and not classes[i + 1] & _BEGINS_TRIGGER
     ):
         return False
-    return parse.lower[i] != "/" or (len(parse.lower[i - 1]) > 1 and parse.lower[i - 1].isalpha())
+    before = parse.lower[i - 1]
+    return parse.lower[i] != "/" or (
+        len(before) > 1 and before.isalpha() and not classes[max(i - 2, 0)] & NUMBER
+    )
 
 
 def _read_dash(parse: Parse, i: int, start: int, end: int) -> None:

@@ -7,7 +7,7 @@ from operator import or_
 from typing import Any, Generic
 
 from spacy_clinnlp.analysis import RuleMatch
-from spacy_clinnlp.text.grammar.classes import BEGINS, NUMBER
+from spacy_clinnlp.text.grammar.classes import BEGINS, MEASURED, NUMBER, UNKNOWN
 from spacy_clinnlp.text.grammar.measurements import Measurement, read_measurements
 from spacy_clinnlp.text.grammar.triggers import Trigger
 from spacy_clinnlp.text.grammar.vocabulary import AnyMeaning, Vocabulary
@@ -114,6 +114,10 @@ class Parse:
             if classes[i] & begins
         ]
 
+    def word(self, i: int) -> str:
+        """A lower-case word, or "" beyond either end of the text."""
+        return self.lower[i] if 0 <= i < len(self.lower) else ""
+
     def classes_in(self, start: int, end: int) -> int:
         """The classes of a range of words, all together."""
         return reduce(or_, self.classes[start:end], 0)
@@ -134,4 +138,7 @@ class Parse:
             sentence.measurements = (
                 read_measurements(self.words, sentence.start, sentence.end) if has_number else ()
             )
+            for one in sentence.measurements:
+                for i in range(one.start, one.end) if one.unit else ():
+                    self.classes[i] = self.classes[i] & ~UNKNOWN | MEASURED
         return sentence.measurements

@@ -1,0 +1,187 @@
+"""The finding rules and the anatomy as one vocabulary, with one term for each phrase."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+from spacy_clinnlp.rules.anatomy import Anatomy, Part, Sense
+from spacy_clinnlp.rules.schemas import FindingRule
+from spacy_clinnlp.text.findings.kinds import OTHER_FINDING, Kind, Kinds
+from spacy_clinnlp.text.grammar.classes import (
+    ACUITY,
+    ADVICE,
+    CHANGE,
+    FINDING,
+    HARMLESS,
+    LEVEL,
+    LINK,
+    PART,
+    SEVERITY,
+    SIDE,
+    STATE,
+    new_class,
+)
+from spacy_clinnlp.text.grammar.vocabulary import Spelling, Vocabulary, spelling_of, spellings_of
+
+# Any word of any phrase of this vocabulary.
+TERM = new_class()
+LONG_FORM = "long form: "
+
+_CLASSES = (
+    TERM | FINDING | STATE | PART | SIDE | SEVERITY | CHANGE | ACUITY | LEVEL | LINK | ADVICE | HARMLESS
+)
+_SPINE = {
+    "c": (7, "cervical spine"),
+    "t": (12, "thoracic spine"),
+    "l": (5, "lumbar spine"),
+    "s": (5, "sacrum"),
+}
+_SHORTEST_STEM = 3
+
+
+@dataclass(slots=True)
+class Term:
+    """All that one phrase can be. "Large" is a severity, and said of the heart it is cardiomegaly.
+
+    `states` are the findings that it names beside their sites. `role` is that of a link or a piece of advice.
+    """
+
+    classes: int = TERM
+    kind: Kind | None = None
+    states: tuple[Kind, ...] = ()
+    senses: tuple[Sense, ...] = ()
+    side: str | None = None
+    severity: str | None = None
+    change: str | None = None
+    acuity: str | None = None
+    level: str | None = None
+    link: str | None = None
+    advice: str | None = None
+    modality: str | None = None
+    # Its words, until the parts and acuity among them have been looked up.
+    unread: Spelling = ()
+
+    @property
+    def part(self) -> Part | None:
+        """The part that it names wherever it stands."""
+        return self.senses[0].part if len(self.senses) == 1 and not self.senses[0].is_weak else None
+
+
+class FindingVocabulary(Vocabulary[Term]):
+    def __init__(self, rules: Mapping[str, FindingRule], kinds: Kinds, anatomy: Anatomy) -> None:
+        super().__init__("findings", _CLASSES)
+        self._other = kinds.by_name.get(OTHER_FINDING)
+        self._endings: tuple[str, ...] = ()
+        self._not_endings: set[str] = set()
+        listed: dict[str, set[str]] = {}
+        for phrase, senses in anatomy.senses.items():
+            self.add(spelling_of(phrase), Term(TERM | PART, senses=senses))
+        for spelling, term in _levels(anatomy):
+            self.add(spelling, term)
+        for name, rule in rules.items():
+            kind = kinds.by_name.get(name)
+            if rule.type == "ending":
+                self._endings += tuple(spelling[0] for spelling in spellings_of(rule.phrases))
+                self._not_endings.update(spelling[0] for spelling in spellings_of(rule.exceptions))
+            elif rule.type == "word":
+                listed.setdefault(rule.role or "", set()).update(map(" ".join, spellings_of(rule.phrases)))
+            else:
+                self._add_rule(name, rule, kind, anatomy)
+        self.words_by_role = {role: frozenset(listed.get(role, ())) for role in FindingRule.ROLES["word"]}
+
+    def _add_rule(self, name: str, rule: FindingRule, kind: Kind | None, anatomy: Anatomy) -> None:
+        for spelling in spellings_of(rule.phrases):
+            term = self._term(spelling)
+            _fill(term, rule, kind)
+            if kind:
+                term.unread = spelling
+        for spelling in spellings_of(rule.states) if kind else ():
+            term = self._term(spelling)
+            term.states, term.classes = (kind, *term.states), term.classes | STATE  # type: ignore[arg-type]
+        if rule.regex or rule.tokens:
+            part = anatomy.parts.get(rule.organ or rule.label or name.replace("_", " "))
+            term = Term(TERM | PART, senses=(Sense(part),)) if part and not kind else Term()
+            self.add_pattern(name, rule.regex, _fill(term, rule, kind))
+
+    def _term(self, spelling: Spelling) -> Term:
+        phrases = self.by_first_word[spelling[0]]
+        return phrases.get(spelling) or phrases.setdefault(spelling, Term())
+
+    def guess(self, word: str) -> Term | None:
+        """ "Synovitis" names an abnormality by its ending."""
+        if (
+            self._other
+            and word.endswith(self._endings)
+            and word not in self._not_endings
+            and not self._is_ending(word)
+        ):
+            return Term(TERM | FINDING, self._other)
+        return None
+
+    def _is_ending(self, word: str) -> bool:
+        return not word.isalpha() or not word[_SHORTEST_STEM - 1 :].endswith(self._endings)
+
+    def meaning_of_match(self, rule: str) -> Term | None:
+        """A short form that the text defines means what its long form names, which may be nothing."""
+        if not rule.startswith(LONG_FORM):
+            return super().meaning_of_match(rule)
+        spelling = spelling_of(rule.removeprefix(LONG_FORM).lower())
+        terms = [term for term in self._terms_in(spelling) if term.kind or term.senses]
+        named = next((term for term in reversed(terms) if term.kind), None)
+        return replace(named, unread=spelling) if named else terms[-1] if terms else Term()
+
+    def read_inside(self, term: Term) -> None:
+        """Give a finding the part and acuity in its own name: "chronic subdural hematoma"."""
+        spelling, term.unread = term.unread, ()
+        for inner in self._terms_in(spelling, shorter=True):
+            if inner.part and "portion" not in inner.part.within:
+                term.senses = inner.senses
+            term.acuity = term.acuity or inner.acuity
+
+    def _terms_in(self, spelling: Spelling, *, shorter: bool = False) -> Iterator[Term]:
+        start = 0
+        while start < len(spelling):
+            for end in range(len(spelling), start, -1):
+                term = self.get(spelling[start:end])
+                if term and not (shorter and term.kind):
+                    yield term
+                    start = end - 1
+                    break
+            start += 1
+
+
+def _fill(term: Term, rule: FindingRule, kind: Kind | None) -> Term:
+    """Add what a rule says to a term. Of a finding, a link and an ignored phrase, the last rule stands."""
+    if kind:
+        term.kind, term.link, term.classes = kind, None, term.classes & ~(LINK | HARMLESS | PART) | FINDING
+    elif rule.type == "link":
+        term.link, term.classes = rule.role, term.classes | LINK
+    elif rule.type == "advice":
+        term.advice, term.modality, term.classes = rule.role or "action", rule.modality, term.classes | ADVICE
+    elif rule.type == "ignore":
+        term.kind, term.states, term.classes = None, (), term.classes & ~(FINDING | STATE) | HARMLESS
+    elif rule.type == "term":
+        for name, own in ("side", SIDE), ("severity", SEVERITY), ("change", CHANGE), ("acuity", ACUITY):
+            if value := getattr(rule, name):
+                setattr(term, name, value)
+                term.classes |= own
+    return term
+
+
+def _levels(anatomy: Anatomy) -> Iterator[tuple[Spelling, Term]]:
+    """Each vertebra, and each stretch of the spine however it is written: "L4-5", "L4/L5", "C3-C7"."""
+    vertebrae = [(letter, str(n + 1)) for letter, (count, _) in _SPINE.items() for n in range(count)]
+    senses = {letter: (Sense(anatomy.parts[name]),) for letter, (_, name) in _SPINE.items()}
+    for letter, number in vertebrae:
+        yield (
+            (letter + number,),
+            Term(TERM | PART | LEVEL, senses=senses[letter], level=letter.upper() + number),
+        )
+    for first, last in combinations(vertebrae, 2):
+        one, other = "".join(first), "".join(last)
+        term = Term(TERM | PART | LEVEL, senses=senses[first[0]], level=f"{one}-{other}".upper())
+        yield (one + other,), term
+        for mark in "-", "/", "–":
+            yield (one, mark, other), term
+            if first[0] == last[0]:
+                yield (one, mark, last[1]), term
