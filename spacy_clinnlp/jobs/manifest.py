@@ -67,6 +67,7 @@ class Manifest:
         self, paths: Iterable[Path], pipeline: Mapping[str, Any], options: Mapping[str, Any], tally: Tally
     ) -> None:
         counts = {"reports": tally.reports, "empty": tally.empty, "no_verdict": tally.unjudged}
+        counts.update({"withdrawn": tally.withdrawn} if tally.withdrawn else {})
         content = {
             "version": __version__,
             **pipeline,

@@ -51,10 +51,11 @@ class RowMaker:
                 return self.result_of(analysis)
             except Exception as failure:
                 error = failure_reason(failure)
-        row = {"error": error, self.text_column: report.text if error == WITHDRAWN else ""}
-        return Result(
-            {name: row[name] for name in row if row[name] and name in self.layout.columns}, [], error
-        )
+        row = {"error": error}
+        # A reviewer's own masks are applied to an analysis, and a withdrawn report has none.
+        if error == WITHDRAWN and report.text and not report.review:
+            row[self.text_column] = report.text
+        return Result({name: row[name] for name in row if name in self.layout.columns}, [], error)
 
 
 class Task(Protocol):

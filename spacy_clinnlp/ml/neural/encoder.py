@@ -5,6 +5,7 @@ word pieces, so every word is read, and run in groups of like length and bounded
 """
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -43,6 +44,7 @@ def build_encoder(
         name, get_doc_spans, pooling=reduce_mean(), tokenizer_config={}, transformer_config={}
     )
     transformer = next(node for node in inner.walk() if node.name == "transformer")
+    transformer.attrs["set_transformer"] = partial(_with_pad_token, transformer.attrs["set_transformer"])
     return Model(
         "clinnlp_encoder",
         _forward,
@@ -52,6 +54,14 @@ def build_encoder(
         dims={"nO": None},
         attrs={"window": window, "bfloat16": bfloat16, "tune_embeddings": tune_embeddings},
     )
+
+
+def _with_pad_token(set_transformer: Callable[[Model, Any], None], model: Model, loaded: Any) -> None:
+    """GPT-2 and its kin have none. Any special token will do, since padding is masked."""
+    tokenizer = loaded.tokenizer
+    if tokenizer.pad_token is None:
+        tokenizer.pad_token = tokenizer.eos_token or tokenizer.unk_token or tokenizer.convert_ids_to_tokens(0)
+    set_transformer(model, loaded)
 
 
 def _init(model: Model, X: Any = None, Y: Any = None) -> None:

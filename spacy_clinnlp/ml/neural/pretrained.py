@@ -12,6 +12,7 @@ from spacy_clinnlp.ml.batching import groups_by_length
 PIECES_AT_ONCE = 2048
 # Ready models were tuned on short passages, and miss what stands at the end of a longer one.
 _WINDOW = 256
+_USUAL_LIMIT = 512
 
 
 def require_extra(user: str) -> None:
@@ -34,8 +35,10 @@ def finding(name: str) -> Iterator[None]:
 
 def input_limit(tokenizer: Any, config: Any) -> int:
     """The most word pieces that a model reads at once, its special ones included."""
+    # A model with no limit of its own has none, or -1.
+    positions = getattr(config, "max_position_embeddings", None) or -1
     # RoBERTa and its kin keep two of their positions for padding.
-    return min(tokenizer.model_max_length, (getattr(config, "max_position_embeddings", None) or 514) - 2)
+    return min(tokenizer.model_max_length, positions - 2 if positions > 0 else _USUAL_LIMIT)
 
 
 class Window(NamedTuple):
@@ -102,11 +105,11 @@ class Pretrained:
         )
         ids, windows = encoded["input_ids"], {}
         names = [name for name in self.tokenizer.model_input_names if name in encoded]
-        for group in groups_by_length(range(len(ids)), lambda row: len(ids[row]), PIECES_AT_ONCE):
+        # A model that is not padded on the right may judge a text by its last piece, so each goes alone.
+        is_padded = self.tokenizer.pad_token is not None and self.tokenizer.padding_side == "right"
+        for group in groups_by_length(range(len(ids)), lambda row: len(ids[row]), PIECES_AT_ONCE * is_padded):
             inputs = {name: [encoded[name][row] for row in group] for name in names}
-            batch = self.tokenizer.pad(inputs, padding_side="right", return_tensors="pt").to(
-                self.network.device
-            )
+            batch = self.tokenizer.pad(inputs, padding=is_padded, return_tensors="pt").to(self.network.device)
             with torch.inference_mode():
                 logits = {key: value.cpu() for key, value in self.network(**batch).items() if "logits" in key}
             for place, row in enumerate(group):

@@ -64,7 +64,7 @@ class Generate(PretrainedComponent):
             if parts:
                 # A pipeline may hold several of these, and each may run twice.
                 outputs = analysis_of(doc).extras.setdefault("generated_by", {})
-                outputs[self.name] = "\n".join(f"{MARK} {next(written)}" for _ in parts)
+                outputs[self.name] = "\n".join(f"{MARK} {text}" for _ in parts for text in next(written))
                 analysis_of(doc).extras["generated"] = "\n".join(outputs.values())
 
     def _checked(self, turns: Turns) -> list[dict[str, str]]:
@@ -113,30 +113,38 @@ class Generate(PretrainedComponent):
             ]
         return tokenizer("\n".join(message["content"] for message in messages), verbose=False)["input_ids"]
 
-    def _write(self, prompts: list[list[int]]) -> list[str]:
+    def _write(self, prompts: list[list[int]]) -> list[list[str]]:
+        """For each prompt, as many texts as `num_return_sequences` asks for."""
         import torch
         from torch.nn.utils.rnn import pad_sequence
 
         tokenizer, network = self.pretrained.tokenizer, self.pretrained.network
         continues = not network.config.is_encoder_decoder
-        padding = tokenizer.eos_token_id if tokenizer.pad_token_id is None else tokenizer.pad_token_id
+        padding = next(
+            (each for each in (tokenizer.pad_token_id, tokenizer.eos_token_id) if each is not None), 0
+        )
         side = "left" if continues else "right"
-        written = [""] * len(prompts)
+        written: list[list[str]] = [[] for _ in prompts]
         for group in groups_by_length(range(len(prompts)), lambda index: len(prompts[index]), PIECES_AT_ONCE):
             rows = [torch.tensor(prompts[index], device=network.device) for index in group]
             ids = pad_sequence(rows, True, padding, side)
             mask = pad_sequence([torch.ones_like(row) for row in rows], True, 0, side)
-            outputs = network.generate(ids, attention_mask=mask, pad_token_id=padding, **self.options)
-            for index, output in zip(
-                group, outputs[:, ids.shape[1] if continues else 1 :].tolist(), strict=True
-            ):
-                written[index] = tokenizer.decode(output, skip_special_tokens=True).strip()
-                if (
-                    len(output) >= self.options["max_new_tokens"]
-                    and output[-1] not in tokenizer.all_special_ids
-                ):
-                    written[index] += f" {CUT_SHORT}"
+            try:
+                outputs = network.generate(ids, attention_mask=mask, pad_token_id=padding, **self.options)
+            except ValueError as error:
+                # The model sees only numbers, so its message holds no report text.
+                reason = str(error).strip().partition("\n")[0]
+                raise InputError(f"{self.name}: the model refuses its `options`: {reason}") from None
+            outputs = outputs[:, ids.shape[1] if continues else 1 :]
+            for index, sequences in zip(group, outputs.chunk(len(group)), strict=True):
+                written[index] = list(map(self._decode, sequences.tolist()))
         return written
+
+    def _decode(self, output: list[int]) -> str:
+        tokenizer = self.pretrained.tokenizer
+        text = tokenizer.decode(output, skip_special_tokens=True).strip()
+        is_cut = len(output) >= self.options["max_new_tokens"] and output[-1] not in tokenizer.all_special_ids
+        return f"{text} {CUT_SHORT}" if is_cut else text
 
 
 def _ends_sentence(text: str, position: int) -> bool:
