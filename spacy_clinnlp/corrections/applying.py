@@ -42,20 +42,35 @@ class Corrector:
             for label in getattr(pipe, "labels", ())
         }
 
+    @property
+    def known(self) -> list[str]:
+        return [VERDICT, *self.findings, *self.classes]
+
+    def key_of(self, name: str, option: str) -> str:
+        """For an option that names one of the pipeline's labels."""
+        key = VERDICT if label_key(name) == "verdict" else label_key(name)
+        if key not in self.known:
+            raise InputError(f"{option}: {self._lacks(key)}")
+        return key
+
+    def unknown(self, keys: Iterable[str]) -> list[str]:
+        """A remark on each of these that the pipeline cannot give."""
+        return [self._lacks(key) for key in keys if key not in self.known]
+
+    def _lacks(self, key: str) -> str:
+        advice = "".join(f" Is it {name}?" for name in get_close_matches(key, self.known, n=1))
+        return f"the pipeline has no label {key[:40]!r}.{advice}"
+
     def new_labels(self, reviews: Iterable[Review]) -> list[str]:
         """The labels that a reviewer made on a page. In a typed file, one that nothing gives is a slip."""
-        known = {VERDICT, *self.findings, *self.classes}
+        known = set(self.known)
         unknown = [(label, one) for one in reviews for label in one.cells if label not in known]
         new = dict.fromkeys(
             label for label, review in unknown if review.fingerprint and label not in OWN_COLUMNS
         )
         for label, review in unknown:
             if label not in new:
-                advice = "".join(f" Is it {name}?" for name in get_close_matches(label, known, n=1))
-                raise InputError(
-                    f"{review.source}: the pipeline has no label {label[:40]!r}, given for row "
-                    f"{review.row:,}.{advice}"
-                )
+                raise InputError(f"{review.source}, row {review.row:,}: {self._lacks(label)}")
         return list(new)
 
     def __call__(self, analysis: Analysis, review: Review) -> None:
@@ -66,9 +81,8 @@ class Corrector:
             self._set_labels(analysis, review)
         if VERDICT in review.cells:
             _set_verdict(analysis, {"1": True, "0": False, "": None}[review.cells[VERDICT]])
-        if answered := {
-            label: is_yes(review.cells[key]) for key, label in self.classes.items() if key in review.cells
-        }:
+        values = {label: review.value_of(key) for key, label in self.classes.items()}
+        if answered := {label: is_yes(value) for label, value in values.items() if value is not None}:
             predicted = {**dict.fromkeys(analysis.extras.get("predicted") or (), True), **answered}
             analysis.extras.update({ANSWERED: answered, "predicted": [*filter(predicted.get, predicted)]})
         analysis.extras[REVIEW] = "confirmed" if _answers(analysis) == before else "corrected"

@@ -2,13 +2,16 @@
 
 import random
 import re
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from spacy_clinnlp.analysis import Analysis
+from spacy_clinnlp.corrections.reviews import VERDICT, Draw
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.jobs.engine import Engine
 from spacy_clinnlp.jobs.tally import Tally
+from spacy_clinnlp.report.sampling import draw_sample, strata_of
 from spacy_clinnlp.tables.records import Report
 
 _RANGE = re.compile(r"\s*([0-9]{1,12})\s*(?:-\s*([0-9]{1,12})\s*)?")
@@ -24,6 +27,7 @@ class Batch(NamedTuple):
 
     reports: dict[int, Report]
     scope: str
+    draws: Mapping[int, Draw]
 
     def processed(self, engine: Engine, tally: Tally) -> Iterator[tuple[int, Report, Analysis | None]]:
         from tqdm import tqdm
@@ -34,19 +38,64 @@ class Batch(NamedTuple):
             tally.add(report.error)
             yield row, report, analysis
 
+    def strata(self) -> list[list[str]]:
+        """A table of how the sample was drawn."""
+        drawn = sorted(Counter(self.draws.values()).items(), key=lambda item: item[0].stratum_size)
+        rows = (
+            [one.stratum, f"{one.stratum_size:,}", f"{size:,}", f"{one.weight:.1f}"] for one, size in drawn
+        )
+        return [["Stratum", "Reports", "Drawn", "Weight"], *rows]
+
 
 def choose(
-    reports: Iterable[Report], limits: Limits, rows: str | None = None, sample: int | None = None
+    reports: Iterable[Report],
+    limits: Limits,
+    rows: str | None = None,
+    sample: int | None = None,
+    seed: int = 0,
 ) -> Batch:
     """Read the chosen reports. Past a limit this refuses, before the pipeline has spent any time on them."""
-    numbered: Iterable[tuple[int, Report]] = enumerate(reports, start=1)
-    if rows is not None:
-        numbered = _in_rows(numbered, _parse_rows(rows))
-    total = 0
+    numbered, total = _numbered(reports, rows), 0
     if sample is not None:
-        if sample > limits.reports:
-            raise InputError(f"--sample: one page takes at most {limits.reports:,} reports.")
-        numbered, total = _sampled(numbered, sample)
+        _check_sample(sample, limits)
+        numbered, total = _sampled(numbered, sample, seed)
+    chosen = _within(limits, numbered)
+    scope = f"{len(chosen):,} {'chosen ' * (rows is not None)}report{'s' * (len(chosen) != 1)}"
+    if total <= len(chosen):
+        return Batch(chosen, scope, {})
+    draw = Draw(f"at random with seed {seed}", total, "all", total, total / len(chosen))
+    return Batch(chosen, f"{scope}, drawn at random from {total:,}", dict.fromkeys(chosen, draw))
+
+
+def choose_by_strata(
+    engine: Engine,
+    read: Callable[[], Iterable[Report]],
+    limits: Limits,
+    labels: Sequence[str],
+    rows: str | None,
+    sample: int,
+    seed: int,
+) -> Batch:
+    """Label every report, and then read again for those that were drawn."""
+    _check_sample(sample, limits)
+    named = " and ".join(dict.fromkeys([*(label for label in labels if label != VERDICT), "verdict"]))
+    strata = strata_of(engine, _numbered(read(), rows), labels)
+    draws = draw_sample(strata, sample, seed, f"at random within strata of {named} with seed {seed}")
+    chosen = _within(limits, (item for item in enumerate(read(), start=1) if item[0] in draws))
+    return Batch(chosen, f"{len(chosen):,} reports, a stratified sample of {len(strata):,}", draws)
+
+
+def _numbered(reports: Iterable[Report], rows: str | None) -> Iterable[tuple[int, Report]]:
+    numbered = enumerate(reports, start=1)
+    return numbered if rows is None else _in_rows(numbered, _parse_rows(rows))
+
+
+def _check_sample(size: int, limits: Limits) -> None:
+    if size > limits.reports:
+        raise InputError(f"--sample: one page takes at most {limits.reports:,} reports.")
+
+
+def _within(limits: Limits, numbered: Iterable[tuple[int, Report]]) -> dict[int, Report]:
     chosen, characters = {}, 0
     for row, report in numbered:
         chosen[row] = report
@@ -58,8 +107,7 @@ def choose(
             )
     if not chosen:
         raise InputError("The input holds no report.")
-    scope = f"{len(chosen):,} {'chosen ' * (rows is not None)}report{'s' * (len(chosen) != 1)}"
-    return Batch(chosen, f"{scope}, drawn at random from {total:,}" if total > len(chosen) else scope)
+    return chosen
 
 
 def _parse_rows(rows: str) -> list[range]:
@@ -84,9 +132,11 @@ def _in_rows(numbered: Iterable[tuple[int, Report]], ranges: list[range]) -> Ite
         raise InputError(f"--rows: there is no row {waiting[0].start:,}. The input holds {row:,}.")
 
 
-def _sampled(numbered: Iterable[tuple[int, Report]], size: int) -> tuple[list[tuple[int, Report]], int]:
-    """Reservoir sampling: it holds only the sample, and draws the same one every time."""
-    draw = random.Random(0).randrange
+def _sampled(
+    numbered: Iterable[tuple[int, Report]], size: int, seed: int
+) -> tuple[list[tuple[int, Report]], int]:
+    """Reservoir sampling: it holds only the sample, and draws the same one for the same seed."""
+    draw = random.Random(seed).randrange
     kept: list[tuple[int, Report]] = []
     seen = 0
     for seen, item in enumerate(numbered, start=1):

@@ -10,6 +10,8 @@ VERDICTS = {
     "withdrawn": "Withdrawn",
     "empty": "Empty",
     "failed": "Failed",
+    # On a blind page, until the reviewer gives one.
+    "unread": "Not read",
 }
 
 

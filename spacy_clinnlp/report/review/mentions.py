@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from spacy_clinnlp.analysis import Mention
+from spacy_clinnlp.analysis import CORRECTION, Mention
 from spacy_clinnlp.report.review.marks import Mark
 from spacy_clinnlp.report.verdicts import readable
 from spacy_clinnlp.text.conclusion import Ground
@@ -45,7 +45,9 @@ def findings_of(text: ShownText) -> list[ShownMention]:
     for finding in text.analysis.findings or ():
         details = _stated(text, finding)
         is_set_aside = finding.is_family or finding.is_hypothetical
-        if finding.is_ignored and not is_set_aside and (section := text.analysis.section_at(finding.start)):
+        if finding.origin == CORRECTION:
+            details.append("set by a reviewer")
+        elif finding.is_ignored and not is_set_aside and (section := text.analysis.section_at(finding.start)):
             details.append(f"in {readable(section)}")
         findings.append(_shown(text, finding, finding.status or "ignored", details))
     return findings

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from spacy_clinnlp.analysis import Analysis
+from spacy_clinnlp.corrections.reviews import label_key
 from spacy_clinnlp.report.review.marks import Mark, MarkedSection, marked_sections
 from spacy_clinnlp.report.review.mentions import ShownMention, findings_of, recommendations_of, statements_of
 from spacy_clinnlp.report.verdicts import VERDICTS, readable, verdict_of
@@ -24,6 +25,10 @@ class Label(NamedTuple):
     @property
     def is_critical(self) -> bool:
         return any(mention.is_critical for mention in self.mentions)
+
+    @property
+    def key(self) -> str:
+        return label_key(self.name)
 
     @property
     def is_implied(self) -> bool:
@@ -80,14 +85,26 @@ def without_result(report: Report) -> Summary:
     return Summary("failed", f"It could not be processed: {report.error.rstrip('.')}.")
 
 
+def without_answers(analysis: Analysis) -> Summary:
+    """For a blind review: the redacted text alone."""
+    text = ShownText(analysis)
+    sections = marked_sections(text, heading_marks(analysis))
+    return Summary("unread", text=" ".join(text.whole.split()), sections=sections)
+
+
+def heading_marks(analysis: Analysis) -> list[Mark]:
+    return [Mark(heading.start, heading.end, "heading") for heading in analysis.headings or ()]
+
+
 def summarize(analysis: Analysis, *, audit: bool = False) -> Summary:
-    text = ShownText(analysis, audit=audit)
+    """An audit shows identifiers only in the text itself, where they are marked."""
+    text = ShownText(analysis)
     if not text.whole.strip():
         return _EMPTY
     findings, recommendations = findings_of(text), recommendations_of(text)
     evidence = grounds(analysis)
     findings += statements_of(text, evidence, findings)
-    headings = [Mark(heading.start, heading.end, "heading") for heading in analysis.headings or ()]
+    headings = heading_marks(analysis)
     marks = [*headings, *(mark for mention in (*recommendations, *findings) for mark in mention.marks)]
     verdict = verdict_of(analysis)
     reason = (
@@ -101,7 +118,7 @@ def summarize(analysis: Analysis, *, audit: bool = False) -> Summary:
         verdict,
         reason if verdict == "unjudged" else "",
         " ".join(text.whole.split()),
-        marked_sections(text, marks),
+        marked_sections(ShownText(analysis, audit=audit), marks),
         _quotes(text, evidence.get(ABNORMAL, []), by_place),
         _labels(analysis, evidence, by_place),
         [finding for finding in findings if finding.status == "ignored"],
@@ -115,7 +132,8 @@ def _quotes(text: ShownText, reasons: list[Ground], mentions: _ByPlace) -> list[
     """The sentences behind the verdict, each once, though the impression may repeat the findings."""
     quotes: dict[str, Quote] = {}
     for status, source in reasons:
-        sentence = text.line(*quoted_range(text.analysis, source))
+        has_words = source.start < source.end
+        sentence = text.line(*quoted_range(text.analysis, source)) if has_words else "A reviewer says so."
         quote = quotes.setdefault(sentence, Quote(sentence, status == "unrecognized", []))
         quote.links.append(mentions[source.start, source.end].link)
     return sorted(quotes.values(), key=lambda quote: quote.is_unrecognized)

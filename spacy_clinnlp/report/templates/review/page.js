@@ -1,129 +1,40 @@
-"use strict";
-// Filters and lists the reports. Only the rows in view and the open report are ever in the page.
+// The list, the open report and the keys. Only the rows in view and the open report are ever in the page.
 
 const ROW_HEIGHT = 58; // As in page.css.
-const CHECKS = { right: "✓ right", wrong: "✗ wrong" };
-
-const byId = (id) => document.getElementById(id);
-const number = (value) => value.toLocaleString("en-US");
-const { reports, verdicts, fingerprint } = JSON.parse(byId("index").textContent);
-const articles = document.querySelectorAll("noscript");
-reports.forEach((report, position) => {
-  report.article = articles[position];
-  report.labels = new Map(Object.entries(report.labels));
-  report.text = report.text.toLowerCase();
-});
+const VERDICT_NAMES = new Map(index.verdicts);
 
 let shown = [];
-let current = null;
-let group = "all";
+let countedStatus = null;
 
-function element(tag, className, ...children) {
-  const node = Object.assign(document.createElement(tag), { className });
-  node.append(...children);
-  return node;
-}
-
-// The reviewer's checks. The browser keeps row numbers and checks only, never text.
-
-const storageKey = `clinnlp-checks-${fingerprint}`;
-const checks = withStorage((storage) => JSON.parse(storage.getItem(storageKey))) ?? {};
-
-function withStorage(use) {
-  try {
-    return use(localStorage);
-  } catch {
-    return null; // Storage may be forbidden; the checks then last until the page is closed.
-  }
-}
-
-function check(value) {
-  if (!current) return;
-  const isUndone = checks[current.row] === value;
-  if (isUndone) delete checks[current.row];
-  else checks[current.row] = value;
-  withStorage((storage) => storage.setItem(storageKey, JSON.stringify(checks)));
-  drawGroups();
-  move(isUndone ? 0 : 1);
-}
-
-function saveChecks() {
-  const lines = reports.filter(GROUPS.checked.test).map(({ row, verdict }) => `${row},${verdict},${checks[row]}\n`);
-  const href = URL.createObjectURL(new Blob(["row,verdict,check\n", ...lines], { type: "text/csv" }));
-  Object.assign(document.createElement("a"), { href, download: "checks.csv" }).click();
-  URL.revokeObjectURL(href);
-}
-
-// Filters
-
-const GROUPS = {
-  all: { name: "All", test: () => true },
-  ...Object.fromEntries(verdicts.map(([key, name]) => [key, { name, test: (report) => report.verdict === key }])),
-  critical: { name: "Critical", test: (report) => report.critical },
-  wrong: { name: "Marked wrong", test: (report) => checks[report.row] === "wrong" },
-  checked: { name: "Checked", test: (report) => report.row in checks },
-};
-
-function drawGroups() {
-  for (const button of byId("verdicts").children) {
-    const count = reports.filter(GROUPS[button.value].test).length;
-    button.lastChild.textContent = number(count);
-    button.hidden = !count && button.value !== group;
-    button.setAttribute("aria-pressed", button.value === group);
-  }
-  byId("save").disabled = !Object.keys(checks).length;
-}
-
-function addOptions(title, prefix, namesOf, counts = () => true) {
-  const totals = new Map();
-  for (const report of reports) {
-    for (const name of namesOf(report)) totals.set(name, (totals.get(name) ?? 0) + counts(report, name));
-  }
-  const options = [...totals.keys()].sort().map((name) => new Option(`${name} (${number(totals.get(name))})`, prefix + name));
-  if (options.length) byId("tag").append(Object.assign(element("optgroup", "", ...options), { label: title }));
-}
-
-function tagTest() {
-  const [, kind, name] = byId("tag").value.match(/^(\w+):(.*)/s) ?? [];
-  const statuses = byId("status").value.split(" ");
-  byId("status").disabled = kind !== "label";
-  if (kind === "label") return (report) => statuses.includes(report.labels.get(name) ?? (report.judged && "unmentioned"));
-  return kind ? (report) => report[kind].includes(name) : () => true;
-}
-
-function searchTerms() {
-  const matches = byId("search").value.toLowerCase().matchAll(/["“]([^"”]*)["”]?|(\S+)/g);
-  return [...matches].map((match) => (match[1] ?? match[2]).trim().replace(/\s+/g, " ")).filter(Boolean);
-}
-
-function termTest(term) {
-  const row = /^#[\d,]+$/.test(term) && Number(term.replace(/\D/g, ""));
-  return row ? (report) => report.row === row : (report) => report.text.includes(term);
-}
-
-function filter() {
-  const tests = [GROUPS[group].test, tagTest(), ...searchTerms().map(termTest)];
-  shown = reports.filter((report) => tests.every((test) => test(report)));
-  byId("clear").hidden = group === "all" && !byId("tag").value && !byId("search").value;
+function filter(wanted = current) {
+  shown = filtered();
   byId("rows").style.height = `${shown.length * ROW_HEIGHT}px`;
+  if (countedStatus !== byId("status").value) drawLabelCounts();
+  countedStatus = byId("status").value;
   drawGroups();
-  select(shown.includes(current) ? current : shown[0]);
+  // A report that has just been checked has left the unchecked ones, so the next takes its place.
+  select(shown.find(({ row }) => row >= (wanted?.row ?? 0) && (row === wanted?.row || group === "unchecked")) ?? shown[0]);
 }
 
 function clearFilters() {
-  group = "all";
-  byId("tag").value = byId("search").value = "";
+  setFilters();
   filter();
 }
 
 // The list
 
+function progressOf(report) {
+  if (report.isDisputed) return "≠ disputed";
+  if (report.isChecked) return report.isCorrected ? "✓ corrected" : "✓";
+  return report.mark ? "… begun" : "";
+}
+
 function listItem(report, position) {
   const line = element("div", "line", element("span", "row", number(report.row)));
-  line.append(element("b", `verdict ${report.verdict}`, GROUPS[report.verdict].name));
-  if (report.critical) line.append(element("b", "verdict critical", "Critical"));
+  if (index.audit ? !report.isReadable : report.verdict !== "unread") line.append(element("b", `verdict ${report.verdict}`, VERDICT_NAMES.get(report.verdict)));
+  if (GROUPS.critical.test(report)) line.append(element("b", "verdict critical", "Critical"));
   if (report.status) line.append(element("b", "verdict status", report.status));
-  line.append(element("span", "check", CHECKS[checks[report.row]] ?? ""));
+  line.append(element("span", "check", progressOf(report)));
   const item = element("div", "clinnlp-report", line, element("div", "gist", report.gist));
   item.id = `row-${report.row}`;
   item.style.top = `${position * ROW_HEIGHT}px`;
@@ -151,19 +62,17 @@ function select(report) {
     // The markup was escaped when the page was written, and the page's policy would run no script in it.
     byId("report").innerHTML = report?.article.textContent ?? "";
     byId("reader").scrollTop = 0;
+    editor.open();
   }
   current = report;
   byId("nothing").hidden = Boolean(report);
-  byId("judge").hidden = !report;
   byId("count").textContent = report ? `${number(position + 1)} of ${number(shown.length)}` : "0 reports";
-  for (const button of byId("judge").children) {
-    button.setAttribute("aria-pressed", checks[report?.row] === button.dataset.check);
-  }
+  drawEditor();
   const top = position * ROW_HEIGHT;
   list.scrollTop = Math.min(Math.max(list.scrollTop, top + ROW_HEIGHT - list.clientHeight), top);
   list.setAttribute("aria-activedescendant", report ? `row-${report.row}` : "");
   drawList();
-  highlightSearch();
+  keepPlace();
 }
 
 function move(step) {
@@ -192,13 +101,93 @@ function highlightSearch() {
   CSS.highlights?.set("found", ranges.reduce((all, range) => all.add(range), new Highlight()));
 }
 
-// Lights a finding, its cues and its entry in the panel together, and returns the first in the text.
-function light(event) {
-  const links = new Set(event.target.closest("[data-links]")?.dataset.links.split(" "));
+// Lights a finding, its cues and its entry in the panel together.
+function light(source) {
+  const links = new Set(source?.closest("[data-links]")?.dataset.links.split(" "));
   for (const node of byId("report").querySelectorAll("[data-links]")) {
     node.classList.toggle("lit", node.dataset.links.split(" ").some((link) => links.has(link)));
   }
-  return byId("report").querySelector(".text .lit");
+}
+
+function showLitWords(block) {
+  byId("report").querySelector(".text .lit")?.scrollIntoView({ block });
+}
+
+// Correcting
+
+// `message` says why the last key did nothing, or what it did.
+function drawEditor(message) {
+  byId("judge").hidden = !current?.isReadable;
+  byId("save").disabled = !index.unlisted.length && !reports.some(({ mark }) => mark);
+  if (current?.isReadable) {
+    const hint = editor.draw();
+    byId("hint").textContent = message ?? hint;
+    byId("hint").classList.toggle("urgent", Boolean(message));
+    actionButton("z").disabled = !current.mark;
+    actionButton("a").firstChild.data = current.isChecked ? "✓ Confirmed " : "Confirm ";
+  }
+  highlightSearch();
+}
+
+function redraw(changed, message) {
+  changed.forEach(editor.update);
+  drawGroups();
+  drawList();
+  drawEditor(message);
+}
+
+// Runs a change of the open report. It returns a message if it could not be made.
+function edit(change) {
+  if (!current?.isReadable) return "";
+  const message = change();
+  redraw([current], message);
+  return message;
+}
+
+function pick(position) {
+  if (!current?.isReadable || !byId("chips").children[position]) return;
+  picked = position;
+  drawEditor();
+  byId("chips").children[position].scrollIntoView({ block: "nearest" });
+  showLitWords("nearest");
+}
+
+let offers = [];
+let offered = 0;
+
+function drawOffers() {
+  const buttons = offers.map(({ name }, position) => {
+    const button = element("button", "", name);
+    button.setAttribute("aria-pressed", position === offered);
+    button.addEventListener("mousedown", (event) => event.preventDefault());
+    button.addEventListener("click", () => takeOffer(position));
+    return button;
+  });
+  byId("offers").replaceChildren(...buttons);
+}
+
+function findOffers() {
+  offers = editor.offers(byId("entry").value);
+  offered = 0;
+  drawOffers();
+}
+
+function moveOffer(step) {
+  offered = (offered + step + offers.length) % offers.length;
+  drawOffers();
+}
+
+function takeOffer(position) {
+  if (offers[position]) edit(() => editor.enter(offers[position].value));
+  byId("list").focus();
+}
+
+function openEntry() {
+  if (!current?.isReadable) return;
+  byId("entering").hidden = false;
+  byId("entry").value = "";
+  byId("entry").focus();
+  findOffers();
 }
 
 // Keys and start
@@ -212,53 +201,63 @@ const KEYS = {
   End: () => move(Infinity),
   PageDown: () => byId("reader").scrollBy(0, byId("reader").clientHeight * 0.9),
   PageUp: () => byId("reader").scrollBy(0, -byId("reader").clientHeight * 0.9),
-  a: () => check("right"),
-  x: () => check("wrong"),
   l: () => byId("tag").focus(),
   "/": () => byId("search").select(),
   Escape: clearFilters,
+  "]": () => pick(picked + 1),
+  "[": () => pick(picked - 1),
+};
+// A key that is held down must not run one of these again, on a report that nobody has read.
+const ACTIONS = {
+  a: () => edit(editor.confirm) || move(1),
+  z: () => edit(() => setMark(current, null)),
+  e: openEntry,
+  s: () => save().catch((error) => warn(`The file could not be saved: ${error.message}`)),
+  ...Object.fromEntries([..."123456789"].map((digit) => [digit, () => pick(digit - 1)])),
+  ...Object.fromEntries(Object.entries(editor.keys).map(([key, change]) => [key, () => edit(change)])),
+};
+const FIELD_KEYS = { Enter: () => byId("list").focus(), Escape: () => byId("list").focus() };
+const ENTRY_KEYS = {
+  ...FIELD_KEYS,
+  Enter: () => takeOffer(offered),
+  ArrowDown: () => moveOffer(1),
+  ArrowUp: () => moveOffer(-1),
+  Tab: () => moveOffer(1),
 };
 
 document.addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
-  const inField = event.target.matches("input, select");
-  const leavesField = event.key === "Enter" || event.key === "Escape";
-  const action = inField ? leavesField && (() => byId("list").focus()) : KEYS[event.key];
+  // Some keyboards need AltGr or Option for the brackets.
+  if ((event.ctrlKey || event.metaKey || event.altKey) && !(event.altKey && "[]".includes(event.key))) return;
+  const inField = event.target === byId("entry") ? ENTRY_KEYS : event.target.matches("input, select") && FIELD_KEYS;
+  const action = inField ? inField[event.key] : KEYS[event.key] ?? ACTIONS[event.key];
   if (!action) return;
   event.preventDefault();
-  action();
+  if (!event.repeat || action !== ACTIONS[event.key]) action();
 });
 
-for (const [key, { name }] of Object.entries(GROUPS)) {
-  const button = Object.assign(element("button", "", name, element("b", "")), { value: key });
-  button.addEventListener("click", () => {
-    group = key;
-    filter();
-  });
-  byId("verdicts").append(button);
+for (const button of byId("actions").querySelectorAll("[data-key]")) {
+  // The button takes no focus, so the selection stays. The second click of a double click would meet the next report.
+  button.addEventListener("mousedown", (event) => event.preventDefault());
+  button.addEventListener("click", (event) => event.detail > 1 || ACTIONS[button.dataset.key]());
 }
-addOptions("Labels (reports present or uncertain)", "label:", (report) => report.labels.keys(), (report, name) => report.labels.get(name) !== "absent");
-addOptions("Predicted by the classifier", "predicted:", (report) => report.predicted);
-addOptions("Identifiers", "identifiers:", (report) => report.identifiers);
-addOptions("Other", "other:", (report) => report.other);
-
-byId("filters").addEventListener("input", filter);
-for (const id of ["tag", "status"]) {
-  // After a choice by mouse, "j" must move on, not pick the option that starts with it.
-  let byPointer = false;
-  byId(id).addEventListener("pointerdown", () => (byPointer = true));
-  byId(id).addEventListener("blur", () => (byPointer = false));
-  byId(id).addEventListener("change", () => byPointer && byId("list").focus());
-}
+byId("entry").addEventListener("input", findOffers);
+byId("entry").addEventListener("blur", () => (byId("entering").hidden = true));
 byId("clear").addEventListener("click", clearFilters);
-byId("save").addEventListener("click", saveChecks);
-byId("list").addEventListener("scroll", drawList);
-byId("report").addEventListener("mouseover", light);
-byId("report").addEventListener("click", (event) => {
-  if (event.target.closest("aside")) light(event)?.scrollIntoView({ block: "center" });
+byId("save").addEventListener("click", ACTIONS.s);
+byId("load").addEventListener("click", () => byId("file").click());
+byId("file").addEventListener("change", async () => {
+  redraw(reports, await load(byId("file").files[0]));
+  byId("file").value = "";
 });
-for (const button of byId("judge").children) button.addEventListener("click", () => check(button.dataset.check));
+byId("list").addEventListener("scroll", drawList);
+byId("report").addEventListener("mouseover", (event) => light(event.target));
+byId("report").addEventListener("click", (event) => event.target.closest("aside") && showLitWords("center"));
 addEventListener("resize", drawList);
 
-for (const id of ["filters", "desk", "bottom"]) byId(id).hidden = false;
-filter();
+restoreMarks((report) => redraw([report]));
+reports.forEach(editor.update);
+buildFilters(() => filter());
+for (const id of ["filters", "files", "desk", "bottom"]) byId(id).hidden = false;
+const place = keptPlace();
+setFilters(place);
+filter(place);
