@@ -58,7 +58,7 @@ def read_tables(paths: Iterable[Path]) -> dict[str, Entry]:
         name = ""
         for line in path.read_text(encoding="utf-8").splitlines()[1:]:
             part, inside, phrases, role, radlex_id, *_ = *line.split("\t"), "", "", "", ""
-            name = part.removesuffix("?") or name
+            name = _phrase(part).pattern or name
             old = entries.get(name) or Entry(name, phrases=(_phrase(part),))
             holders, roles = _items(inside, ","), _items(role, ",")
             entries[name] = Entry(

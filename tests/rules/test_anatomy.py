@@ -1,5 +1,7 @@
 """The anatomy: containment, words with several meanings, users' parts, and the shipped tables."""
 
+import re
+
 import pytest
 
 from spacy_clinnlp.corpus.anatomy import table
@@ -135,7 +137,7 @@ def test_no_phrase_has_two_usual_meanings():
 @pytest.mark.parametrize("path", written_tables(), ids=lambda path: path.name)
 def test_a_table_is_sorted_and_easy_to_review(path):
     header, *lines = path.read_text(encoding="utf-8").splitlines()
-    names = [line.split("\t")[0].removesuffix("?") for line in lines if not line.startswith("\t")]
+    names = [re.split(r"[\t?]| \[", line)[0] for line in lines if not line.startswith("\t")]
     assert header.split("\t") == list(COLUMNS[:4])
     assert names == sorted(set(names))
     assert [line for line in lines if len(line) > 110 or line != line.lower()] == []
