@@ -1,4 +1,4 @@
-"""Models that lack a pad token or a limit on length. Their weights are random: only the plumbing is tested."""
+"""Models that lack a pad token or a limit on length. Their weights are random, so results mean nothing."""
 
 import pytest
 import spacy
