@@ -19,7 +19,8 @@ from benchmarks.training import trained
 from spacy_clinnlp.corpus.convert import SplitOptions, build_corpus
 from spacy_clinnlp.corpus.label_values import LabelOptions
 from spacy_clinnlp.corpus.labelled import TableOptions
-from spacy_clinnlp.evaluation.categories import measure, score_categories, shown
+from spacy_clinnlp.evaluation.categories import measure, shown
+from spacy_clinnlp.evaluation.predictions import score_categories
 from spacy_clinnlp.tables.records import ReadOptions
 
 _REPORTS_FOR_EACH_SENTENCE = 20

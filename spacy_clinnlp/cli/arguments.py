@@ -1,5 +1,6 @@
 """The single arguments and options that several commands share."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -69,6 +70,12 @@ Corrections = Annotated[
         metavar="FILE",
     ),
 ]
+UncertainIsNegative = Annotated[
+    bool, flag("--uncertain-is-negative", "Count an uncertain finding as no, where it is yes by default.")
+]
+_term = partial(typer.Option, metavar="TERM", rich_help_panel="Redaction")
+AlwaysMask = Annotated[list[str] | None, _term(help="Also mask this word or phrase.")]
+NeverMask = Annotated[list[str] | None, _term(help="Leave this word or phrase as it is.")]
 PageFile = Annotated[Path, output("The page. Ends in .html.", callback=_html_file)]
 Rows = Annotated[
     str | None, typer.Option(help="Only these rows of the run, such as 7,100-200.", metavar="RANGES")

@@ -39,16 +39,22 @@ def command(
     allow_report_data: Annotated[
         bool, arguments.flag("--allow-report-data", "Let a model win that could give its reports away.")
     ] = False,
+    rules: arguments.Rules = None,
 ) -> None:
     """Cross-validate classifier settings, and write the best as a config."""
     from spacy_clinnlp.cli.outputs import beside, write_texts
     from spacy_clinnlp.evaluation.comparison import compare
+    from spacy_clinnlp.pipeline.rule_files import add_rule_file
     from spacy_clinnlp.project.config import config_text, untrained_pipeline
 
     corpus = arguments.corpus_part(corpus, "train")
     outputs = beside(output, ".cfg", ".html")
-    with write_texts(outputs, [corpus, *filter(None, [config])]) as texts:
+    # Training reads the project's rules, and the models learn from what the rules find.
+    rules = rules or [path for path in [corpus.parent / "rules.toml"] if path.is_file()]
+    with write_texts(outputs, [corpus, *rules, *filter(None, [config])]) as texts:
         nlp = untrained_pipeline(config)
+        for path in rules:
+            add_rule_file(nlp, path)
         result = compare(
             nlp, corpus, vary or (), folds=folds, metric=metric, allow_report_data=allow_report_data
         )

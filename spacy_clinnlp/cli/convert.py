@@ -9,6 +9,7 @@ import typer
 
 from spacy_clinnlp.cli import arguments, terminal
 from spacy_clinnlp.cli.options import shared_options
+from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.jobs.tally import SOME_FAILED
 from spacy_clinnlp.tables.records import ReadOptions
 
@@ -59,6 +60,12 @@ def command(
     ] = None,
     id_column: Annotated[str | None, _labels("The id that joins the reports to --labels.")] = None,
     label_id_column: Annotated[str | None, _labels("Its name in --labels, if that differs.")] = None,
+    corrections: arguments.Corrections = None,
+    label: Annotated[
+        list[str] | None,
+        _labels("With --corrections, a label to train. Repeat it for several.", metavar="NAME"),
+    ] = None,
+    uncertain_is_negative: arguments.UncertainIsNegative = False,
     dev: Annotated[Path | None, _split("A ready dev part.", metavar="FILE")] = None,
     test: Annotated[Path | None, _split("A ready test part.", metavar="FILE")] = None,
     dev_share: Annotated[float, _split("The share to cut off as dev.", min=0, max=1, metavar="SHARE")] = 0.1,
@@ -73,10 +80,15 @@ def command(
 ) -> None:
     """Split labelled reports for training. The files hold the text unredacted."""
     from spacy_clinnlp.corpus import convert
+    from spacy_clinnlp.corpus.corrected import CorrectionOptions
     from spacy_clinnlp.corpus.label_values import LabelOptions
     from spacy_clinnlp.corpus.labelled import TableOptions
     from spacy_clinnlp.project.folder import start_project
 
+    if (label or uncertain_is_negative) and not corrections:
+        raise InputError("--label and --uncertain-is-negative need --corrections.")
+    if corrections and data_format is not CorpusFormat.TABLE:
+        raise InputError(f"--corrections are for reports, not for --format {data_format}.")
     label_options = LabelOptions(
         columns=label_column or (),
         positive=positive or (),
@@ -90,6 +102,9 @@ def command(
         label_file=labels,
         id_column=id_column,
         label_id_column=label_id_column,
+        corrections=CorrectionOptions(
+            files=corrections or (), labels=label or (), uncertain_is_yes=not uncertain_is_negative
+        ),
     )
     split = convert.SplitOptions(dev_share=dev_share, test_share=test_share, seed=seed, openi=openi_split)
     files = {"train": inputs, **{part: [path] for part, path in [("dev", dev), ("test", test)] if path}}
@@ -99,7 +114,12 @@ def command(
     if is_trainable:
         start_project(output)
     terminal.print_table(convert.distribution(corpus))
-    terminal.warn(convert.remarks(corpus))
+    terminal.warn(
+        [
+            *convert.own_answers([labels] if labels else inputs if label_column else []),
+            *convert.remarks(corpus),
+        ]
+    )
     terminal.wrote(*(output / f"{part}.spacy" for part in corpus))
     if is_trainable:
         terminal.notify(f"To train, judge and package a model: {arguments.training_command(output)}")

@@ -1,6 +1,5 @@
 """`clinnlp explore`."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Annotated
 
@@ -26,7 +25,8 @@ def command(
     rows: arguments.Rows = None,
     sample: arguments.Sample = None,
     by: Annotated[
-        str | None, typer.Option(help="Class reports by this column, not by their verdict.", metavar="COLUMN")
+        str | None,
+        typer.Option(help="Class reports by this column or label, not by verdict.", metavar="COLUMN"),
     ] = None,
     vectors: Annotated[
         str | None,
@@ -56,7 +56,7 @@ def command(
         raise InputError("--nearest, --nearest-row and --analogy need --vectors.")
     tally = Tally()
     with whole_file(output, [*inputs, *model.rule_files]) as draft:
-        reports = read_reports(inputs, replace(reading, required=[by] if by else []))
+        reports = read_reports(inputs, reading)
         chosen = choose(reports, LIMITS, rows, sample)
         engine = Engine(lambda: with_terms(load_model(model)), with_terms=True)
         questions = None

@@ -12,7 +12,7 @@ from typing import Annotated, Any
 
 import typer
 
-from spacy_clinnlp.cli.arguments import MODEL_HELP, Rules, flag, pipeline_in
+from spacy_clinnlp.cli.arguments import MODEL_HELP, AlwaysMask, NeverMask, Rules, flag, pipeline_in
 from spacy_clinnlp.cli.terminal import notify
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.jobs.models import DEFAULT_MODEL, ModelOptions
@@ -100,12 +100,8 @@ def _model_options(
     day_first: Annotated[
         bool, flag("--day-first", "In shifting, read 03/04 as 3 April.", "Redaction")
     ] = False,
-    always_mask: Annotated[
-        list[str] | None, _redaction(help="Also mask this word or phrase.", metavar="TERM")
-    ] = None,
-    never_mask: Annotated[
-        list[str] | None, _redaction(help="Leave this word or phrase as it is.", metavar="TERM")
-    ] = None,
+    always_mask: AlwaysMask = None,
+    never_mask: NeverMask = None,
 ) -> ModelOptions:
     settings = {
         "replacement": replacement and replacement.value,

@@ -18,6 +18,7 @@ from spacy_clinnlp.corpus.report_sections import read_sections
 from spacy_clinnlp.corpus.store import RECORD, REPEATS_TRAINING, write_docs
 from spacy_clinnlp.corpus.treebank import read_treebank
 from spacy_clinnlp.errors import InputError
+from spacy_clinnlp.jobs.manifest import manifest_beside
 from spacy_clinnlp.ml.splits import assign_parts, link_rows, rarest_labels, wording_of
 from spacy_clinnlp.ml.textcat.dataset import labels_of, require_both_sides, scarce_labels, truth_of
 from spacy_clinnlp.ml.textcat.settings import Decision
@@ -144,6 +145,16 @@ def distribution(corpus: Corpus) -> list[list[str]]:
     ]
     rows += [[label, *(f"{counts[label]:,}" for counts in spans)] for label in sorted(set().union(*spans))]
     return rows
+
+
+def own_answers(label_files: Sequence[Path]) -> list[str]:
+    """A warning for each table of labels that `run` wrote."""
+    return [
+        f"{path} was written by clinnlp run. Unless people have checked every label in it, a score on it "
+        "only compares the program with itself. Use --corrections."
+        for path in label_files
+        if path.is_file() and manifest_beside(path).exists()
+    ]
 
 
 def remarks(corpus: Corpus) -> list[str]:

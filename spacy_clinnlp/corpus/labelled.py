@@ -3,15 +3,17 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from spacy_clinnlp.corpus.corrected import CorrectionOptions, with_corrections
 from spacy_clinnlp.corpus.label_values import Cats, LabelOptions, plain, read_labels
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.ml.splits import wording_of
 from spacy_clinnlp.tables.reading.columns import listed
 from spacy_clinnlp.tables.reading.reports import read_reports, read_rows
-from spacy_clinnlp.tables.records import WITHDRAWN, ReadOptions, Report
+from spacy_clinnlp.tables.records import WITHDRAWN, ReadOptions, Report, column_key
 
 _NORMAL_MESH = frozenset(["normal", "no indexing", ""])
 
@@ -33,6 +35,7 @@ class TableOptions:
     label_file: Path | None = None
     id_column: str | None = None
     label_id_column: str | None = None
+    corrections: CorrectionOptions = field(default_factory=CorrectionOptions)
 
 
 def read_labelled(files: Sequence[Sequence[Path]], options: TableOptions) -> list[list[Labelled]]:
@@ -48,17 +51,21 @@ def read_labelled(files: Sequence[Sequence[Path]], options: TableOptions) -> lis
         raise InputError(f"{files[0][0]}: holds no reports.")
     if options.labels.columns:
         cats = _label_by_columns(reports, options)
+    elif options.corrections.files:
+        cats = [{} for _ in reports]
     elif is_openi(reports[0]):
         cats = [_label_by_mesh(report) for report in reports]
     else:
         names = listed(list(reports[0].cells))
         raise InputError(f"Say which column holds the label, with --label-column. The columns are: {names}")
+    if options.corrections.files:
+        reports, cats = with_corrections(reports, cats, options.corrections, reading.notify)
     _notify_of_skipped(reports, cats, reading.notify)
-    each_cats = iter(cats)
+    labelled = zip(reports, cats, strict=True)
     return [
         [
             Labelled(report, found, _keys(report))
-            for report, found in zip(part, each_cats, strict=False)
+            for report, found in islice(labelled, len(part))
             if found and not report.error
         ]
         for part in parts
@@ -103,6 +110,11 @@ def _label_by_columns(reports: Sequence[Report], options: TableOptions) -> list[
         return read_labels([[report.cells[name] for name in columns] for report in reports], options.labels)
     id_column = options.label_id_column or options.id_column
     rows = list(read_rows(options.label_file, ReadOptions(required=[id_column, *columns])))
+    if rows and {"row", "verdict", "check"} <= set(rows[0]) and "verdict" in map(column_key, columns):
+        raise InputError(
+            f"{options.label_file}: its verdicts are the program's own, and cannot judge it. "
+            "Correct the reports on the page of clinnlp show, and give that file as --corrections."
+        )
     ids, label_ids = (
         [plain(report.cells[options.id_column]) for report in reports],
         [plain(row[id_column]) for row in rows],

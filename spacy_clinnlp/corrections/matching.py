@@ -12,7 +12,7 @@ from spacy_clinnlp.corrections.reading import read_reviews
 from spacy_clinnlp.corrections.reviews import Review, settle
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.tables.reading.reports import read_reports
-from spacy_clinnlp.tables.records import ReadOptions, Report, say_nothing
+from spacy_clinnlp.tables.records import WITHDRAWN, ReadOptions, Report, say_nothing
 
 
 class Located(NamedTuple):
@@ -82,11 +82,12 @@ def locate(reviews: Sequence[Review], reports: Iterable[Report]) -> Located:
     lengths: dict[int, int] = {}
     row = 0
     for row, report in enumerate(reports, start=1):
-        if row in named and report.error:
-            raise InputError(f"{named[row].source}: row {row:,} cannot be corrected: {report.error}.")
+        error = report.error or WITHDRAWN * report.is_withdrawn
+        if row in named and error:
+            raise InputError(f"{named[row].source}: row {row:,} cannot be corrected: {error}.")
         if row in named:
             lengths[row] = len(report.text)
-        for mark in recognize(report.text) if not report.error else ():
+        for mark in recognize(report.text) if not error else ():
             rows_with[mark].append(row)
     for review in reviews:
         ends = [end for _, end in (*review.hidden, *review.released)]

@@ -91,7 +91,7 @@ def _take_origin(review: Review, cells: Cells) -> None:
         if not 1 <= weight <= size <= population:
             raise ValueError("its weight, stratum_size and population do not fit together")
         names = (cells.get(name, "").strip() for name in ("sample", "stratum"))
-        review.draw = Draw(next(names), population, next(names), size, weight)
+        review.draw = Draw(next(names), population, next(names), size, weight).unveiled()
 
 
 def _take_answer(review: Review, cells: Cells, lists: Mapping[str, frozenset[str]]) -> None:

@@ -1,5 +1,6 @@
 """What one person said of one report, and what several people's words add up to."""
 
+import hashlib
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -7,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from spacy_clinnlp.analysis import Identifier
+from spacy_clinnlp.tables.records import Report
 
 VERDICT = "abnormal"
 STATUSES = ("present", "uncertain", "absent")
@@ -40,6 +42,17 @@ class Draw(NamedTuple):
     stratum_size: int
     weight: float
 
+    def veiled(self) -> "Draw":
+        """For a blind reviewer's file, where a stratum's name would give our answer away at a glance."""
+        return self._replace(
+            stratum="s" + hashlib.sha256(f"{self.sample} {self.stratum}".encode()).hexdigest()[:6]
+        )
+
+    def unveiled(self) -> "Draw":
+        verdicts = [rest + name for rest in ("", "other ") for name in ("abnormal", "normal", "no verdict")]
+        named = (self._replace(stratum=name) for name in ("all", *verdicts, *self.sample.split()))
+        return next((draw for draw in named if draw.veiled() == self), self)
+
 
 @dataclass
 class Review:
@@ -65,6 +78,10 @@ class Review:
     rules: str = ""
 
     @property
+    def has_labels(self) -> bool:
+        return bool(self.cells) or self.has_all_labels
+
+    @property
     def is_audit(self) -> bool:
         return bool(self.identifiers or self.released or self.has_all_identifiers)
 
@@ -76,6 +93,21 @@ class Review:
         """The label's cell, or None if the person did not judge it."""
         is_ruled_out = self.has_all_labels and (self.offered is None or label in self.offered)
         return self.cells.get(label, "" if is_ruled_out and label != VERDICT else None)
+
+    def answer(self, label: str, uncertain_is_yes: bool = True) -> bool | None:
+        """Yes or no. A blank verdict is no answer, and a class "normal" is the verdict's reverse."""
+        if label == "normal" and label not in self.cells:
+            return {"1": False, "0": True}.get(self.cells.get(VERDICT, ""))
+        value = self.value_of(label)
+        if value is None or (label == VERDICT and not value):
+            return None
+        return is_yes(value, uncertain_is_yes=uncertain_is_yes)
+
+
+def with_audited_identifiers(report: Report, reviews: Sequence[Review]) -> Report:
+    """For work on Docs, where redaction is told the words of what an audit found."""
+    found = [report.text[one.start : one.end] for review in reviews for one in review.identifiers]
+    return report._replace(identifiers=[*report.identifiers, *found])
 
 
 class Settled(NamedTuple):

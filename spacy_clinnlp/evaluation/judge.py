@@ -10,12 +10,12 @@ from spacy_clinnlp.evaluation.result import Evaluation
 from spacy_clinnlp.evaluation.roles import evaluate_roles
 
 
-def evaluate(nlp: Language, gold: list[Doc]) -> Evaluation:
+def evaluate(nlp: Language, gold: list[Doc], *, uncertain_is_yes: bool = True) -> Evaluation:
     """`nlp` must redact, because the page quotes its worst errors."""
     if any("chunks" in doc.spans for doc in gold):
         return evaluate_chunks(nlp, gold)
     if any("roles" in doc.spans for doc in gold):
         return evaluate_roles(nlp, gold)
     if any(doc.cats for doc in gold):
-        return evaluate_categories(nlp, gold)
+        return evaluate_categories(nlp, gold, uncertain_is_yes=uncertain_is_yes)
     raise InputError("The corpus has no labels to judge by: no categories, chunks or sentence roles.")

@@ -7,7 +7,9 @@ from spacy.tokens import Doc
 from spacy_clinnlp import attrs
 from spacy_clinnlp.corpus.gold_tokens import without_answers
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.evaluation.categories import Scored, evaluate_scores
+from spacy_clinnlp.evaluation.categories import measure, present
+from spacy_clinnlp.evaluation.deciding import plain_quote
+from spacy_clinnlp.evaluation.predictions import Scored
 from spacy_clinnlp.evaluation.result import Evaluation
 from spacy_clinnlp.evaluation.span_scores import matching_roles
 from spacy_clinnlp.pipeline.tagging.roles import ROLE_SCORES, ROLES
@@ -32,8 +34,10 @@ def evaluate_roles(nlp: Language, gold: list[Doc]) -> Evaluation:
     labels = sorted({label for pair in pairs for label in pair})
     truth, predicted = np.array(pairs).T[:, :, None] == np.array(labels)
     table = np.array([[row.get(label, 0.0) for label in labels] for row in chances])
-    scored = Scored(labels, truth.astype(float), table, predicted, True, quotes.__getitem__)
-    evaluation = evaluate_scores(scored, "Sentence role evaluation")
+    scored = Scored(
+        labels, truth.astype(float), table, predicted, True, lambda row, _: plain_quote(quotes[row])
+    )
+    evaluation = present(scored, measure(scored), "Sentence role evaluation")
     weighted = evaluation.scores["weighted_f1"]
     evaluation.summary.append(
         ["weighted", *(f"{weighted:.3f}" * (n == "F1") for n in evaluation.summary[0][1:])]

@@ -12,7 +12,7 @@ from spacy_clinnlp.jobs.models import DEFAULT_MODEL, ModelOptions
 from spacy_clinnlp.jobs.tally import Tally
 from spacy_clinnlp.tables.reading.archives import files_in
 from spacy_clinnlp.tables.reading.sources import reading
-from spacy_clinnlp.tables.records import ReadOptions, Report, Row, say_nothing
+from spacy_clinnlp.tables.records import ReadOptions, Report, Row
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -83,8 +83,12 @@ class Manifest:
 
 def options_of(read: ReadOptions, model: ModelOptions, **own: Any) -> dict[str, Any]:
     """The options that were given. Terms and rule files are counted, and a sheet's name is left out."""
-    given = vars(replace(read, notify=say_nothing, required=(), live=False))
-    options = {name: value for name, value in given.items() if value != getattr(ReadOptions, name)}
+    given = vars(replace(read, required=(), live=False))
+    options = {
+        name: value
+        for name, value in given.items()
+        if value != getattr(ReadOptions, name) and not callable(value)
+    }
     options.update({"sheet": True} if read.sheet else {}, rule_files=len(model.rule_files))
     options.update({name: len(v) if name in _TERM_LISTS else v for name, v in model.redaction.items()})
     return {name: value for name, value in {**options, **own}.items() if value or value is False}

@@ -96,7 +96,7 @@ def _ends(counts: np.ndarray, auc: float) -> list[np.ndarray]:
     ends = {name: _wilson(*fraction) for name, fraction in _fractions(*counts).items()}
     # F1 is no proportion, but it rises with one: the hits among the hits, misses and false alarms.
     overlap = _wilson(tp, tp + fp + fn)
-    ends.update(f1=2 * overlap / (1 + overlap), auc=_newcombe(auc, int(tp + fn), int(tn + fp)))
+    ends.update(f1=2 * overlap / (1 + overlap), auc=auc_interval(auc, int(tp + fn), int(tn + fp)))
     return [ends[name] for name in RATES]
 
 
@@ -106,7 +106,7 @@ def _wilson(part: int, whole: int) -> np.ndarray:
     return np.array(binomtest(int(part), int(whole)).proportion_ci(method="wilson"))
 
 
-def _newcombe(auc: float, positives: int, negatives: int) -> np.ndarray:
+def auc_interval(auc: float, positives: float, negatives: float) -> np.ndarray:
     """The true AUCs that could give this one, by the variance of Hanley and McNeil with both sizes pooled."""
     if np.isnan(auc):
         return np.full(2, np.nan)

@@ -62,6 +62,8 @@ class Group:
     """One class of reports. `phrases[n - 1]` counts the reports that hold each phrase of n words."""
 
     size: int = 0
+    # The reports in which each label is present or uncertain.
+    findings: Counter[str] = field(default_factory=Counter)
     phrases: tuple[Counter[Phrase], ...] = field(default_factory=lambda: (Counter(), Counter(), Counter()))
 
 
@@ -84,6 +86,7 @@ class CorpusCounts:
         self.verdicts[verdict] += 1
         for label, status in (analysis.labels or {}).items():
             self.labels[label][status] += 1
+            self.groups[group].findings[label] += status != "absent"
 
         kept, done = [], 0
         for identifier in analysis.identifiers or ():
@@ -134,11 +137,19 @@ def _excerpt(analysis: Analysis) -> str:
 
 
 def distinctive_terms(group: Group, overall: Group) -> list[tuple[Phrase, int]]:
-    """The terms that are commoner in a class than outside it, by the z-score of their log odds ratio."""
+    """The terms that are commoner in a class than outside it, by the z-score of their log odds ratio.
+
+    Each side also gets the whole corpus as a prior, as in Monroe, Colaresi and Quinn (2008). Without one, a
+    term that is never seen outside the class has so wide a variance that it ranks low.
+    """
     scores = {}
     for term, inside in group.phrases[0].items():
-        outside = overall.phrases[0][term] - inside
-        cells = [n + 0.5 for n in (inside, group.size - inside, outside, overall.size - group.size - outside)]
-        scores[term] = log(cells[0] * cells[3] / (cells[1] * cells[2])) / sqrt(sum(1 / n for n in cells))
-    ranked = sorted(scores, key=scores.__getitem__, reverse=True)
-    return [(term, group.phrases[0][term]) for term in ranked if scores[term] > 0]
+        having = overall.phrases[0][term]
+        priors = having, overall.size - having + 0.5
+        own = inside + priors[0], group.size - inside + priors[1]
+        rest = having - inside + priors[0], overall.size - group.size - having + inside + priors[1]
+        if inside * overall.size > having * group.size:
+            scores[term] = log(own[0] * rest[1] / (own[1] * rest[0])) / sqrt(
+                sum(1 / n for n in (*own, *rest))
+            )
+    return [(term, group.phrases[0][term]) for term in sorted(scores, key=scores.__getitem__, reverse=True)]

@@ -79,6 +79,7 @@ def _gist(summary: Summary) -> str:
 
 def origin_of(draw: Draw | None, rules: str, is_blind: bool) -> Entry:
     """The columns of a saved file that say how a report came to be read."""
+    draw = draw.veiled() if draw and is_blind else draw
     sample = {**draw._asdict(), "weight": round(draw.weight, 4)} if draw else {}
     return {**sample, "blind": "1" * is_blind, "rules": rules}
 

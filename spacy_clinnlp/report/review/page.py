@@ -66,12 +66,8 @@ class _Page:
         own = [*self._correct.classes, *self._correct.new_labels(located.reviews), *questions.labels]
         self._offered = {*self._correct.findings, *own} - {VERDICT}
         self._lists = entries.LabelLists()
-        self._strata = sorted({draw.stratum for draw in batch.draws.values()}, key=self._shuffled)
         self._entries: list[Entry] = []
         self.articles: list[Markup] = []
-
-    def _shuffled(self, stratum: str) -> bytes:
-        return hashlib.sha256(f"{self._batch.scope} {stratum}".encode()).digest()
 
     def add(self, row: int, report: Report, analysis: Analysis | None) -> None:
         entry: Entry = {"row": row}
@@ -88,8 +84,6 @@ class _Page:
     def _read(self, row: int, analysis: Analysis, entry: Entry) -> Summary:
         """Fill the entry in, with our answers as they were before any correction."""
         questions, draw = self._questions, self._batch.draws.get(row)
-        if draw and questions.blind:
-            draw = draw._replace(stratum=f"stratum {self._strata.index(draw.stratum) + 1}")
         entry["origin"] = entries.origin_of(draw, self._rules, questions.blind)
         if questions.audit:
             entry.update(entries.masks_of(analysis))
