@@ -64,6 +64,10 @@ def quote_error(nlp: Language, gold: Doc, label: str, *, said_yes: bool, by_rule
     if by_rules:
         return _by_rules(analysis, label_key(label))
     ours = next((one for one in pipes_made_by(nlp, "clinnlp_textcat") if label in one.labels), None)
+    if ours and said_yes and _is_lifted(ours, doc, label):
+        return _by_rules(analysis, VERDICT)._replace(
+            reason="The safety net lifted it, for what the rules flagged."
+        )
     marks = list(_our_terms(ours, doc, label, said_yes) if ours else _stretches(nlp, doc, label, said_yes))
     if not marks and said_yes and analysis.is_abnormal:
         return _by_rules(analysis, VERDICT)._replace(
@@ -92,6 +96,12 @@ def _by_rules(analysis: Analysis, key: str) -> Quote:
         style = "statement" if source.status == "normal" else "unrecognized"
         marks += findings.get((source.start, source.end)) or [Mark(source.start, source.end, style)]
     return lit_quote(analysis, marks, reason)
+
+
+def _is_lifted(classifier: TextClassifier, doc: Doc, label: str) -> bool:
+    model, sample = classifier.require_model(), classifier.read(doc)
+    floor = model.raw.floors([sample])[0, model.labels.index(label)] if sample else 0
+    return bool(floor > 0 and np.isclose(doc.cats[label], floor))
 
 
 def _our_terms(classifier: TextClassifier, doc: Doc, label: str, said_yes: bool) -> Iterator[Mark]:
