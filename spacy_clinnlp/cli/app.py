@@ -14,7 +14,7 @@ from spacy_clinnlp.cli import compare, convert, diff, evaluate, explain, explore
 from spacy_clinnlp.cli.arguments import flag
 from spacy_clinnlp.cli.terminal import notify
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.jobs.process import collect_rarely
+from spacy_clinnlp.jobs.process import own_process
 
 _COMMANDS = {"Reports": (run, redact, show, explore, diff), "Models": (convert, compare, evaluate, explain)}
 # A scheduler stops a job with SIGTERM, and a terminal that closes sends SIGHUP, which Windows lacks.
@@ -77,7 +77,7 @@ def guarded(app: typer.Typer, name: str | None = None) -> None:
 
 
 def main() -> None:
-    collect_rarely()
+    own_process()
     try:
         guarded(build_app(), "clinnlp")
     except SystemExit as ending:

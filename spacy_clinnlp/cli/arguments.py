@@ -58,7 +58,12 @@ Rules = Annotated[
     list[Path] | None,
     typer.Option(help="Rules to add, change or switch off.", metavar="FILE", rich_help_panel="Pipeline"),
 ]
-Workers = Annotated[int, typer.Option(min=1, max=60, metavar="N", help="How many processes read reports.")]
+Workers = Annotated[
+    int | None,
+    typer.Option(
+        min=1, max=60, metavar="N", help="How many processes. Default: all cores, on a large input."
+    ),
+]
 Crosswalk = Annotated[
     Path | None,
     typer.Option(help="Also write where each row came from. It identifies patients.", metavar="FILE"),

@@ -21,7 +21,7 @@ def command(
     model: ModelOptions,
     output: Annotated[Path | None, arguments.output(_OUTPUT_HELP, "PATH")] = None,
     crosswalk: arguments.Crosswalk = None,
-    workers: arguments.Workers = 1,
+    workers: arguments.Workers = None,
 ) -> None:
     """Replace the identifiers in texts, and count them by kind."""
     from spacy_clinnlp.jobs.redact import redact_files

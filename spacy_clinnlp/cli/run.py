@@ -36,7 +36,7 @@ def command(
         OutputFormat | None,
         typer.Option("--format", help="CheXpert's columns, or mentions as OMOP NOTE_NLP."),
     ] = None,
-    workers: arguments.Workers = 1,
+    workers: arguments.Workers = None,
     corrections: arguments.Corrections = None,
 ) -> None:
     """Label reports and redact their text, one row for each."""

@@ -18,7 +18,7 @@ from spacy_clinnlp.jobs.engine import Engine
 from spacy_clinnlp.jobs.models import REDACT, ModelOptions, load_model
 from spacy_clinnlp.jobs.tally import Tally
 from spacy_clinnlp.jobs.tasks import Layout, Result, RowMaker
-from spacy_clinnlp.jobs.workers import start_workers
+from spacy_clinnlp.jobs.workers import choose_count, start_workers
 from spacy_clinnlp.tables.reading.dispatch import may_have_status
 from spacy_clinnlp.tables.reading.reports import read_reports
 from spacy_clinnlp.tables.records import WITHDRAWN, Columns, Notify, ReadOptions, Row
@@ -54,7 +54,7 @@ def redact_files(
     crosswalk: Path | None,
     reading: ReadOptions,
     model: ModelOptions,
-    workers: int = 1,
+    workers: int | None = None,
 ) -> tuple[Tally, Counter[str]]:
     """Redact every report, and count the identifiers by kind. A report that fails is written without text."""
     tally = Tally()
@@ -72,8 +72,9 @@ def redact_files(
         has_status = any(report.status for report in first) or may_have_status(inputs)
         columns = {"row": int, **({"status": str} if has_status else {}), **_TEXTS}
         write = stack.enter_context(_destination(output, inputs, columns, reading.notify))
-        pool = stack.enter_context(start_workers(_Redaction(model), workers))
-        for batch, results in pool.results(chain(first, reports)):
+        count, reports = choose_count(workers, model, chain(first, reports))
+        pool = stack.enter_context(start_workers(_Redaction(model), count))
+        for batch, results in pool.results(reports):
             rows = []
             for report, (row, identifiers, error) in zip(batch, results, strict=True):
                 if tally.add(error):

@@ -14,7 +14,7 @@ from spacy_clinnlp.jobs.manifest import Manifest, manifest_beside, options_of
 from spacy_clinnlp.jobs.models import ModelOptions
 from spacy_clinnlp.jobs.tally import Tally
 from spacy_clinnlp.jobs.tasks import Layout, Result
-from spacy_clinnlp.jobs.workers import start_workers
+from spacy_clinnlp.jobs.workers import choose_count, start_workers
 from spacy_clinnlp.tables.reading.dispatch import may_have_status
 from spacy_clinnlp.tables.records import Columns, Notify, OutputFormat, ReadOptions, Report, Row, column_key
 from spacy_clinnlp.tables.writing.atomic import whole_files
@@ -36,7 +36,7 @@ class Job:
     output_format: OutputFormat | None = None
     keep: Sequence[str] = ()
     id_columns: Sequence[str] = ()
-    workers: int = 1
+    workers: int | None = None
     corrections: Sequence[Path] = ()
 
     @property
@@ -83,7 +83,9 @@ def run_job(inputs: Sequence[Path], job: Job, reading: ReadOptions, model: Model
         reports = chain(first, reports)
         if job.id_columns:
             reports = (with_masked_ids(report, job.id_columns) for report in reports)
-        workers = workers or stack.enter_context(start_workers(settings, job.workers))
+        if workers is None:
+            count, reports = choose_count(job.workers, model, reports)
+            workers = stack.enter_context(start_workers(settings, count))
         tables = _Tables(job, workers.layout, key, has_status, notify)
         writers = {
             table: stack.enter_context(open_table(draft, ending, tables.columns[table], notify))

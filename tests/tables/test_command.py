@@ -13,6 +13,8 @@ import pytest
 from typer.testing import CliRunner
 
 from spacy_clinnlp.jobs import engine, workers
+from spacy_clinnlp.jobs.models import ModelOptions
+from spacy_clinnlp.tables.records import Report
 from spacy_clinnlp.tables.writing.atomic import whole_file
 from tests.tables.makers import diagnostic, ndjson
 
@@ -32,6 +34,14 @@ def test_workers_give_the_same_bytes(run, table, monkeypatch):
         assert run(table, "-o", f"{count}.csv", *options).status == 0
     assert Path("1.csv").read_bytes() == Path("2.csv").read_bytes()
     assert Path("1.parquet").read_bytes() == Path("2.parquet").read_bytes()
+
+
+def test_only_a_large_input_gets_every_core(monkeypatch):
+    monkeypatch.setattr("joblib.cpu_count", lambda: 3)
+    for size, asked, expected in (10, None, 1), (2_000, None, 3), (2_000, 1, 1), (10, 2, 2):
+        given = [Report("No effusion. " * 100, "a.csv", record, {}) for record in range(size)]
+        count, reports = workers.choose_count(asked, ModelOptions(), given)
+        assert (count, list(reports)) == (expected, given)
 
 
 def test_workers_redact_to_the_same_bytes(app, table):
