@@ -132,9 +132,15 @@ class Mention:
     implies: Sequence[str] = ()
     denial_implies: Sequence[str] = ()
 
+    # A recommendation's exam is of this kind, and of `anatomy` and `side`. It is on time from the earliest
+    # day to the last day of the interval.
     modality: str | None = None
     interval: str | None = None
     interval_days: int | None = None
+    earliest_days: int | None = None
+    # A month that is named in place of an interval: "2025-03", or "--03" with no year. It is a date, so no
+    # de-identified output may hold it.
+    due_month: str | None = None
     # The findings that a recommendation may be about: groups of ids, the likeliest group first.
     subjects: Sequence[Sequence[str]] = ()
 

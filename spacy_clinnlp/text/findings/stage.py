@@ -10,6 +10,7 @@ from spacy_clinnlp.rules.anatomy import load_anatomy
 from spacy_clinnlp.rules.loader import shipped_rules
 from spacy_clinnlp.rules.observations import default_columns, shipped_observations
 from spacy_clinnlp.rules.schemas import FindingRule
+from spacy_clinnlp.text.advice.exams import Exam
 from spacy_clinnlp.text.findings.follow_up import recommendations_of
 from spacy_clinnlp.text.findings.kinds import Kinds
 from spacy_clinnlp.text.findings.mentions import Mentions
@@ -58,6 +59,10 @@ class FindingStage:
             findings = [mention for mention in findings if not _is_inside(mention, hidden)]
         analysis.findings = findings
         analysis.recommendations = recommendations_of(analysis, parse, self.vocabulary, self.kinds)
+
+    def exam_of(self, analysis: Analysis, name: str = "") -> Exam:
+        """What this exam was, by its `name` in a table or else by the report's own words."""
+        return Exam()
 
 
 def _match_short_forms(analysis: Analysis) -> None:

@@ -1,0 +1,1 @@
+"""Recommendations: which exam is advised, when, and for which finding."""
