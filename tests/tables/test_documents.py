@@ -106,6 +106,8 @@ def test_plain_text_is_left_as_it_is(texts, text):
         ("<p>Pneu<i>mo</i>&shy;thorax</p><script>No</script>", "Pneumothorax"),
         ("<table><tr><th>Level<th>Canal<tr><td>L4-5<td>Narrow</td></table>", "Level: L4-5. Canal: Narrow."),
         ("|Finding|Calcified|Size|\n|-|-|-|\n|Nodule|No|5 mm|", "Nodule. Calcified: No. Size: 5 mm."),
+        ("<table><tr><td>Mass: Yes<td>Edema: No</td></table>", "Mass: Yes.\nEdema: No."),
+        ("<table><tr><td>Edema<td>No<td>Mass<td>Yes</td></table>", "Edema: No. Mass: Yes."),
         (rtf(r"M\'fcller {\f1 Dvo\'f8\'e1k} \u8804? 5 \u-10179?\u-8704?"), "Müller Dvořák ≤ 5 😀"),
         (rtf(r"{\header Chest}{\footer Page}Mass."), "Chest\n\nMass.\n\nPage"),
     ],

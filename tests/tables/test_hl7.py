@@ -127,6 +127,10 @@ def test_everyone_is_told_to_redaction_and_no_other_patient(read):
     }  # fmt: skip
 
 
+def test_an_order_may_come_before_its_control_segment(texts):
+    assert texts("a.hl7", message(*[obr(), "ORC|RE", obx("Mass.")] * 2, kind="OUL^R22")) == ["Mass."] * 2
+
+
 def test_the_reason_for_the_exam_is_its_indication(texts):
     assert texts("a.hl7", message(obr() + "||||||R05^Cough^I10", obx("Clear."))) == [
         "Clear.\n\nINDICATION: Cough."

@@ -61,6 +61,10 @@ def test_each_report_is_given_before_the_next_is_sent(answers, start, written):
     assert [text for text, _ in answers([whole[at : at + 7] for at in range(0, len(whole), 7)])] == TEXTS
 
 
+def test_a_whole_file_on_one_line(answers):
+    assert answers([ndjson({"reports": [{"text": text} for text in TEXTS]})]) == [(text, 1) for text in TEXTS]
+
+
 def test_every_json_line_is_answered(answers):
     lines = [{"text": "Mass."}, {"id": 7}, {"impression": "Edema.", "id": 8}, "Clear."]
     pieces = [*map(ndjson, lines), "{broken\n", ndjson(lines[0])]

@@ -300,6 +300,7 @@ def unreadable_places(normal, grave):
     yield "a.json", bundle(diagnostic(attached(normal), conclusionCode=[{"coding": [{"code": "36118008"}]}]))
     yield "a.pdf", pdf(shown(normal), SCAN + shown("Page 2 of 2"))
     yield "a.pdf", pdf(shown(f"No {grave}") + "72 703.5 15 0.6 re f")
+    yield "a.pdf", pdf(shown(f"There is ) Tj (no) Tj ( {grave}") + "118 703.5 m 131 703.5 l S")
     yield "a.rtf", rtf(f"{normal} {grave}")[:-20]
     yield "a.dcm", dicom(item("Finding", text=f"{normal} {grave}"))[:-40]
     yield "a.html", f"<p>{normal}</p><!-- <p>{grave}</p>"

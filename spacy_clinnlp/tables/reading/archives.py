@@ -112,7 +112,7 @@ class Sources:
             if self._is_live and not pipe.seekable():
                 source.pipe = cast(io.BufferedReader, pipe)
                 source.receive()
-                if not _BINARY.search(source.head(512)):
+                if source.pipe is not None and not _BINARY.search(source.head(512)):
                     yield source
                     return
                 source.pipe = None

@@ -1,11 +1,13 @@
 """Choosing the columns that hold a table's text, so that no prose is passed over."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.tables.reading.columns import (
     BODY_SECTIONS,
+    PART_NAME,
     category,
     holds_file,
     is_detail,
@@ -30,12 +32,10 @@ _SECTION_ORDER = (
     "addendum",
 )
 _CONTEXT_SECTIONS = frozenset(_SECTION_ORDER).difference(BODY_SECTIONS)
-# "text2" or "radiologist_opinion" may hold the rest of a report.
-_PART_NAME = re.compile(
-    r"text|report|narrat|find|impres|conclu|opinion|assess|interpret|summary|result|addend|read|comment|note|diagnos"
-)
 _ENDS_SENTENCE = re.compile(r"[^\W\d]{4}\.\s*$")
 _LOWER_CASE_WORD = re.compile(r"(?<!\S)[a-z]{2,}\b")
+# Open-i's captions and index terms, and a list of what to mask.
+_NEVER_TEXT = ("image", "mesh", "problems", "identifiers")
 _SHORTEST_STATEMENT = len("Mass.")
 _LETTERS = re.compile(r"[^\W\d_]{2}")
 
@@ -47,20 +47,27 @@ class OtherColumns:
         self._chosen = [position for name in chosen for position in header.positions(name)]
         taken = {*self._chosen, *(position for name in used for position in header.positions(name))}
         self._others = [
-            (position, name, bool(_PART_NAME.search(column_key(name))))
+            (position, name, _prose_test(name))
             for position, name in enumerate(header.names)
-            if position not in taken and not is_detail(name)
+            if position not in taken and not teller(name) and column_key(name) not in _NEVER_TEXT
         ]
 
     def with_prose(self, row: Sequence[str]) -> str:
         """The name of a column that says something in this row which the text columns do not, if any."""
-        for position, name, may_be_part in self._others:
+        for position, name, says_something in self._others:
             cell = row[position] if position < len(row) else ""
-            if len(cell) < _SHORTEST_STATEMENT or not _says_something(cell, may_be_part):
+            if len(cell) < _SHORTEST_STATEMENT or not says_something(cell):
                 continue
             if not any(_repeats(row[at], cell) for at in self._chosen if at < len(row)):
                 return name or str(position + 1)
         return ""
+
+
+def _prose_test(name: str) -> Callable[[str], bool]:
+    """A protocol's name may take many words, so in such a column only whole sentences are prose."""
+    if is_detail(name):
+        return lambda cell: is_sentence(cell) and len(_LOWER_CASE_WORD.findall(cell[:200])) > 2
+    return partial(_says_something, may_be_part=bool(PART_NAME.search(column_key(name))))
 
 
 def _says_something(cell: str, may_be_part: bool) -> bool:

@@ -19,7 +19,11 @@ _TEXT_NAME = re.compile(
     r"(?:full|free|raw|clinical|radiology|rad)?"
     r"(?:(?:report|note|narrative|document)s?(?:text|txt|body|content)?|(?:result)?texts?|body|content|transcription)"
 )
-# These describe the exam, the patient or the labels, however many words they take.
+# "text2" or "radiologist_opinion" may hold the rest of a report.
+PART_NAME = re.compile(
+    r"text|report|narrat|find|impres|conclu|opinion|assess|interpret|summary|result|addend|read|comment|note|diagnos"
+)
+# These describe the exam, the patient or the labels.
 _DETAIL_NAME = re.compile(
     r"procedure|protocol|modality|(?:study|exam|series|order|test)desc|title|type|^images?$|mesh|^problems$|identifiers"
     r"|site|location|facility|hospital|department|clinic$|race|ethnic|^(?:study|exam|scanner|manufacturer)$"
@@ -157,7 +161,13 @@ def listed(names: Sequence[str], chosen: Iterable[str] | None = None) -> str:
     """
     known = {name for name in names if _is_known_name(name)}
     is_plain = all(map(_PLAIN_NAME.fullmatch, names)) or (names[0] == "1" and all(map(str.isdigit, names)))
-    is_header = is_plain or (2 * len(known) > len(names) and could_be_header(names) and not has_value(names))
+    # A wide table of labels has few names that we know, but a row of data that wide has a number in it.
+    is_wide = (
+        len(names) > 5 and any("_" in name for name in names) and not any(map(str.isdigit, "".join(names)))
+    )
+    is_header = is_plain or (
+        (is_wide or 2 * len(known) > len(names)) and could_be_header(names) and not has_value(names)
+    )
     places = {name: place for place, name in enumerate(names, start=1)}
     shown = [
         " ".join(name.split()) if is_header or name in known else f"column {places.get(name, name)}"
@@ -185,8 +195,11 @@ def _is_known_name(name: str) -> bool:
 
 def is_detail(name: str) -> bool:
     """Whether a column is about the report, the exam or the patient, and so holds none of the report."""
-    is_about = not _ABOUT_WORDS.isdisjoint(map(str.upper, _NAME_WORD.findall(name)))
-    return is_about or bool(teller(name) or _DETAIL_NAME.search(column_key(name)))
+    words = [word.upper() for word in _NAME_WORD.findall(name)] or [""]
+    # "note_type" is about a note, but "procedure_note" is one.
+    if PART_NAME.search(words[-1].lower()):
+        return False
+    return not _ABOUT_WORDS.isdisjoint([words[0], words[-1]]) or bool(_DETAIL_NAME.search(column_key(name)))
 
 
 def position_of(name: str, header: Header, source: str) -> int:

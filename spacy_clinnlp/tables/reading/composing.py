@@ -41,7 +41,7 @@ class Composer:
         for position, section in self._parts:
             cell = values[position] if position < len(values) else ""
             if not holds_file(cell):
-                cell = _without_debris(cell)
+                cell = without_debris(cell)
             if not self._is_plain_text:
                 document = read_text(cell)
                 cell, patient = document.text, patient or document.patient_id
@@ -58,7 +58,7 @@ class Composer:
         return Document("\n\n".join(pieces), known, patient)
 
 
-def _without_debris(cell: str) -> str:
+def without_debris(cell: str) -> str:
     if "\\n" in cell and "\n" not in cell and not _WINDOWS_PATH.search(cell) and "\\rtf" not in cell:
         cell = _ESCAPED_BREAK.sub("\n", cell).replace("\\t", "\t")
     if "\x1b" in cell or "_x000" in cell:

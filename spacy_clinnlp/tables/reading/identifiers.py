@@ -14,7 +14,7 @@ _LONGEST_VALUE = 200
 _MOST_WORDS = 10
 _DIGITS = re.compile(r"\d+")
 _PLACEHOLDER = re.compile(
-    r"\W*|unk(?:nown)?|none|null|nan|n/?a|self|other|anonymous|not .*"
+    r"\W*|unk(?:nown)?|none|null|nan|n/?a|self|yes|no|true|false|other|anonymous|not .*"
     r"|no .*\b(?:pcp|physician|provider|address)\b.*",
     re.IGNORECASE,
 )
@@ -22,17 +22,25 @@ _PLACEHOLDER = re.compile(
 _TITLE = re.compile(
     r"\b(?:Dr|DR|Prof|Mrs?|MRS?|Ms|MD|M\.D|DO|D\.O|PhD|PHD|RN|NP|PA-C|PA|RT|MBBS|FRCR)\b\.?(?=\W|$)"
 )
+# The name of an organization, such as "Mass General", would mask the words of findings.
+ORGANIZATION = re.compile(
+    r"\b(?:hospital|general|clinic|cent(?:er|re)|labs?|laborator(?:y|ies)|radiology|imaging|health(?:care)?"
+    r"|medical|department|services?)\b",
+    re.IGNORECASE,
+)
 _POSTCODE = re.compile(r"\b(?:[A-Z]{2} +)?(\d{4,6}(?:-\d{4})?|[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]\d?[A-Z]?)$")
 
-_PATIENT = r"(?:patient|pat|pt|subject|member|person)s?"
+_PATIENT = r"(?:patient|pat|pt)s?"
+# Alone, "subject" may be a title and "mother" a family history.
+_UNSURE = r"(?:subject|member|person|mother|father|spouse|contact)s?"
 _OTHER_PERSON = (
     r"(?:(?:referring|ordering|attending|reading|reporting|signing|requesting|interpreting|performing|primary)?"
-    r"(?:physician|doctor|dr|md|provider|radiologist|clinician|consultant|surgeon|practitioner)"
+    r"(?:physician|doctor|dr|provider|radiologist|clinician|consultant|surgeon|practitioner)"
     r"|referrer|attending|resident|technologist|tech|radiographer|sonographer|nurse|author|pcp|gp"
     r"|(?:signed|dictated|read|reported|ordered|requested|referred|verified|approved|transcribed)by"
-    r"|nextofkin|nok|guardian|guarantor|mother|father|spouse|(?:emergency)?contact)s?"
+    r"|nextofkin|nok|guardian|guarantor|emergencycontact)s?"
 )
-_OWNER = rf"(?:{_PATIENT}|{_OTHER_PERSON})"
+_OWNER = rf"(?:{_PATIENT}|{_OTHER_PERSON}|{_UNSURE})"
 _NAME = (
     r"(?:(?:first|last|middle|given|family|full|maiden|birth|preferred|nick|sur|fore|[flm])?name"
     r"|name(?:first|last))"
@@ -90,14 +98,14 @@ def titled_person(name: str) -> list[str]:
 
 def _person_in_cell(cell: str) -> list[str]:
     """A column named "patient" or "physician" holds names in one table and numbers in another."""
-    if len(cell) > _LONGEST_VALUE or len(cell.split()) > _MOST_WORDS:
+    if len(cell) > _LONGEST_VALUE or len(cell.split()) > _MOST_WORDS or ORGANIZATION.search(cell):
         return []
     is_number = len(cell.split()) == 1 and _DIGITS.search(cell) and not re.match(r"[A-Z][a-z]{2}", cell)
     return number(cell) if is_number else titled_person(cell)
 
 
 _KINDS: dict[re.Pattern[str], Tell] = {
-    re.compile(rf"{_OWNER}?{_NAME}|{_OWNER}(?:first|last)?"): _person_in_cell,
+    re.compile(rf"{_OWNER}?{_NAME}|{_OWNER}(?:first|last)|{_PATIENT}|{_OTHER_PERSON}"): _person_in_cell,
     re.compile(
         rf"{_OWNER}?(?:mrn|ssn|npi|uhid|csn|medicalrecord|socialsecurity|accession|nhs|dob|birth(?:date|day|dt)"
         rf"|dateofbirth){_NUMBER}?"
@@ -126,6 +134,4 @@ def teller(column: str) -> Tell | None:
 def names_record(column: str) -> bool:
     """Whether a column's name says that each of its rows is another patient or study."""
     key = column_key(column[:_LONGEST_VALUE])
-    return key not in ("name", "contact") and bool(
-        teller(key) or re.fullmatch(r"(?:report|study|exam)?u?id", key)
-    )
+    return key != "name" and bool(teller(key) or re.fullmatch(r"(?:report|study|exam)?u?id", key))

@@ -1,9 +1,8 @@
 """Standard input that stays open: each report is given as soon as it has arrived, so its sender can wait."""
 
-import json
 import re
-from collections.abc import Iterable, Iterator
-from itertools import groupby
+from collections.abc import Iterator
+from itertools import chain, groupby, islice
 from typing import Any
 
 from spacy_clinnlp.errors import InputError
@@ -60,12 +59,11 @@ def is_streamed(source: Source, input_format: InputFormat) -> bool:
     line, is_whole, rest = head.lstrip().partition(b"\n")
     if input_format is InputFormat.CSV:
         return b"\n" in rest.lstrip() and head.count(b'"') % 2 == 0
-    try:
-        return (
-            bool(is_whole) and input_format is InputFormat.JSON and isinstance(json.loads(line), dict | str)
-        )
-    except (ValueError, RecursionError):
-        return False
+    return (
+        bool(is_whole)
+        and input_format is InputFormat.JSON
+        and line[:1] + line.rstrip()[-1:] in (b"{}", b'""')
+    )
 
 
 def read(
@@ -90,8 +88,14 @@ class _JsonLines:
         self._has_text: tuple[str, ...] = ()
         self._count = 0
 
-    def tables(self, values: Iterable[Any]) -> Iterator[Table]:
-        for is_fhir, run in groupby(values, is_resource):
+    def tables(self, values: Iterator[Any]) -> Iterator[Table]:
+        # The first line may be a whole file, such as {"reports": [...]}.
+        first = [
+            row
+            for value in islice(values, 1)
+            for row in ([value] if is_resource(value) else json_records.unwrapped(value, self._options))
+        ]
+        for is_fhir, run in groupby(chain(first, values), is_resource):
             if is_fhir:
                 yield fhir.table(self._source, run, self._library)
                 continue

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.tables.reading import choosing, columns, grouping, identifiers
-from spacy_clinnlp.tables.reading.composing import Composer
+from spacy_clinnlp.tables.reading.composing import Composer, without_debris
 from spacy_clinnlp.tables.reading.dispatch import read_tables
 from spacy_clinnlp.tables.reading.documents.content import Document, Unreadable
 from spacy_clinnlp.tables.reading.sources import reading
@@ -200,7 +200,10 @@ def reports_of(table: Table, options: ReadOptions) -> Iterator[Report]:
         # What a withdrawn report said no longer matters.
         error = WITHDRAWN if error and status in WITHDRAWN_STATUSES else error
         known = [
-            part for name, tell in tellers.items() for line in cells[name].splitlines() for part in tell(line)
+            part
+            for name, tell in tellers.items()
+            for line in without_debris(cells[name]).splitlines()
+            for part in tell(line)
         ]
         known += document.identifiers
         patient = (cells[patient_column].strip() if patient_column else "") or document.patient_id

@@ -3,7 +3,6 @@
 import gzip
 import io
 import os
-import shutil
 import tarfile
 import zipfile
 import zlib
@@ -59,14 +58,15 @@ class Source:
         return self.stream.read(size)
 
     def receive(self) -> None:
-        """Wait for more from the pipe. A long start with no end of a line is no stream, so take all of it."""
+        """Wait for the pipe to end another line. One that has long told nothing is no stream: take it all."""
         assert self.pipe is not None
         vars(self).pop("encoding", None)
         is_long = self.stream.seek(0, io.SEEK_END) > _LONGEST_START
-        if is_long:
-            shutil.copyfileobj(self.pipe, self.stream)
-        if is_long or not self.stream.write(self.pipe.read1(_BLOCK)):
-            self.pipe = None
+        for block in iter(partial(self.pipe.read1, _BLOCK), b""):
+            self.stream.write(block)
+            if not is_long and (b"\n" in block or b"\r" in block):
+                return
+        self.pipe = None
 
     @cached_property
     def encoding(self) -> str:

@@ -3,6 +3,7 @@
 import base64
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from spacy_clinnlp.tables.reading.columns import is_prose, names_text, section_of
@@ -16,6 +17,12 @@ SECTION_CODES = {
     "IMP": "IMPRESSION", "REC": "RECOMMENDATION", "ADT": "ADDENDUM", "19005-8": "IMPRESSION",
     "18782-3": "FINDINGS", "59776-5": "FINDINGS", "18783-1": "RECOMMENDATION", "55107-7": "ADDENDUM",
 }  # fmt: skip
+# A value that means nothing without its name.
+BARE_ANSWER = re.compile(
+    r"\s*(?:y|n|yes|no|true|false|present|absent|positive|negative|(?:not )?(?:seen|detected)|none"
+    r"|small|moderate|large|mild|severe|left|right|bilateral|[<>=]*[\d.]{1,20} ?\S{0,20})\.?\s*",
+    re.IGNORECASE,
+)
 # HL7 v2, CDA and FHIR share one table of interpretations.
 _UNREMARKABLE = frozenset(["", '""', "N", "NORMAL", "NEG", "ND", "NR", "S", "OK", "NULL"])
 _FLAG = re.compile(r"[A-Z<>*!]{1,3}")
@@ -61,6 +68,7 @@ def statement(name: str, value: str) -> str:
     return closed(f"{name}: {value.strip()}" if value.strip() else name)
 
 
+@lru_cache(maxsize=1024)
 def heading_of(*names: str) -> str:
     """The heading for the first code or name that stands for a section, if one does."""
     for name in names:
@@ -102,6 +110,9 @@ def words_of(text: str) -> str:
 
 def distinct(texts: Iterable[str]) -> list[str]:
     """The texts that say anything, with equal renderings taken once."""
+    texts = [text for text in texts if text]
+    if len(texts) == 1 and _WORD.search(texts[0]):
+        return texts
     first: dict[str, str] = {}
     for text in texts:
         first.setdefault(words_of(text), text)

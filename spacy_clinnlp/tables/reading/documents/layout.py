@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from spacy_clinnlp.tables.reading.columns import is_statement, names_report, section_of
-from spacy_clinnlp.tables.reading.documents.content import Unreadable, closed
+from spacy_clinnlp.tables.reading.documents.content import BARE_ANSWER, Unreadable, closed, statement
 from spacy_clinnlp.tables.reading.identifiers import names_record
 
 Rows = Sequence[Sequence[str]]
@@ -80,8 +80,14 @@ def _plain_row(row: Sequence[str]) -> str:
     if any(cell.endswith(":") for cell in cells):
         return "".join(f"{cell} " if cell.endswith(":") else f"{closed(cell)}\n" for cell in cells).strip()
     label, first, *others = cells
-    if "\n" in label or is_statement(label):
+    if "\n" in label or ": " in label or is_statement(label):
         return "\n".join(map(closed, cells))
+    # A form may have two questions to a row.
+    if (
+        all(bool(BARE_ANSWER.fullmatch(cell)) == at % 2 for at, cell in enumerate(cells))
+        and len(cells) % 2 == 0
+    ):
+        return " ".join(map(statement, cells[::2], cells[1::2]))
     label = label.rstrip("?")
     # "Pneumothorax | No | Yes" must not end as a denial, so each word is said of the label again.
     others = [value if any(map(str.isdigit, value)) else f"{label}: {value}" for value in others]

@@ -62,7 +62,9 @@ def rtf_text(markup: str) -> str:
 
 def _texts(document: "_Rewriter") -> list[str]:
     parts = [document.body, document.hidden, *document.headers, *document.asides]
-    markup = "{" + "".join(document.settings) + _PART.join("".join(part) for part in parts) + "}"
+    # All that matters of a font is its character set.
+    fonts, content = "".join(document.fonts.values()), _PART.join("".join(part) for part in parts)
+    markup = f"{{{document.code_page}{{\\fonttbl{fonts}}}{content}}}"
     try:
         # A character beyond 16 bits is written as two halves.
         text = rtf_to_text(markup).encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
@@ -79,7 +81,9 @@ class _Rewriter:
     """Sorts one document's text into its body and the parts that stand apart."""
 
     def __init__(self) -> None:
-        self.settings: list[str] = []
+        self.code_page = ""
+        self.fonts: dict[int, str] = {}
+        self._font = 0
         self.body: list[str] = []
         self.hidden: list[str] = []
         self.headers: list[list[str]] = []
@@ -97,8 +101,7 @@ class _Rewriter:
                 if len(self._groups) > _MAX_DEPTH:
                     raise Unreadable("the RTF is nested too deeply")
             elif token[0] == "}":
-                if self._groups.pop().out is self.settings is not self._groups[-1].out:
-                    self.settings.append("}")
+                self._groups.pop()
                 self._write_brace("}")
                 if len(self._groups) == 1:
                     return position
@@ -117,6 +120,7 @@ class _Rewriter:
         if word in _REFUSED:
             raise Unreadable(_REFUSED[word])
         self.has_picture |= word == "pict"
+        self._font = abs(int(number or 0)) if word == "f" else self._font
         if word in _STRIKES:
             group.struck = group.struck - {word} if number == "0" else group.struck | {word}
         elif word == "v":
@@ -131,10 +135,9 @@ class _Rewriter:
             # It stands among the row's properties, which hold no text.
             next(each.out for each in reversed(self._groups) if each.out is not None).append(_INNER_ROW)
         elif word == "ansicpg":
-            self.settings.append(f"\\ansicpg{number} ")
-        elif word == "fonttbl":
-            group.out = self.settings
-            self.settings.append("{\\fonttbl ")
+            self.code_page = f"\\ansicpg{number} "
+        elif word == "fcharset" and number.isdigit():
+            self.fonts[self._font] = f"{{\\f{self._font}\\fcharset{number} font;}}"
         elif word in destinations and word not in _MARKS:
             # "shprslt" repeats a text box for older programs.
             group.out, group.is_dead = None, group.is_dead or word == "shprslt"

@@ -59,7 +59,12 @@ class Content:
         body = "\n\n".join(distinct([*whole, "\n".join(_under_headings(results)), *self._remarks(report)]))
         concepts = [*each(report.get("conclusionCode")), *each(report.get("codedDiagnosis"))]
         conclusions = [self._markup(report.get("conclusion")).strip(), *map(closed, map(_concept, concepts))]
-        conclusion = "\n".join(text for text in distinct(conclusions) if not _concludes(body, text))
+        # "Pneumothorax is not seen" does not conclude "Pneumothorax", so whole sentences are compared.
+        concluded = [part.lstrip() for part in _CONCLUDING.split(_comparable(body), maxsplit=20)]
+        conclusions = distinct(conclusions)
+        conclusion = "\n".join(
+            text for text in conclusions if not any(part.startswith(_comparable(text)) for part in concluded)
+        )
         if body.strip() and conclusion:
             return f"{body.rstrip()}\n\nIMPRESSION: {conclusion}"
         return body or conclusion
@@ -227,10 +232,8 @@ def _narrative(resource: Resource, *, only_additional: bool = False) -> str:
     return "\n".join(line for line in text.splitlines() if not (line and is_metadata(line))).strip()
 
 
-def _concludes(body: str, conclusion: str) -> bool:
-    """Whether the body has these very sentences as its conclusion. "Pneumothorax is not seen" has not."""
-    body, conclusion = (" ".join(text.casefold().split()).rstrip(".") + "." for text in (body, conclusion))
-    return any(part.lstrip().startswith(conclusion) for part in _CONCLUDING.split(body))
+def _comparable(text: str) -> str:
+    return " ".join(text.casefold().split()).rstrip(".") + "."
 
 
 def _concept(concept: Resource) -> str:

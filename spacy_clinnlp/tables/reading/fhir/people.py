@@ -23,11 +23,7 @@ _ROLES = _PERSON_ROLES | {
     "result",
     "hasMember",
 }
-# The name of an organization, such as "Mass General", would mask the words of findings.
-_NO_PERSON = re.compile(
-    r"Organization|Device|Location|CareTeam|Group"
-    r"|(?i:\b(?:hospital|general|clinic|cent(?:er|re)|lab\w*|radiology|imaging|health\w*|medical|department|services?)\b)"
-)
+_NO_PERSON = re.compile("Organization|Device|Location|CareTeam|Group")
 _ADDRESS_PARTS = ("line", "city", "district", "postalCode", "text")
 _NOT_SEARCHED = ("text", "meta", "presentedForm", "content", "code", "category", "contained", "series")
 _MAX_FOLLOWED = 2000
@@ -88,7 +84,6 @@ class _Search:
             self.waiting += resources
             kinds = [resource["resourceType"] for resource in resources]
         target = " ".join([target, *kinds])
-        if role in _PERSON_ROLES and (
-            any(kind in target for kind in PEOPLE) or not _NO_PERSON.search(f"{target} {display}")
-        ):
+        is_thing = _NO_PERSON.search(target) or identifiers.ORGANIZATION.search(display)
+        if role in _PERSON_ROLES and (not is_thing or any(kind in target for kind in PEOPLE)):
             yield from identifiers.titled_person(display)

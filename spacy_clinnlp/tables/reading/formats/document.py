@@ -9,6 +9,8 @@ from spacy_clinnlp.tables.reading.sources import Source, file_name
 from spacy_clinnlp.tables.records import Header, ReadOptions, Record, Table
 
 _HEADER = Header(["text", "file", "status", "patient_id", "accession", "date", "names"])
+_BARE_HEADER = Header(_HEADER.names[:2])
+_WITH_HEADER = (".dcm", ".xml", ".cda", ".ccda")
 _MEDIA_TYPES = {
     ".htm": "html",
     ".html": "html",
@@ -52,13 +54,17 @@ def tables_of(source: Source, read_whole: Callable[[], Document]) -> Iterator[Ta
         return
     except Unreadable as reason:
         record = Record(["", name], str(reason))
-    yield Table(
-        source.name,
-        _HEADER,
-        [record],
-        text_columns=["text"],
-        identifier_columns=["names"],
-        patient_column="patient_id",
-        status_column="status",
-        is_plain_text=True,
-    )
+    # A failed report of these formats has their columns too, so that it costs only its own row.
+    if source.ending in _WITH_HEADER or any(record.values[2:]):
+        yield Table(
+            source.name,
+            _HEADER,
+            [record],
+            text_columns=["text"],
+            identifier_columns=["names"],
+            patient_column="patient_id",
+            status_column="status",
+            is_plain_text=True,
+        )
+    else:
+        yield Table(source.name, _BARE_HEADER, [record], text_columns=["text"], is_plain_text=True)

@@ -76,7 +76,7 @@ def _record(fields: dict[str, str] | Record, positions: dict[str, int]) -> Recor
 
 def _rows(source: Source, options: ReadOptions, only_one: bool) -> Iterator[dict[str, str] | Record]:
     for value in values_of(source, options):
-        yield from map(fields_of, _unwrapped(value, options) if only_one else [value])
+        yield from map(fields_of, unwrapped(value, options) if only_one else [value])
 
 
 def fields_of(row: Any) -> dict[str, str] | Record:
@@ -93,7 +93,7 @@ def fields_of(row: Any) -> dict[str, str] | Record:
         return Record((), "the JSON is nested too deeply")
 
 
-def _unwrapped(value: Any, options: ReadOptions) -> list[Any]:
+def unwrapped(value: Any, options: ReadOptions) -> list[Any]:
     """The records of a file that is one object: {"reports": [...]}, or a table as pandas writes it."""
     if not isinstance(value, dict) or not value:
         return [value]

@@ -37,7 +37,7 @@ def _is_damaged(segment: Segment, syntax: Syntax) -> bool:
         return not name.startswith("Z")
     value = {"OBX": 5, "NTE": 3}.get(name)
     # A line break in the text itself loses nothing.
-    if any(
+    if "\n" in "".join(segment) and any(
         "\n" in field and _WORD.search(field.partition("\n")[2])
         for at, field in enumerate(segment)
         if at != value
@@ -53,6 +53,8 @@ def _is_damaged(segment: Segment, syntax: Syntax) -> bool:
 
 
 def _has_stray_text(observation: Segment, syntax: Syntax) -> bool:
+    if not _WORD.search("".join(observation[6:])) and not any(observation[4:5] + observation[6:7]):
+        return False
     codes = [syntax.first(observation, place) for place in _WORDLESS]
     if any(_WORD.search(code) and not _STATUS_WORD.fullmatch(code) for code in codes):
         return True

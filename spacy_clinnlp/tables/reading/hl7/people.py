@@ -94,7 +94,7 @@ def identifiers_in(segments: Iterable[Segment], syntax: Syntax) -> Iterator[str]
         if segment[0] == "OBX" and (of_value := IDENTIFYING_TYPES.get(syntax.first(segment, 2))):
             fields = {**fields, of_value: (5, *fields.get(of_value, ()))}
         for tell, places in fields.items():
-            for place in places:
+            for place in (place for place in places if place < len(segment) and segment[place]):
                 for value in syntax.components(segment, place):
                     yield from tell(_padded([part.split(syntax.subcomponent) for part in value]))
 

@@ -32,6 +32,8 @@ _COMPLETION = {  # TXA-17, table 0271
     "IN": "partial", "IP": "partial",
 }  # fmt: skip
 _AVAILABILITY = {"CA": "cancelled", "OB": "superseded"}  # TXA-19, table 0273
+# Each order reads the segments of its patient again.
+_MAX_SHARED_SEGMENTS = 100_000
 _CANCELLING_EVENT = "T11"
 _CANCELLED_ORDER = ("CA", "OC", "CR")
 
@@ -83,7 +85,10 @@ def _records(message: Message, notify: Notify) -> list[Record]:
     if kind not in _RESULT_TYPES:
         notify("HL7 messages that carry no result, such as ADT and ORM, are skipped.")
         return []
-    reports = [_report(syntax, order, error) for order in _orders(segments, is_document=kind == "MDM")]
+    orders = _orders(segments, is_document=kind == "MDM")
+    if sum(len(order.shared) for order in orders) > _MAX_SHARED_SEGMENTS:
+        return [Record((), "the HL7 message has too many orders")]
+    reports = [_report(syntax, order, error) for order in orders]
     return reports or [Record((), error or "the HL7 message has no result")]
 
 
@@ -96,7 +101,7 @@ def _orders(segments: list[Segment], *, is_document: bool) -> list[_Order]:
         name = segment[0]
         if name == "PID" and names:
             shared, names = segments[:1], set()
-        is_next = (name in ("ORC", "OBR") and not names.isdisjoint({name, "OBR", "OBX"})) and not is_document
+        is_next = (name in ("ORC", "OBR") and not names.isdisjoint({name, "OBX"})) and not is_document
         if is_next or (name in ("ORC", "OBR", "OBX", "TXA") and not names):
             orders.append(_Order(shared))
             names = set()

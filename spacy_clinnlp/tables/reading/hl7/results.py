@@ -7,6 +7,7 @@ from itertools import groupby
 from spacy_clinnlp.tables.reading.columns import is_prose, is_statement, names_text
 from spacy_clinnlp.tables.reading.composing import opening_section
 from spacy_clinnlp.tables.reading.documents.content import (
+    BARE_ANSWER,
     HELD_ELSEWHERE,
     Unreadable,
     closed,
@@ -27,11 +28,6 @@ _CODED_TYPES = ("CE", "CWE", "CNE", "CF", "ID", "IS")
 _UNSAID_TYPES = ("HD", *IDENTIFYING_TYPES)
 _WHOLE_REPORT = re.compile(r"\b(?:report|narrative|study|document|result text)\b", re.IGNORECASE)
 _NAME = re.compile(r"[^\W\d]{2,}(?:[-/ ][^\W\d]+)*\??")
-_BARE_ANSWER = re.compile(
-    r"\s*(?:y|n|yes|no|true|false|present|absent|positive|negative|(?:not )?(?:seen|detected)|none"
-    r"|small|moderate|large|mild|severe|left|right|bilateral|[<>=]*[\d.]+ ?\S*)\.?\s*",
-    re.IGNORECASE,
-)
 # A PDF or a Word file, in base64 or in hex.
 _STARTS_FILE = re.compile(r"JVBERi0|UEsDBBQ|25504446")
 _LINK_TO_TEXT = re.compile(r"\b(?:pdf|rtf|docx?|html?|te?xt|report|addendum)\b", re.IGNORECASE)
@@ -105,7 +101,7 @@ class Results:
         lines = "\n".join(syntax.text(segment, 5) for segment in run)
         text = self._attachments(run) if kind == "ED" else self._document_text(lines)
         label = self._label(names, text) if text.strip() else ""
-        if len(run) == 1 and _BARE_ANSWER.fullmatch(text):
+        if len(run) == 1 and BARE_ANSWER.fullmatch(text):
             return heading, statement(label, self._qualified(run[0], text.rstrip(". ")))
         remarks = filter(None, dict.fromkeys(self._qualified(segment, "") for segment in run))
         return heading, "\n".join(
@@ -118,7 +114,7 @@ class Results:
         if not name or name == "GDT" or names_text(name) or heading_of(name):
             return ""
         is_title = name.casefold() in self._exam or _WHOLE_REPORT.search(name)
-        return "" if is_title and not _BARE_ANSWER.fullmatch(value) else name
+        return "" if is_title and not BARE_ANSWER.fullmatch(value) else name
 
     def _value(self, segment: Segment) -> str:
         kind, values = self._syntax.first(segment, 2), self._syntax.components(segment, 5)
