@@ -67,7 +67,7 @@ def redact_files(
         )
     with ExitStack() as stack:
         locate = crosswalk and stack.enter_context(_crosswalk(crosswalk, inputs, reading.notify))
-        reports = stack.enter_context(closing(read_reports(inputs, reading)))
+        reports: Iterator[Report] = stack.enter_context(closing(read_reports(inputs, reading)))
         first = list(islice(reports, 1))
         has_status = any(report.status for report in first) or may_have_status(inputs)
         columns = {"row": int, **({"status": str} if has_status else {}), **_TEXTS}

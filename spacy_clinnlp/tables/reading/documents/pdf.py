@@ -128,8 +128,8 @@ class _Marks:
             length = sum(len(piece) for piece in pieces if isinstance(piece, bytes | str))
             width, _, _, height, x, y = mult(list(text_place), list(place))
             # pypdf gives the start of the line for each piece of it. A letter is about 0.55 as wide as high.
-            start = self._texts.pop().right if self._texts and self._texts[-1][:2] == (y, x) else x
-            right = start + 0.55 * length * self._font_size * width
+            left = self._texts.pop().right if self._texts and self._texts[-1][:2] == (y, x) else x
+            right = left + 0.55 * length * self._font_size * width
             self._texts.append(_Stroke(y, x, right, abs(self._font_size * height)))
         elif operator in (b"m", b"l", b"re"):
             x, y, *size = map(float, operands)
