@@ -164,7 +164,7 @@ class Statement(NamedTuple):
     """Words that bear on the verdict without being a finding. `origin` names the rule or reference range.
 
     "The heart is normal" is `normal`, and `rules_out` cardiomegaly. `abnormal` and `unrecognized` both make
-    the report abnormal.
+    the report abnormal. A cardiothoracic ratio of 0.7 also `implies` cardiomegaly.
     """
 
     start: int
@@ -172,6 +172,7 @@ class Statement(NamedTuple):
     status: Literal["normal", "abnormal", "unrecognized"]
     origin: str = ""
     rules_out: Sequence[str] = ()
+    implies: Sequence[str] = ()
 
 
 @dataclass(slots=True)

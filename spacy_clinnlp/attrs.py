@@ -20,18 +20,22 @@ from spacy_clinnlp.analysis import (
 from spacy_clinnlp.storing import groups
 from spacy_clinnlp.storing.sentences import with_sentences
 from spacy_clinnlp.storing.store import KEY, analysis_of, flagged_mention, store_of
-from spacy_clinnlp.text.conclusion import conclude, grounds, quoted_range
+from spacy_clinnlp.text.conclusion import NORMAL, Ground, conclude, grounds, normal_grounds, quoted_range
 
 _UNKNOWN = Mention(0, 0, "")
 
 
 class Evidence(NamedTuple):
-    """A mention behind a label, with its sentence redacted. `start` and `end` are character offsets."""
+    """Words behind a label or the verdict, with their sentence redacted.
+
+    `start` and `end` are character offsets, and `origin` names the rule or reference range that was applied.
+    """
 
     status: str
     start: int
     end: int
     sentence: str
+    origin: str = ""
 
 
 def read_spans(doc: Doc, key: str) -> list[Span]:
@@ -124,11 +128,15 @@ def _get_evidence(doc: Doc) -> dict[str, list[Evidence]]:
     def quote(start: int, end: int) -> str:
         return analysis.text[start:end] if analysis.identifiers is None else analysis.safe_text(start, end)
 
+    found = grounds(analysis)
+    if normal := normal_grounds(analysis):
+        found[NORMAL] = [Ground(NORMAL, statement) for statement in normal]
     return {
         label: [
-            Evidence(status, one.start, one.end, quote(*quoted_range(analysis, one))) for status, one in own
+            Evidence(status, one.start, one.end, quote(*quoted_range(analysis, one)), one.origin)
+            for status, one in own
         ]
-        for label, own in grounds(analysis).items()
+        for label, own in found.items()
     }
 
 

@@ -54,7 +54,12 @@ def _explain_rules(doc: Doc) -> Section:
         for mention in label.mentions
     ]
     rows += [[one.label, "not counted", one.text, ", ".join(one.details)] for one in summary.ignored]
-    rows += [["", "not recognized", quote.text, ""] for quote in summary.quotes if quote.is_unrecognized]
+    rows += [
+        ["", "not recognized" if quote.is_unrecognized else "abnormal", quote.text, f"rule: {quote.rule}"]
+        for quote in summary.quotes
+        if quote.rule
+    ]
+    rows += [["", "normal", quote.text, f"rule: {quote.rule}"] for quote in summary.normal_quotes]
     heading = f"By the rules: {summary.verdict_name.lower()}. {summary.reason}"
     return heading.rstrip(), [["Label", "Status", "Words", "Details"], *rows]
 

@@ -6,20 +6,28 @@ from spacy_clinnlp.text.conclusion import ABNORMAL, grounds
 from spacy_clinnlp.text.shown import ShownText
 
 _DEVICES = "Support Devices"
+# That labeler's columns are wider than their names: heart failure is its Edema, and a scar its Lung Opacity.
 OBSERVATIONS = {
     "Enlarged Cardiomediastinum": ("enlarged_cardiomediastinum",),
     "Cardiomegaly": ("cardiomegaly",),
-    "Lung Lesion": ("lung_nodule", "lung_mass"),
-    "Lung Opacity": ("opacity",),
-    "Edema": ("edema",),
+    "Lung Lesion": (
+        "lung_nodule",
+        "lung_mass",
+        "lung_tumor",
+        "lung_metastasis",
+        "nodular_opacity",
+        "mediastinal_mass",
+    ),
+    "Lung Opacity": ("opacity", "lung_scarring", "bronchial_wall_thickening", "interstitial_lung_disease"),
+    "Edema": ("edema", "heart_failure", "vascular_congestion"),
     "Consolidation": ("consolidation",),
-    "Pneumonia": ("pneumonia",),
+    "Pneumonia": ("pneumonia", "lung_infection"),
     "Atelectasis": ("atelectasis",),
     "Pneumothorax": ("pneumothorax",),
     "Pleural Effusion": ("pleural_effusion",),
-    "Pleural Other": ("pleural_thickening", "pleural_plaque"),
+    "Pleural Other": ("pleural_thickening", "pleural_plaque", "pleural_scarring", "fibrosis"),
     "Fracture": ("fracture",),
-    _DEVICES: ("support_device",),
+    _DEVICES: ("support_device", "prosthetic_valve", "orthopedic_hardware"),
 }
 COLUMNS: dict[str, type] = {"Reports": str, "No Finding": float, **dict.fromkeys(OBSERVATIONS, float)}
 
@@ -45,5 +53,5 @@ def _is_normal_but_for_devices(analysis: Analysis) -> bool:
     if not analysis.is_abnormal:
         return analysis.is_abnormal is not None
     found = grounds(analysis)
-    devices = {id(ground.source) for ground in found.get("support_device", ())}
+    devices = {id(ground.source) for label in OBSERVATIONS[_DEVICES] for ground in found.get(label, ())}
     return all(id(ground.source) in devices for ground in found[ABNORMAL])

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from math import inf
+from math import inf
 from typing import Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, PositiveInt, model_validator
@@ -168,20 +169,32 @@ def _meets(value: Any, wanted: Limits | str | float | tuple[str | float, ...]) -
 
 
 class VerdictRule(Rule):
+    """The files of data/verdict explain each role. The fields from `sites` on are a reference range's."""
+
     role: Literal[
-        "normal",
-        "favourable",
-        "steady",
-        "anatomy",
-        "procedure",
-        "clerical",
-        "vital",
-        "measure",
-        "filler",
-        "preposition",
-        "alarm",
-        "link",
-        "verb",
-        "ending",
-    ]
+        "filler", "preposition", "link", "verb", "shows",
+        "procedure", "exam", "performed", "earlier", "other_study", "quotation", "guideline", "disclaimer",
+        "this_study", "clerical", "title",
+        "anatomy", "property", "measure", "vital", "life", "substance", "elusive", "noun_ending",
+        "adjective_ending", "property_ending", "exam_ending", "child",
+        "normal", "sound", "favourable", "steady", "whole", "general", "novel",
+        "alarm", "ending", "foreign", "range",
+    ]  # fmt: skip
     rules_out: tuple[str, ...] = ()
+    sites: tuple[str, ...] = ()
+    unit: str = ""
+    is_unit_optional: bool = False
+    normal: tuple[float, float] = (inf, -inf)
+    limits: tuple[float, float] = (-inf, inf)
+    any_age: bool = False
+    above: tuple[str, ...] = ()
+
+    @model_validator(mode="after")
+    def _is_a_whole_range(self) -> Self:
+        if self.role != "range":
+            return self
+        if not (self.phrases or self.sites):
+            raise ValueError("a range needs 'phrases' or 'sites'")
+        if not self.limits[0] <= self.normal[0] <= self.normal[1] <= self.limits[1]:
+            raise ValueError("a range needs 'normal', as [lowest, highest], and inside its 'limits'")
+        return self

@@ -1,11 +1,12 @@
 """A report's labels and verdict, and the evidence for them. All follow from its findings and statements."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from spacy_clinnlp.analysis import Analysis, Mention, Statement
 
-ABNORMAL = "abnormal"
+ABNORMAL, NORMAL = "abnormal", "normal"
 _RANK = {"absent": 0, "uncertain": 1, "present": 2}
 # Evidence quotes this many characters on each side, so a run-on sentence is not copied for every mention.
 _CONTEXT = 250
@@ -61,8 +62,11 @@ def quoted_range(analysis: Analysis, source: Mention | Statement) -> tuple[int, 
 
 def _claims(analysis: Analysis) -> Iterator[tuple[Sequence[str], str, Mention | Statement]]:
     """The labels that each finding and statement speaks of, with the status that it gives them."""
+    retractions = _retractions(analysis)
     for finding in analysis.findings or ():
         status = finding.status
+        if status == "present" and retractions and _is_retracted(finding, retractions):
+            status = "uncertain"
         if status == "absent":
             yield (finding.label, *finding.denial_implies), status, finding
         elif status:
@@ -71,8 +75,33 @@ def _claims(analysis: Analysis) -> Iterator[tuple[Sequence[str], str, Mention | 
     for statement in analysis.statements or ():
         if statement.status != "normal":
             yield (ABNORMAL,), statement.status, statement
+            if statement.implies:
+                yield statement.implies, "present", statement
         elif statement.rules_out:
             yield statement.rules_out, "absent", statement
+
+
+def _retractions(analysis: Analysis) -> dict[tuple[str, str | None], int]:
+    """Where an addendum last plainly denies each label, on one side or on both."""
+    if all(section.category != "addendum" for section in analysis.sections or ()):
+        return {}
+    return {
+        (one.label, None if one.side == "bilateral" else one.side): one.start
+        for one in analysis.findings or ()
+        if one.status == "absent" and not one.is_qualified and analysis.section_at(one.start) == "addendum"
+    }
+
+
+def _is_retracted(finding: Mention, retractions: dict[tuple[str, str | None], int]) -> bool:
+    """What is denied on one side says nothing of the other."""
+    keys = product((finding.label, *finding.implies), (finding.side, None))
+    return any(retractions.get(key, -1) > finding.start for key in keys)
+
+
+def normal_grounds(analysis: Analysis) -> list[Statement]:
+    """The sentences that earned a normal verdict."""
+    statements = analysis.statements or () if analysis.is_abnormal is False else ()
+    return [statement for statement in statements if not statement.rules_out]
 
 
 def _says_normal(analysis: Analysis) -> bool:

@@ -19,6 +19,7 @@ _MARKS = frozenset([".", "!", "?", ":", "•", ")", "..", "...", "....", "…"])
 _GAPS = ("", " ", "\n", PADDING)
 _CLOSERS = frozenset(")]\"'”’,.!?")
 _FLATTENED = re.compile(r"  (?<=[a-z]  ) *+(?=[A-Z][a-z])")
+_CAPITAL_IN_MID_LINE = re.compile(r" (?<=[a-z]{3} )([A-Z][a-z]++)(?= [a-z])")
 _ADDRESS = re.compile(r"@|://|\bwww\.", re.IGNORECASE)
 _LONGEST_ADDRESS = 80
 _LONGEST_LABEL = 6
@@ -56,6 +57,16 @@ class SentenceSplitter:
             # A line end that an export has turned into spaces.
             flattened = (bisect_left(words.starts, gap.end()) for gap in _FLATTENED.finditer(text))
             starts.update(i for i in flattened if lower[i - 1] not in self._danglers)
+        for match in _CAPITAL_IN_MID_LINE.finditer(text):
+            # A line end that an export has turned into one space: "No effusion Large pneumothorax".
+            if match[1].lower() in self._openers:
+                i = bisect_left(words.starts, match.start())
+                if (
+                    words.cased[i - 1].islower()
+                    and lower[i - 1] not in self._danglers
+                    or lower[i - 1] == "findings"
+                ):
+                    starts.add(i)
         for i in compress(count(), map(_MARKS.__contains__, lower)):
             mark, before = lower[i], lower[i - 1]
             if (

@@ -68,8 +68,13 @@ class Wrapping:
         if last == ":" or (_LIST_ITEM.match(words.text, offset) and not is_number_owed):
             return False
         label = _LABEL.match(words.text, offset)
-        if label and (first[0].isupper() or " " not in label[0]) and last not in self._joiners:
-            return False
+        if label and (first[0].isupper() or " " not in label[0]):
+            # A long label is wrapped too: "HEART AND⏎MEDIASTINUM:".
+            return (
+                last in self._joiners
+                and ":" not in words.lower[line_end.first_of_line : i]
+                and first.isupper() == words.cased[i - 1].isupper()
+            )
         if last in self._danglers or last == ".":
             return not self._is_answer(words, i) and not (first.istitle() and first.lower() in self._openers)
         if first.istitle() and first.isalpha():

@@ -8,7 +8,7 @@ from spacy.tokens import Doc
 
 from spacy_clinnlp.analysis import Analysis, Mention
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.ml.textcat.features import CRITICAL, Passage, Sample
+from spacy_clinnlp.ml.textcat.features import CRITICAL, UNRECOGNIZED, Passage, Sample
 from spacy_clinnlp.ml.textcat.settings import Features
 from spacy_clinnlp.storing.sentences import with_sentences
 from spacy_clinnlp.text.conclusion import grounds
@@ -88,7 +88,11 @@ def _facts(analysis: Analysis) -> _Facts:
         for status, source in own:
             if status != "absent":
                 sentence = facts[analysis.sentence_around(source.start, source.start + 1)]
-                sentence[f"{label} {status}"] = None
+                if status == "abnormal":
+                    # No model has excused the second fact unless it met it in training, so the net holds.
+                    sentence[UNRECOGNIZED] = sentence[f"{source.origin} stated"] = None
+                else:
+                    sentence[f"{label} {status}"] = None
                 if isinstance(source, Mention) and source.is_critical:
                     sentence[CRITICAL] = None
     return facts

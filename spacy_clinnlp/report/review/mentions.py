@@ -10,6 +10,7 @@ from spacy_clinnlp.text.conclusion import Ground
 from spacy_clinnlp.text.shown import ShownText
 
 _DETAILS = ("change", "severity", "size", "side", "organ", "location", "modality", "interval")
+_HINTS = {"unrecognized": "not recognized as normal", "abnormal": "abnormal"}
 _FLAG_NAMES = {
     "is_negated": "negated",
     "is_uncertain": "uncertain",
@@ -65,7 +66,7 @@ def recommendations_of(text: ShownText) -> list[ShownMention]:
 def statements_of(
     text: ShownText, grounds: Mapping[str, Sequence[Ground]], findings: list[ShownMention]
 ) -> list[ShownMention]:
-    """Evidence that is no finding: "the heart is normal", or a sentence that the rules do not recognize."""
+    """Evidence that is no finding: "the heart is normal", or a sentence that is not normal."""
     seen = {finding.place for finding in findings}
     statements: list[ShownMention] = []
     for name, own in grounds.items():
@@ -73,9 +74,10 @@ def statements_of(
             start, end = source.start, source.end
             if (start, end) not in seen:
                 seen.add((start, end))
-                link, is_unknown = f"s{len(statements)}", status == "unrecognized"
-                hint = "not recognized as normal" if is_unknown else f"{readable(name)}: {status}"
-                mark = Mark(start, end, "unrecognized" if is_unknown else "statement", hint, link)
+                link, is_denial = f"s{len(statements)}", status == "absent"
+                hint = _HINTS.get(status) or f"{readable(name)}: {status}"
+                hint += "" if is_denial else f" · {readable(source.origin)}"
+                mark = Mark(start, end, "statement" if is_denial else "unrecognized", hint, link)
                 statements.append(
                     ShownMention(link, readable(name), status, text.line(start, end), [], False, [mark])
                 )

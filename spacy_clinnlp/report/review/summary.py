@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from spacy_clinnlp.analysis import Analysis
+from spacy_clinnlp.analysis import Analysis, Statement
 from spacy_clinnlp.corrections.reviews import label_key
 from spacy_clinnlp.report.review.marks import Mark, MarkedSection, marked_sections
 from spacy_clinnlp.report.review.mentions import ShownMention, findings_of, recommendations_of, statements_of
 from spacy_clinnlp.report.verdicts import VERDICTS, readable, verdict_of
 from spacy_clinnlp.tables.records import Report
-from spacy_clinnlp.text.conclusion import ABNORMAL, Ground, grounds, quoted_range
+from spacy_clinnlp.text.conclusion import ABNORMAL, Ground, grounds, normal_grounds, quoted_range
 from spacy_clinnlp.text.shown import ShownText
 
 _STATUSES = ("present", "uncertain", "absent")
@@ -41,6 +41,8 @@ class Quote(NamedTuple):
     text: str
     is_unrecognized: bool
     links: list[str]
+    # The rule or reference range, where it is no finding that decides.
+    rule: str = ""
 
 
 class Score(NamedTuple):
@@ -58,6 +60,7 @@ class Summary:
     text: str = ""
     sections: list[MarkedSection] = field(default_factory=list)
     quotes: list[Quote] = field(default_factory=list)
+    normal_quotes: list[Quote] = field(default_factory=list)
     labels: list[Label] = field(default_factory=list)
     ignored: list[ShownMention] = field(default_factory=list)
     recommendations: list[ShownMention] = field(default_factory=list)
@@ -120,6 +123,10 @@ def summarize(analysis: Analysis, *, audit: bool = False) -> Summary:
         " ".join(text.whole.split()),
         marked_sections(ShownText(analysis, audit=audit), marks),
         _quotes(text, evidence.get(ABNORMAL, []), by_place),
+        [
+            Quote(text.line(*quoted_range(analysis, one)), False, [], readable(one.origin))
+            for one in normal_grounds(analysis)
+        ],
         _labels(analysis, evidence, by_place),
         [finding for finding in findings if finding.status == "ignored"],
         recommendations,
@@ -134,7 +141,8 @@ def _quotes(text: ShownText, reasons: list[Ground], mentions: _ByPlace) -> list[
     for status, source in reasons:
         has_words = source.start < source.end
         sentence = text.line(*quoted_range(text.analysis, source)) if has_words else "A reviewer says so."
-        quote = quotes.setdefault(sentence, Quote(sentence, status == "unrecognized", []))
+        rule = readable(source.origin) if has_words and isinstance(source, Statement) else ""
+        quote = quotes.setdefault(sentence, Quote(sentence, status == "unrecognized", [], rule))
         quote.links.append(mentions[source.start, source.end].link)
     return sorted(quotes.values(), key=lambda quote: quote.is_unrecognized)
 

@@ -21,14 +21,12 @@ def is_sequel(parse: Parse, sentence: Sentence, found: Found) -> bool:
     if sentence.body > start:
         label = lower[start : sentence.body]
         return (
-            (not roles["field"].isdisjoint(label)
-            and not parse.classes_in(start, sentence.body) & PART)
-            or (
-                _is_title_line(parse, found)
-                and not parse.classes_in(start, sentence.body) & (PART | FINDING)
-                and not label[0].isupper()
-                and not parse.words.cased[start].isupper()
-            )
+            not roles["field"].isdisjoint(label) and not parse.classes_in(start, sentence.body) & PART
+        ) or (
+            _is_title_line(parse, found)
+            and not parse.classes_in(start, sentence.body) & (PART | FINDING)
+            and not label[0].isupper()
+            and not parse.words.cased[start].isupper()
         )
     if lower[start] in BULLETS or lower[start - 1] == ":":
         return _is_title_line(parse, found) or found.is_elided
@@ -52,10 +50,8 @@ def elided(
     """The finding of an item that leaves its noun out, if it is another than the `model` before it."""
     details, words = rest.details, parse.lower[rest.start : rest.end]
     roles = parse.vocabularies["findings"].words_by_role
-    if (
-        (model.kind is None
-        and not model.states)
-        or any(group.normal is not None or group.lead == TIP for group in groups)
+    if (model.kind is None and not model.states) or any(
+        group.normal is not None or group.lead == TIP for group in groups
     ):
         return None
     is_denied = bool(parse.classes[model.end - 1] & DENIED)
@@ -68,10 +64,8 @@ def elided(
     ):
         return None
     if (
-        (has_other_noun(parse, rest.start, rest.end)
-        and not (is_another and details.sizes))
-        or _has_own_subject(model, groups)
-    ):
+        has_other_noun(parse, rest.start, rest.end) and not (is_another and details.sizes)
+    ) or _has_own_subject(model, groups):
         return None
     if not is_another and not roles["member"].isdisjoint(words):
         return None

@@ -143,11 +143,8 @@ def _lead(parse: Parse, group: Group, phrase: Phrase[Term]) -> str | None:
     if link == "normal":
         group.normal = start
         return None
-    if (
-        link == "unit"
-        or (parse.lower[start - 1] == "-"
-        and start > group.start + 1
-        and not parse.words.gap(start - 1))
+    if link == "unit" or (
+        parse.lower[start - 1] == "-" and start > group.start + 1 and not parse.words.gap(start - 1)
     ):
         return None
     if parse.lower[start] == "of" and group.lead in (NEAR, OBJECT, LANDMARK, TIP):

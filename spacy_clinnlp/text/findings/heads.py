@@ -83,8 +83,7 @@ def _stands_alone(parse: Parse, group: Group, state: Phrase[Term]) -> bool:
     return (
         end == group.end
         or _is_remark(parse, end)
-        or (not has_other_noun(parse, end, end + 1)
-        and not parse.classes[end] & FILLER)
+        or (not has_other_noun(parse, end, end + 1) and not parse.classes[end] & FILLER)
     )
 
 

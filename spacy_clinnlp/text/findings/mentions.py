@@ -54,10 +54,14 @@ class Mentions:
             other = self._mention(
                 replace(found, setting=None) if found.is_predicate else found, details, listed
             )
-            if other is None or main is None or (
-                other.label != main.label
-                or other.level != main.level
-                or (other.anatomy != main.anatomy and not (other.location and other.organ == main.organ))
+            if (
+                other is None
+                or main is None
+                or (
+                    other.label != main.label
+                    or other.level != main.level
+                    or (other.anatomy != main.anatomy and not (other.location and other.organ == main.organ))
+                )
             ):
                 yield other
             else:

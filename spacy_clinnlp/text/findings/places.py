@@ -286,8 +286,6 @@ def _is_spinal_kind(kind: Kind) -> bool:
 
 
 def _is_spinal(term: Term) -> bool:
-    return (
-        (any("spine" in sense.part.within for sense in term.senses)
-        and not term.level)
-        or bool(term.kind and _is_spinal_kind(term.kind))
+    return (any("spine" in sense.part.within for sense in term.senses) and not term.level) or bool(
+        term.kind and _is_spinal_kind(term.kind)
     )

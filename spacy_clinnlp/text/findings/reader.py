@@ -193,8 +193,7 @@ class Reader:
             and bool(self.setting.parts)
             and (
                 self.current is None
-                or (self.current.clause is not self.clause
-                and self.current.setting is not self.setting)
+                or (self.current.clause is not self.clause and self.current.setting is not self.setting)
             )
         )
 
@@ -205,8 +204,7 @@ class Reader:
             if (
                 item.follows_stop
                 or item.start >= item.end
-                or (parse.lower[item.start] in ("a", "an")
-                and not group.details.sizes)
+                or (parse.lower[item.start] in ("a", "an") and not group.details.sizes)
             ):
                 return False
             if parse.classes[item.start] & (CUE | SUBJECT | VERB):
@@ -345,10 +343,8 @@ class Reader:
         parse, current, last = self.parse, self.current, groups[-1]
         details = _merged(groups)
         rest = Listed(groups[0].start if not groups[0].lead else item.start, item.end, details)
-        has_verb = (
-            any(group.lead == SAID for group in groups)
-            or (self.clause.verb is not None
-            and item.start <= self.clause.verb < item.end)
+        has_verb = any(group.lead == SAID for group in groups) or (
+            self.clause.verb is not None and item.start <= self.clause.verb < item.end
         )
         is_more_places = bool(
             current
@@ -450,11 +446,13 @@ class Reader:
             or not has_other_noun(parse, first.start, first.end)
             or (
                 current.sentence != self.index
-                or (not first.has_article
-                and not has_verb
-                and not details.percent
-                and first.details.sizes != ()
-                and first.details.sizes[0].start == first.start)
+                or (
+                    not first.has_article
+                    and not has_verb
+                    and not details.percent
+                    and first.details.sizes != ()
+                    and first.details.sizes[0].start == first.start
+                )
             )
         )
 

@@ -112,10 +112,8 @@ def _is_pair(parse: Parse, one: Found, other: Found) -> bool:
 
 def _share_back(one: Found, other: Found) -> None:
     details = other.details
-    is_placed_later = (
-        any(part.start >= other.end for part in details.parts)
-        or ((details.level or details.side)
-        and not details.parts)
+    is_placed_later = any(part.start >= other.end for part in details.parts) or (
+        (details.level or details.side) and not details.parts
     )
     if other.source is not None and other.source.start > other.start:
         one.source = other.source

@@ -175,10 +175,8 @@ class Surroundings:
 
     def _looks_like_title(self, sentence: Sentence, index: int) -> bool:
         parse = self.parse
-        if (
-            sentence.end - sentence.start > _LONGEST_TITLE
-            or (sentence.classes & (VERB | PREDICATE)
-            and not sentence.classes & ADVICE)
+        if sentence.end - sentence.start > _LONGEST_TITLE or (
+            sentence.classes & (VERB | PREDICATE) and not sentence.classes & ADVICE
         ):
             return False
         terms = [phrase.meaning for phrase in parse.phrases(self.vocabulary, sentence.start, sentence.end)]

@@ -90,7 +90,15 @@ def _label(names: HeadingNames, words: Words, opening: int, end: int) -> Label |
         return Label(opening, start, known_end, known_end, True, False)
     if ":" in head:
         colon = start + head.index(":")
-        if not (lower[colon - 1].isdigit() and colon + 1 < end and lower[colon + 1].isdigit()):
+        if known_end and lower[colon + 2 : colon + 3] == [":"] and lower[colon + 1].isdigit():
+            # "Addendum 14:20:"
+            colon += 2
+        if not (
+            lower[colon - 1].isdigit()
+            and colon + 1 < end
+            and lower[colon + 1].isdigit()
+            and not words.gap(colon + 1)
+        ):
             last = colon - 1 if _CLOSING.fullmatch(lower[colon - 1]) else colon
             return Label(opening, start, last, colon + 1, True, words.begins_line(colon + 1))
     if known_end and known_end < len(lower) and _stands_apart(words, start, known_end):

@@ -1,1 +1,0 @@
-"""From mentions to a report's labels and its verdict."""

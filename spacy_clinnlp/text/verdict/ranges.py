@@ -1,0 +1,241 @@
+"""Measurements against their reference ranges."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+
+from spacy_clinnlp.rules.anatomy import Part, load_anatomy
+from spacy_clinnlp.rules.loader import no_such
+from spacy_clinnlp.rules.schemas import VerdictRule
+from spacy_clinnlp.text.grammar.classes import DENIED, LEVEL, NUMBER, PART, SUPPOSED
+from spacy_clinnlp.text.grammar.measurements import Measurement
+from spacy_clinnlp.text.grammar.parse import Clause, Parse, Sentence
+from spacy_clinnlp.text.verdict.sheet import AFFIRMED, Judgement, Sheet
+from spacy_clinnlp.text.verdict.vocabulary import (
+    APPROVAL,
+    BODY,
+    CLERICAL,
+    FAVOURABLE,
+    NORMAL,
+    PERFORMED,
+    PLAIN,
+    PROCEDURE,
+    QUANTITY,
+    VITAL,
+)
+
+UNRANGED = Judgement("unrecognized", "unranged_measurement", is_excusable=True)
+
+# These tell when or where, and measure nothing.
+_NOT_MEASURES = frozenset(["day", "week", "month", "year", "hour", "minute", "o'clock", "mCi", "mGy", "mg"])
+_AGE = re.compile(
+    r"\b(\d{1,2})[\s-]{0,3}(?:y|yo|y/o|yr|yrs|year|years)\b[\s-]{0,3}(?:old|boy|girl|male|female|[mf]\b)"
+    r"|\b(\d{1,2})[\s-]{0,3}(?:yo|y/o)\b|\bage[d:\s]{1,6}(\d{1,2})\b"
+    r"|\b\d{1,2}[\s-]{0,3}(?:day|week|month)s?[\s-]{0,3}old",
+    re.IGNORECASE,
+)
+_ADULT_AGE = 18
+# These keep the work linear in a sentence that is a long row of numbers.
+_LOOK_BACK, _LOOK_AHEAD = 30, 5
+
+
+class Ranges:
+    """The reference ranges of the verdict rules, by the part that they are for."""
+
+    def __init__(self, rules: Mapping[str, VerdictRule]) -> None:
+        self.rules = rules
+        self.by_site: dict[tuple[str, str], str] = {}
+        for name, rule in rules.items():
+            for site in rule.sites:
+                if site not in load_anatomy().parts:
+                    raise ValueError(
+                        f"rule '{name}', site '{site}': {no_such('part', site, load_anatomy().parts)}"
+                    )
+                if not rule.phrases:
+                    self.by_site[site, rule.unit] = name
+
+
+class MeasurementJudge:
+    """Judges the measurements of one report."""
+
+    def __init__(self, ranges: Ranges, sheet: Sheet) -> None:
+        self._ranges, self._sheet = ranges, sheet
+
+    def __call__(self, sentence: Sentence, earlier: Sentence | None) -> Judgement | None:
+        """The gravest measurement of a sentence. One that is accounted for is counted to its credit."""
+        sheet, result = self._sheet, None
+        clauses = iter(sentence.clauses)
+        clause = previous = next(clauses)
+        for one in sheet.parse.measurements(sentence):
+            while clause.end <= one.start and (following := next(clauses, None)):
+                previous, clause = clause, following
+            weight = sheet.weights[one.end - 1] | sheet.weights[one.start]
+            is_limit = one.bound and clause.classes & DENIED
+            if (
+                one.unit in _NOT_MEASURES
+                or not weight & ~(PLAIN | CLERICAL)
+                or weight & (SUPPOSED | AFFIRMED)
+            ):
+                self._count_as(PLAIN, one)
+            elif one.role in ("former", "reference") or is_limit or weight & DENIED:
+                self._count_as(PLAIN, one)
+            else:
+                judgement = self._judge(one, sentence, earlier, clause, previous)
+                if judgement and judgement.status == "abnormal":
+                    return judgement
+                if judgement and (result is None or result.status == "normal"):
+                    result = judgement
+        return result
+
+    def _count_as(self, weight: int, one: Measurement) -> None:
+        if not self._sheet.weights[one.start] & (DENIED | AFFIRMED):
+            self._sheet.count_as(weight, one.start, one.end)
+
+    def _judge(
+        self, one: Measurement, sentence: Sentence, earlier: Sentence | None, clause: Clause, previous: Clause
+    ) -> Judgement | None:
+        name = self._range_of(one, sentence, earlier)
+        if name is None and not one.unit:
+            return None
+        if name is not None and (judgement := self._against_range(name, one)):
+            self._count_as(FAVOURABLE, one)
+            return judgement
+        if self._is_called_normal(sentence, earlier, clause, previous):
+            self._count_as(FAVOURABLE, one)
+            return None
+        self._count_as(PLAIN, one)
+        if name is None and self._is_technical(one, sentence):
+            return None
+        return UNRANGED if name is None else UNRANGED._replace(origin=name)
+
+    def _against_range(self, name: str, one: Measurement) -> Judgement | None:
+        """None if the range cannot tell: the value is near it, or it is an adult's and this is a child."""
+        rule, values = self._ranges.rules[name], one.values
+        low, high = (min(values), max(values)) if one.is_range else (max(values), max(values))
+        applies = rule.any_age or not self._is_of_child
+        if low > rule.limits[1] and one.bound != "<":
+            return Judgement("abnormal", name, rule.above)
+        if applies and high < rule.limits[0] and one.bound != ">":
+            return Judgement("abnormal", name)
+        is_open = (one.bound == ">" and rule.normal[0] <= 0) or (one.bound == "<" and rule.normal[0] > 0)
+        if applies and rule.normal[0] <= low and high <= rule.normal[1] and not is_open:
+            return Judgement("normal", name)
+        return None
+
+    def _is_called_normal(
+        self, sentence: Sentence, earlier: Sentence | None, clause: Clause, previous: Clause
+    ) -> bool:
+        """In its own clause or, if that names nothing else, just before: "It is normal. It measures 4 cm"."""
+        sheet = self._sheet
+        start, end = max(clause.start, sentence.body), min(clause.end, clause.start + 2 * _LOOK_BACK)
+        if clause.classes & NORMAL and sheet.weight_of(start, end) & NORMAL:
+            return True
+        if sheet.weight_of(start, end) & BODY:
+            return False
+        if previous is not clause:
+            return bool(previous.classes & NORMAL)
+        return earlier is not None and sentence.body == sentence.start and bool(earlier.classes & NORMAL)
+
+    def _is_technical(self, one: Measurement, sentence: Sentence) -> bool:
+        """As in "5 mm slices" or "100 ml was injected"."""
+        start, end = max(sentence.start, one.start - _LOOK_BACK), min(sentence.end, one.end + _LOOK_BACK)
+        weight = self._sheet.weight_of(start, end)
+        if weight & PERFORMED or self._sheet.weight_of(one.end, one.end + 2) & PROCEDURE:
+            return not weight & QUANTITY
+        return bool(weight & (PROCEDURE | CLERICAL)) and not weight & (BODY | VITAL | QUANTITY | APPROVAL)
+
+    def _range_of(self, one: Measurement, sentence: Sentence, earlier: Sentence | None) -> str | None:
+        """The range that the nearest name of a quantity, or else the nearest part, has for this unit."""
+        rules, names = self._ranges.rules, self._quantity(one, sentence)
+        fitting = [
+            name
+            for name in names
+            if rules[name].unit == one.unit or (not one.unit and rules[name].is_unit_optional)
+        ]
+        if not fitting and (not one.unit or one.role):
+            return None
+        part = self._measured_part(one, sentence, earlier)
+        for name in fitting:
+            if not rules[name].sites or (part and not part.within.isdisjoint(rules[name].sites)):
+                return name
+        return self._ranges.by_site.get((part.name, one.unit)) if part and not fitting else None
+
+    def _quantity(self, one: Measurement, sentence: Sentence) -> Sequence[str]:
+        """The ranges that are named in front of a number, or right behind it."""
+        sheet, classes = self._sheet, self._sheet.classes
+        floor = max(sentence.start, one.start - (_LOOK_BACK if one.unit else _LOOK_AHEAD + 3))
+        has_number = has_part = False
+        for i in range(one.start - 1, floor - 1, -1):
+            if classes[i] & QUANTITY:
+                # In "the wall is 2 mm and the duct 4 mm", the wall has had its number.
+                if not (has_number and (has_part or not one.unit)):
+                    return sheet.wording(i).ranges
+                break
+            has_part = has_part or bool(classes[i] & PART and not has_number)
+            has_number = has_number or bool(classes[i] & NUMBER)
+        after = sheet.parse.having(QUANTITY, one.end, min(one.end + 2, sentence.end))
+        return sheet.wording(after[0]).ranges if after else ()
+
+    def _measured_part(self, one: Measurement, sentence: Sentence, earlier: Sentence | None) -> Part | None:
+        parse, floor = self._sheet.parse, max(sentence.start, one.start - _LOOK_BACK)
+        after = one.end < sentence.end and parse.classes[one.end] & PART
+        before = list(_parts(parse, floor, one.start))[::-1]
+        behind = list(_parts(parse, one.end, min(sentence.end, one.end + _LOOK_AHEAD)))
+        parts = behind + before if after else _subject_first(parse, before) + behind
+        if earlier and not any(_is_placed(part) for _, part in parts):
+            parts += _parts(parse, earlier.start, min(earlier.end, earlier.start + _LOOK_BACK))
+        if not any(_is_placed(part) for _, part in parts):
+            # "Left lobe 4 cm", in a report whose title names the thyroid.
+            parts += _parts(parse, 0, min(parse.sentences[0].end, _LOOK_AHEAD))
+        placed = next((part for _, part in parts if _is_placed(part)), None)
+        if placed is None or parts[0][1] is placed:
+            return placed
+        # The "duct" or "lobe" of an organ is not the organ.
+        narrowed = load_anatomy().narrow(parts[0][1], placed)
+        return (
+            narrowed
+            if narrowed is not placed or parts[0][1].name in _WHOLE
+            else parts[0][1]._replace(within=placed.within)
+        )
+
+    @cached_property
+    def _is_of_child(self) -> bool:
+        parse = self._sheet.parse
+        if not parse.vocabularies["verdict"].words_by_role["child"].isdisjoint(parse.lower):
+            return True
+        years = (age[1] or age[2] or age[3] or 0 for age in _AGE.finditer(parse.words.text))
+        return any(int(age) < _ADULT_AGE for age in years)
+
+
+# A gland or an artery is the whole of the part that was named before it.
+_WHOLE = frozenset(["artery", "blood vessel", "gland", "lumen", "organ", "portion", "segment", "vein"])
+
+
+def _is_placed(part: Part) -> bool:
+    """False of what could be anywhere, such as a wall."""
+    return bool(part.region) or (part.name not in _WHOLE and "portion" not in part.within)
+
+
+def _subject_first(parse: Parse, parts: list[tuple[int, Part]]) -> list[tuple[int, Part]]:
+    """Parts come nearest first, but in "the aorta at the diaphragm is 2 cm" it is the aorta that is measured."""
+    if len(parts) > 1:
+        between = parse.lower[parts[1][0] : parts[0][0]]
+        if not parse.classes_in(parts[1][0], parts[0][0]) & NUMBER and ("at" in between or "near" in between):
+            return parts[1:]
+    return parts
+
+
+def _parts(parse: Parse, start: int, end: int) -> Iterator[tuple[int, Part]]:
+    """The parts that a range of words names, each with its first word."""
+    if "findings" not in parse.vocabularies:
+        return
+    anatomy = load_anatomy()
+    phrases = [
+        (phrase.start, phrase.meaning.senses)
+        for phrase in parse.phrases(parse.vocabularies["findings"], start, end)
+        if phrase.meaning.classes & PART and not phrase.meaning.classes & LEVEL
+    ]
+    plain = [senses[0].part for _, senses in phrases if len(senses) == 1]
+    for i, senses in phrases:
+        if sense := senses[0] if len(senses) == 1 else anatomy.choose(senses, plain):
+            yield i, sense.part

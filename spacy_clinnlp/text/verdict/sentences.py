@@ -1,0 +1,195 @@
+"""What each sentence of a report comes to: normal, abnormal, unrecognized or nothing."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from itertools import pairwise
+
+from spacy_clinnlp.analysis import START, Statement
+from spacy_clinnlp.text.grammar.classes import CUE, DENIED, EXCEPTION, NUMBER, PART, SIDE, STOP, SUPPOSED
+from spacy_clinnlp.text.grammar.parse import Sentence
+from spacy_clinnlp.text.verdict.clauses import NOT_CALLED_NORMAL, UNKNOWN_WORD, judge_clause
+from spacy_clinnlp.text.verdict.denials import DENIED_HEALTH, judge_denials
+from spacy_clinnlp.text.verdict.ranges import MeasurementJudge, Ranges
+from spacy_clinnlp.text.verdict.sheet import AFFIRMED, STRANGE, Judgement, Sheet
+from spacy_clinnlp.text.verdict.standing import GLANCED, IGNORED, Standing
+from spacy_clinnlp.text.verdict.vocabulary import (
+    ALARM,
+    APPROVAL,
+    BODY,
+    CLERICAL,
+    DOES,
+    EXAM,
+    GENERAL,
+    LIFE,
+    NORMAL,
+    NOVEL,
+    PROCEDURE,
+    PROPERTY,
+    QUANTITY,
+    RULES_OUT,
+    SOUND,
+    STEADY,
+    VITAL,
+    WHOLE,
+)
+
+_EXCEPTED = Judgement("abnormal", "exception")
+_VARIANT = Judgement("normal", "normal_variant")
+
+
+class SentenceJudge:
+    """Judges the sentences of one report."""
+
+    def __init__(self, sheet: Sheet, ranges: Ranges) -> None:
+        self._sheet = sheet
+        self._measurements = MeasurementJudge(ranges, sheet)
+        self._answered = {reach.cue.start for one in sheet.parse.sentences for reach in one.reaches}
+
+    def statements(self, standings: Sequence[Standing]) -> list[Statement]:
+        sheet, words = self._sheet, self._sheet.parse.words
+        found, excusable, earlier = [], [], None
+        for sentence, standing in zip(sheet.parse.sentences, standings, strict=True):
+            if standing != IGNORED:
+                judgement = self._judge(sentence, earlier, is_glanced=standing == GLANCED)
+                if judgement and (standing != GLANCED or judgement.status != "normal"):
+                    start, end = words.starts[sentence.start], words.ends[sentence.end - 1]
+                    statement = Statement(
+                        start, end, judgement.status, judgement.origin, (), judgement.implies
+                    )
+                    (excusable if judgement.is_excusable else found).append(statement)
+                if sentence.classes & NORMAL:
+                    found += self._ruled_out(sentence)
+            earlier = sentence
+        if excusable and not calls_study_normal(sheet, found, outright=True):
+            return sorted(found + excusable, key=START)
+        return found
+
+    def _judge(self, sentence: Sentence, earlier: Sentence | None, *, is_glanced: bool) -> Judgement | None:
+        sheet, start, end = self._sheet, sentence.start, sentence.end
+        if sheet.weight_of(start, end) & AFFIRMED:
+            # A finding is described in any words, and has already made the report abnormal.
+            return None
+        denial = None
+        if sentence.classes & (CUE | DENIED) and sheet.weights[end - 1] != SUPPOSED:
+            denial = judge_denials(sheet, sentence, self._answered)
+        measured = self._measurements(sentence, earlier) if sentence.classes & NUMBER else None
+        weight = sheet.weight_of(start, end)
+        is_routine = is_glanced and (weight & (PROCEDURE | CLERICAL) or sentence.classes & PROCEDURE)
+        if measured and measured.status == "abnormal":
+            return measured
+        if denial and denial.status != "normal" and not is_routine:
+            return denial if denial.status == "abnormal" or not is_glanced else None
+        if weight & ALARM:
+            return Judgement("unrecognized", sheet.wording(sheet.first(ALARM, start, end) or 0).name)
+        if is_glanced:
+            is_statement = weight & DOES or sheet.lower[end - 1] == "."
+            return (
+                UNKNOWN_WORD
+                if weight & STRANGE and weight & BODY and is_statement and not is_routine
+                else None
+            )
+        if sheet.lower[start:end] in (["n"], ["n", "."]) and earlier and earlier.classes & (APPROVAL | VITAL):
+            # "Lungs clear? N"
+            return DENIED_HEALTH
+        return self._fault(sentence, weight) or measured or denial or self._approval(sentence, weight)
+
+    def _fault(self, sentence: Sentence, weight: int) -> Judgement | None:
+        sheet = self._sheet
+        if weight & EXCEPTION:
+            excepted = sheet.weight_of(
+                sheet.first(EXCEPTION, sentence.start, sentence.end) or 0, sentence.end
+            )
+            if excepted & (BODY | SIDE | STRANGE) or not excepted & PROCEDURE:
+                return _EXCEPTED
+        if sentence.body > sentence.start and (fault := self._fault_in_label(sentence)):
+            return fault
+        for previous, clause in pairwise([None, *sentence.clauses]):
+            if fault := judge_clause(sheet, sentence, clause, previous):
+                return fault
+        return None
+
+    def _fault_in_label(self, sentence: Sentence) -> Judgement | None:
+        """An unfamiliar label may be a heading, but not in "Malrotation: present" or "Bezoar: stomach"."""
+        sheet = self._sheet
+        label, body = (
+            sheet.weight_of(sentence.start, sentence.body),
+            sheet.weight_of(sentence.body, sentence.end),
+        )
+        if label & DOES and label & STRANGE and not label & (PROCEDURE | APPROVAL):
+            return UNKNOWN_WORD
+        if (
+            body & (APPROVAL | DENIED | CUE | PROCEDURE | CLERICAL | LIFE | SUPPOSED)
+            or sentence.body == sentence.end
+        ):
+            return None
+        if label & STRANGE and not label & (PROCEDURE | CLERICAL):
+            return UNKNOWN_WORD
+        return NOT_CALLED_NORMAL if label & QUANTITY and not label & LIFE else None
+
+    def _approval(self, sentence: Sentence, weight: int) -> Judgement | None:
+        """The first word that approves. "Adequate inspiration" approves only of the study."""
+        sheet = self._sheet
+        if not weight & (APPROVAL | LIFE) or (
+            weight & PROCEDURE and not weight & (NORMAL | SOUND | BODY | VITAL | EXAM)
+        ):
+            return None
+        if (
+            weight & (PROCEDURE | CLERICAL)
+            and not weight & (NORMAL | SOUND | VITAL)
+            and not _approves_body(sheet, sentence)
+        ):
+            return None
+        if not weight & APPROVAL and sentence.body == sentence.end:
+            return None
+        first = sheet.first(APPROVAL | LIFE, sentence.start, sentence.end) or 0
+        if not sheet.classes[first] & (APPROVAL | LIFE):
+            return _VARIANT if not sheet.classes[first] & NUMBER else None
+        return Judgement("normal", sheet.wording(first).name)
+
+    def _ruled_out(self, sentence: Sentence) -> list[Statement]:
+        """ "The heart and mediastinum are normal" rules out cardiomegaly."""
+        sheet, parse, found = self._sheet, self._sheet.parse, []
+        for clause in sentence.clauses if sentence.classes & RULES_OUT else ():
+            start = sentence.start if clause is sentence.clauses[0] else clause.start
+            weight = sheet.weight_of(start, clause.end)
+            if weight & RULES_OUT and weight & NORMAL and not weight & (VITAL | ALARM):
+                first = sheet.first(RULES_OUT, start, clause.end) or 0
+                normal = sheet.first(NORMAL, start, clause.end) or 0
+                low, high = min(first, normal), max(first, normal)
+                if not sheet.weight_of(low, high) & (AFFIRMED | STEADY | DENIED):
+                    wording = sheet.wording(first)
+                    while high + 1 < clause.end and sheet.weights[high + 1] & (NORMAL | RULES_OUT):
+                        high += 1
+                    ends = parse.words.starts[low], parse.words.ends[high]
+                    found.append(Statement(*ends, "normal", wording.name, wording.rules_out))
+        return found
+
+
+def _approves_body(sheet: Sheet, sentence: Sentence) -> bool:
+    """Whether the next thing that a favourable word stands beside is a part, and not the study."""
+    first = sheet.first(APPROVAL, sentence.start, sentence.end) or 0
+    wanted = BODY | PROCEDURE | CLERICAL
+    after = sheet.first(wanted, first + 1, min(first + 3, sentence.end))
+    if after is not None:
+        return bool(sheet.weights[after] & BODY)
+    subject = sheet.first(wanted, sentence.body, first)
+    return subject is not None and bool(sheet.weights[subject] & BODY)
+
+
+def calls_study_normal(sheet: Sheet, statements: Sequence[Statement], *, outright: bool = False) -> bool:
+    """Whether a statement is of the whole study: "normal exam" or, less `outright`, "no acute disease"."""
+    starts = sheet.parse.words.starts
+    for statement in statements:
+        if statement.status == "normal" and not statement.rules_out:
+            start, end = bisect_left(starts, statement.start), bisect_left(starts, statement.end)
+            classes = sheet.parse.classes_in(start, end)
+            if classes & (NOVEL | STOP):
+                # "Otherwise normal".
+                continue
+            if classes & GENERAL and classes & DENIED and not outright:
+                return True
+            if classes & (NORMAL | SOUND) and (
+                classes & (EXAM | WHOLE) or not classes & (BODY | PART | PROPERTY | VITAL | SIDE)
+            ):
+                return True
+    return False
