@@ -107,8 +107,8 @@ class FindingRule(MatchedRule):
             "normal", "unit",
         ),
         "word": (
-            "anaphor", "another", "determiner", "doubtful_level", "end", "exam", "field", "general", "measure",
-            "member", "passing", "plain", "pronoun", "reaching", "sequence", "suffix", "thing",
+            "anaphor", "another", "determiner", "doubtful_level", "end", "exam", "field", "general",
+            "measure", "member", "passing", "plain", "pronoun", "reaching", "sequence", "suffix", "thing",
         ),
         "advice": ("advice", "hint", "action"),
         "measure": ("longest",),

@@ -1,129 +1,133 @@
 """Words that speak of a finding without naming it: "small on the left", "It measures 8 mm"."""
 
-from collections.abc import Sequence
-
-from spacy_clinnlp.text.findings.found import Found, Listed
-from spacy_clinnlp.text.findings.groups import PLACE, TIP, Details, Group
+from spacy_clinnlp.text.findings.found import Found, Piece
+from spacy_clinnlp.text.findings.groups import PLACE, TIP, Details
 from spacy_clinnlp.text.findings.heads import has_other_noun
 from spacy_clinnlp.text.grammar.classes import CUE, DENIED, FINDING, NUMBER, PART, SIGHTING
-from spacy_clinnlp.text.grammar.parse import Clause, Parse, Sentence
+from spacy_clinnlp.text.grammar.parse import Parse, Sentence
 from spacy_clinnlp.text.sentences import BULLETS
 
 _OPENING = 3
 _LONGEST_TEMPLATE = 120
+_LONGEST_TITLE_LINE = 8
 
 
 def is_sequel(parse: Parse, sentence: Sentence, found: Found) -> bool:
     """Whether a sentence goes on about the last finding: by a pronoun, or as a line of its template."""
-    lower, roles, start = parse.lower, parse.vocabularies["findings"].words_by_role, sentence.start
-    if start - found.end > _LONGEST_TEMPLATE:
+    start = sentence.start
+    if start - found.end > _LONGEST_TEMPLATE or parse.classes[found.end - 1] & DENIED:
         return False
     if sentence.body > start:
-        label = lower[start : sentence.body]
-        return (
-            not roles["field"].isdisjoint(label) and not parse.classes_in(start, sentence.body) & PART
-        ) or (
-            _is_title_line(parse, found)
-            and not parse.classes_in(start, sentence.body) & (PART | FINDING)
-            and not label[0].isupper()
-            and not parse.words.cased[start].isupper()
-        )
-    if lower[start] in BULLETS or lower[start - 1] == ":":
-        return _is_title_line(parse, found) or found.is_elided
-    opening = lower[start : min(start + _OPENING, sentence.end)]
-    if opening[0] in roles["pronoun"] or not roles["member"].isdisjoint(opening):
-        return not parse.classes[found.end - 1] & DENIED
-    has_subject = sentence.classes & PART and parse.classes_in(start, start + _OPENING) & PART
-    is_about_it = sentence.classes & NUMBER and not roles["measure"].isdisjoint(opening) and not has_subject
-    return bool(is_about_it or (found.kind and found.kind.is_device and not roles["end"].isdisjoint(opening)))
+        is_field = parse.any_plays(start, sentence.body, "field")
+        return is_field and not parse.classes_in(start, sentence.body) & (PART | FINDING)
+    if parse.lower[start] in BULLETS or parse.lower[start - 1] == ":":
+        return found.is_elided or _heads_template(parse, found)
+    end = min(start + _OPENING, sentence.end)
+    if parse.plays(start, "pronoun") or parse.any_plays(start, end, "member"):
+        return True
+    if sentence.classes & NUMBER and parse.any_plays(start, end, "measure"):
+        return not parse.classes_in(start, end) & PART
+    return bool(found.kind and found.kind.is_device) and parse.any_plays(start, end, "end")
 
 
-def _is_title_line(parse: Parse, found: Found) -> bool:
-    """Whether a finding heads a template: "Nodule 1:", "Nodules:"."""
-    line = parse.sentences[found.sentence]
-    return line.end - line.start <= 6 and parse.lower[line.end - 1] != "."
+def _heads_template(parse: Parse, found: Found) -> bool:
+    """ "Nodule 1:" and "Nodules:" do."""
+    line = parse.sentences[found.piece.sentence]
+    return line.end - line.start <= _LONGEST_TITLE_LINE and parse.lower[line.end - 1] != "."
 
 
-def elided(
-    parse: Parse, model: Found, rest: Listed, groups: Sequence[Group], sentence: int, clause: Clause
-) -> Found | None:
+def is_afterthought(parse: Parse, piece: Piece, found: Found) -> bool:
+    """Whether an item with no finding goes on about the last one. One with a subject of its own does not."""
+    first = piece.groups[0]
+    if any(group.lead == TIP for group in piece.groups):
+        return True
+    if piece.has_later_verb and piece.clause is not found.piece.clause:
+        return False
+    if first.lead or parse.plays(first.start, "pronoun") or parse.any_plays(first.start, first.end, "member"):
+        return True
+    has_noun = has_other_noun(parse, first.start, first.end)
+    if not first.names_part:
+        return not (has_noun and (first.has_article or first.has_degree or piece.has_verb))
+    # A bare place: "nodule, right upper lobe, 8 mm".
+    if has_noun or first.has_article or piece.has_verb or piece.says_normal:
+        return False
+    is_spot = all(part.meaning.part and part.meaning.part.location for part in first.parts)
+    return is_spot or not (found.details.names_part or first.sizes or piece.item.joint == "and")
+
+
+def elided(parse: Parse, model: Found, piece: Piece, details: Details) -> Found | None:
     """The finding of an item that leaves its noun out, if it is another than the `model` before it."""
-    details, words = rest.details, parse.lower[rest.start : rest.end]
-    roles = parse.vocabularies["findings"].words_by_role
-    if (model.kind is None and not model.states) or any(
-        group.normal is not None or group.lead == TIP for group in groups
-    ):
-        return None
+    start, end = piece.item.start, piece.item.end
     is_denied = bool(parse.classes[model.end - 1] & DENIED)
-    is_another = not roles["another"].isdisjoint(words) or (is_denied and "one" in words)
-    is_stated = (
-        details.has_degree or details.change or "one" in words or (is_denied and _affirms(parse, rest))
-    )
-    if not (is_another and (details.has_place or details.has_degree)) and not (
-        is_stated and _is_elsewhere(model, details, is_denied=is_denied)
-    ):
+    has_one = "one" in parse.lower[start:end]
+    if parse.any_plays(start, end, "another") and details.sizes:
+        is_another = True
+    elif is_denied and has_one and details.has_degree:
+        # "No large pneumothorax; a small one remains."
+        is_another = True
+    else:
+        is_stated = (
+            details.has_degree or details.change or has_one or (is_denied and _affirms(parse, start, end))
+        )
+        is_another = (
+            bool(is_stated) and _is_elsewhere(model, details) and not parse.any_plays(start, end, "member")
+        )
+    if not is_another or piece.says_normal or _has_own_subject(parse, piece):
         return None
-    if (
-        has_other_noun(parse, rest.start, rest.end) and not (is_another and details.sizes)
-    ) or _has_own_subject(model, groups):
+    if parse.classes_in(start, end) & CUE and not (details.change or details.has_degree):
         return None
-    if not is_another and not roles["member"].isdisjoint(words):
-        return None
-    if parse.classes_in(rest.start, rest.end) & CUE and not (details.change or details.has_degree):
-        return None
-    start, end = (details.sizes[0].start, details.sizes[0].end) if details.sizes else (rest.start, rest.end)
-    # It is the same thing in the same organ, and has a side and a spot of its own.
-    kept = tuple(
-        part
-        for part in model.details.parts
-        if not (details.parts and part.meaning.part and part.meaning.part.location)
-    )
-    setting = Details(
-        kept or (model.setting.parts if model.setting else ()),
-        side=None if details.parts and details.side else model.details.side,
-    )
+    if details.sizes:
+        start, end = details.sizes[0].start, details.sizes[0].end
     return Found(
         start,
         end,
         model.kind,
         model.states,
         details,
-        sentence,
-        clause,
-        setting,
-        model.is_predicate,
+        piece,
+        _same_organ(model, details),
+        True,
         is_elided=True,
     )
 
 
-def _affirms(parse: Parse, rest: Listed) -> bool:
-    is_seen = parse.classes_in(rest.start, rest.end) & SIGHTING
-    return bool(is_seen) or any(
-        parse.plays(i, "affirmation") or parse.lower[i].startswith("remain")
-        for i in range(rest.start, rest.end)
-    )
+def _same_organ(model: Found, details: Details) -> Details:
+    """What an elided finding keeps of its model's place: the organ, and what it does not give anew."""
+    known = model.details
+    parts = known.parts or (model.setting.parts if model.setting else ())
+    if details.parts or details.side:
+        parts = tuple(
+            part
+            for part in parts
+            if not (part.meaning.part and part.meaning.part.location and not model.is_predicate)
+        )
+    return Details(parts=parts, side=None if details.parts and details.parts[0].meaning.side else known.side)
 
 
-def _is_elsewhere(model: Found, details: Details, *, is_denied: bool) -> bool:
+def _affirms(parse: Parse, start: int, end: int) -> bool:
+    return bool(parse.classes_in(start, end) & SIGHTING) or parse.any_plays(start, end, "affirmation")
+
+
+def _is_elsewhere(model: Found, details: Details) -> bool:
     """Whether some details put a finding on another side, at another level or in another spot."""
     known = model.details
     side = known.side or (model.setting.side if model.setting else None)
-    if details.side and side and "bilateral" not in (side, details.side) and side != details.side:
+    if {side, details.side} == {"left", "right"}:
         return True
     if details.level and known.level:
         return details.level.meaning is not known.level.meaning
-    if is_denied:
-        return False
-    if details.parts and known.parts and details.sizes and known.sizes:
-        return details.parts[0].meaning is not known.parts[0].meaning or details.side != known.side
+    if details.parts and details.sizes and known.sizes and (known.parts or model.is_elided):
+        return not known.parts or details.parts[0].meaning is not known.parts[0].meaning
     return False
 
 
-def _has_own_subject(model: Found, groups: Sequence[Group]) -> bool:
-    """ "The left kidney is 10 cm" is about the kidney, and "LLL 9 mm" is not about the lobe."""
-    for group in groups:
-        if group.lead != PLACE and group.details.parts:
-            part = group.details.parts[0].meaning.part
-            if part is None or not part.location or (len(groups) > 1 and group.has_article):
+def _has_own_subject(parse: Parse, piece: Piece) -> bool:
+    """ "The left kidney is 10 cm" is about the kidney, but "LLL 9 mm" is not about the lobe."""
+    for group in piece.groups:
+        if group.lead == TIP or (group.lead != PLACE and has_other_noun(parse, group.start, group.end)):
+            return True
+        if group.lead != PLACE and group.parts:
+            part = group.parts[0].meaning.part
+            if part is None or not part.location or (group.has_article and piece.has_verb):
                 return True
     return False

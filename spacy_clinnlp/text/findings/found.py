@@ -1,26 +1,41 @@
-"""A finding as it stands in the text, before its place and label are settled."""
+"""A finding as it stands in the text, before its place and label are settled. Positions count words."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
-from spacy_clinnlp.text.findings.groups import Details
+from spacy_clinnlp.text.findings.groups import SAID, Details, Group
 from spacy_clinnlp.text.findings.kinds import Kind
-from spacy_clinnlp.text.grammar.parse import Clause
+from spacy_clinnlp.text.grammar.parse import Clause, Item
 
 
-class Listed(NamedTuple):
-    """One more place of a finding: the spleen of "cysts in the liver and spleen". It counts words."""
+@dataclass(slots=True, eq=False)
+class Piece:
+    """An item of a sentence, cut into its groups. `sentence` is that sentence's index."""
 
-    start: int
-    end: int
-    details: Details
+    item: Item
+    groups: list[Group]
+    clause: Clause
+    sentence: int
+
+    @property
+    def has_verb(self) -> bool:
+        verb = self.clause.verb
+        is_inside = verb is not None and self.item.start <= verb < self.item.end
+        return is_inside or any(group.lead == SAID for group in self.groups)
+
+    @property
+    def has_later_verb(self) -> bool:
+        return self.clause.verb is not None and self.clause.verb >= self.item.end
+
+    @property
+    def says_normal(self) -> bool:
+        return any(group.normal is not None for group in self.groups)
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Found:
-    """`start` and `end` count words. Findings that name one thing share their `details`: "calcified nodule".
+    """Findings that name one thing share their `details`: "calcified nodule".
 
-    It has no `kind` if its word is only a state, such as "prominent", which needs one of `states` to fit.
+    It has no `kind` if its word is only a state, such as "prominent". One of its `states` must then fit.
     """
 
     start: int
@@ -28,20 +43,18 @@ class Found:
     kind: Kind | None
     states: tuple[Kind, ...]
     details: Details
-    sentence: int
-    clause: Clause
+    piece: Piece
     # The subject or opening of its clause: "the liver" of "the liver has a cyst".
     setting: Details | None = None
     # It is said of that subject: "the liver is enlarged".
     is_predicate: bool = False
-    # The finding whose place it shares: the opacity of "left basal opacity, likely pneumonia".
+    # Its other places: the spleen of "cysts in the liver and spleen".
+    listed: tuple[Details, ...] = ()
+    # An earlier finding whose place it shares: the opacity of "left basal opacity, likely pneumonia".
     source: "Found | None" = None
-    listed: tuple[Listed, ...] = ()
+    # A later one: the scarring of "atelectasis or scarring at the left base".
+    partner: "Found | None" = None
     # Where a device ends.
     tip: Details | None = None
     # Its noun was left out, so its words may be any.
     is_elided: bool = False
-
-    @property
-    def has_place(self) -> bool:
-        return self.details.has_place or self.source is not None

@@ -1,6 +1,6 @@
-"""The kinds of finding, and which is the most specific one at a place."""
+"""The finding rules, checked and linked to each other."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from spacy_clinnlp.rules.anatomy import Anatomy, Part
@@ -8,38 +8,38 @@ from spacy_clinnlp.rules.loader import no_such
 from spacy_clinnlp.rules.observations import observation_of
 from spacy_clinnlp.rules.schemas import FindingRule
 
-OTHER_FINDING, DEVICE, SURGERY, MALPOSITION = (
-    "other_finding",
-    "support_device",
-    "postoperative_change",
-    "malposition",
-)
+OTHER_FINDING, MALPOSITION = "other_finding", "malposition"
+DEVICE, SURGERY = "support_device", "postoperative_change"
 _TABLE_COLUMNS = ("abnormal", "row", "text", "error")
-_LONGEST_CHAIN = 6
 
 
 @dataclass(slots=True, eq=False)
 class Kind:
-    """A finding rule, with what follows from the others.
-
-    `home` is the part that it has when none is stated. `refiners` replace it at their sites. `narrowers`
-    are a user's own cohorts: they take the label and leave the shipped one implied.
-    """
+    """A finding rule, with what follows from the others. `home` is the part that it has if none is stated."""
 
     name: str
     rule: FindingRule
     label: str
     observation: str
     home: Part | None
+    # Its own name, and those of all the findings above it.
+    ancestors: frozenset[str] = frozenset()
     implies: tuple[str, ...] = ()
     denial_implies: tuple[str, ...] = ()
-    ancestors: frozenset[str] = frozenset()
+    # The kinds that replace it: at their sites, outside its region, and where a device's tip is wrong.
     refiners: list["Kind"] = field(default_factory=list)
-    narrowers: list["Kind"] = field(default_factory=list)
     elsewhere: "Kind | None" = None
+    misplaced: list["Kind"] = field(default_factory=list)
+    # A user's own cohorts. They take the label, and leave this one implied.
+    narrowers: list["Kind"] = field(default_factory=list)
+    is_critical: bool = False
+    is_harmless: bool = False
     is_device: bool = False
+    misplaces: bool = False
     # It never takes a side from the words around it, as a midline shift does not.
     is_unpaired: bool = False
+    has_presets: bool = False
+    needs_region: bool = False
 
 
 class Kinds:
@@ -68,7 +68,14 @@ class Kinds:
         ]
         for kind in self.by_name.values():
             self._check(kind, rules, shipped)
+            self._describe(kind)
+        for kind in self.by_name.values():
             self._link(kind, is_own=kind.name not in shipped)
+        for kind in self.by_name.values():
+            kind.needs_region = bool(kind.rule.region or kind.refiners)
+            # A port is misplaced where any central line is.
+            for parent in kind.rule.parents if not (kind.misplaced or kind.misplaces) else ():
+                kind.misplaced = kind.misplaced or self.by_name.get(parent, kind).misplaced
         self.has_narrowers = any(kind.narrowers for kind in self.by_name.values())
 
     def _check(self, kind: Kind, rules: Mapping[str, FindingRule], shipped: Collection[str]) -> None:
@@ -77,82 +84,39 @@ class Kinds:
             raise ValueError(f"rule '{name}', field 'phrases': a finding needs phrases, states or refines")
         if kind.label in _TABLE_COLUMNS:
             raise ValueError(f"rule '{name}': the result table has a column of this name; choose another")
-        for what, others in (
-            ("parents", rule.parents),
-            ("refines", [rule.refines]),
-            ("elsewhere", [rule.elsewhere]),
-        ):
+        named = {"parents": rule.parents, "refines": [rule.refines], "elsewhere": [rule.elsewhere]}
+        for what, others in named.items():
             # A shipped finding may have been switched off, and its children then stand alone.
-            for other in filter(None, others):
-                if other not in rules and other not in shipped:
-                    raise ValueError(
-                        f"rule '{name}', field '{what}': '{other}': {no_such('finding', other, self.by_name)}"
-                    )
-        for site in rule.sites:
-            if site not in self.anatomy.sites:
+            for other in (other for other in others if other and other not in rules and other not in shipped):
                 raise ValueError(
-                    f"rule '{name}', field 'sites': '{site}': {no_such('part', site, self.anatomy.sites)}"
+                    f"rule '{name}', field '{what}': '{other}': {no_such('finding', other, self.by_name)}"
                 )
+        for site in (site for site in rule.sites if site not in self.anatomy.sites):
+            problem = no_such("part", site, self.anatomy.sites)
+            raise ValueError(f"rule '{name}', field 'sites': '{site}': {problem}")
 
-    def _link(self, kind: Kind, *, is_own: bool) -> None:
+    def _describe(self, kind: Kind) -> None:
         rule, by_name = kind.rule, self.by_name
         above = [kind.name]
         for child in above:
             above += [one for one in by_name[child].rule.parents if one in by_name and one not in above]
         kind.ancestors = frozenset(above)
         kind.implies = tuple(by_name[name].label for name in above[1:] if by_name[name].label != kind.label)
-        kind.elsewhere = by_name.get(rule.elsewhere or "")
-        kind.is_device = DEVICE in above
+        kind.is_critical, kind.is_harmless, kind.is_device = rule.critical, not rule.abnormal, DEVICE in above
+        kind.misplaces = kind.is_device and MALPOSITION in above
         kind.is_unpaired = not self.unpaired.isdisjoint(above)
-        if refined := by_name.get(rule.refines or ""):
+        kind.has_presets = bool(rule.side or rule.attributes)
+
+    def _link(self, kind: Kind, *, is_own: bool) -> None:
+        rule = kind.rule
+        kind.elsewhere = self.by_name.get(rule.elsewhere or "")
+        refined = self.by_name.get(rule.refines or "")
+        if refined is None:
+            return
+        if kind.misplaces:
+            refined.misplaced.append(kind)
+        else:
             (refined.narrowers if rule.where or is_own else refined.refiners).append(kind)
-            # No lung nodule is no nodule in a chest report, but no consolidation is not no opacity.
-            if rule.refines in rule.parents:
-                kind.denial_implies = (refined.label,)
-
-    def at_site(self, kinds: Iterable[Kind], parts: Sequence[Part]) -> Kind | None:
-        """Of some kinds, the one whose site holds one of the parts most closely. The first part wins a tie."""
-        best, best_depth = None, (0, 0)
-        for kind in kinds:
-            for site in kind.rule.sites:
-                for position, part in enumerate(parts):
-                    if site in part.within and (not kind.rule.whole or site in (part.name, part.location)):
-                        depth = len(self.anatomy.parts.get(site, part).within), -position
-                        if depth > best_depth:
-                            best, best_depth = kind, depth
-        return best
-
-    def refined(self, kind: Kind, parts: Sequence[Part], region: Sequence[Part]) -> list[Kind]:
-        """The kinds that a finding goes through, from the one that its words name to the most specific.
-
-        `parts` are where it is, the main one first. `region` is what the report around it is about.
-        """
-        chain = [kind]
-        while len(chain) < _LONGEST_CHAIN:
-            following = self.at_site(kind.refiners, parts) or self._by_region(kind, parts, region)
-            if following is None or following in chain:
-                break
-            chain.append(kind := following)
-        return chain
-
-    def _by_region(self, kind: Kind, parts: Sequence[Part], region: Sequence[Part]) -> Kind | None:
-        placed = [part for part in parts if part.region]
-        for refiner in kind.refiners:
-            rule = refiner.rule
-            if rule.region and any(rule.region in part.within for part in placed or region):
-                site = self.usual_site(refiner)
-                # A bare nodule in a chest report is the lung's, and so is one "in the chest". A bony one is not.
-                if site and all(
-                    part.name in site.within
-                    or "portion" in part.within
-                    or (not part.region and not part.organ)
-                    for part in parts
-                ):
-                    return refiner
-        known = placed or [part for part in parts if part.organ] or region
-        if kind.elsewhere and known and not any(kind.rule.region in part.within for part in known):
-            return kind.elsewhere
-        return None
-
-    def usual_site(self, kind: Kind) -> Part | None:
-        return self.anatomy.parts.get(kind.rule.sites[0]) if kind.rule.sites else kind.home
+        # No lung nodule is no nodule in a chest report, but no consolidation is not no opacity.
+        if rule.refines in rule.parents:
+            kind.denial_implies = (refined.label,)

@@ -15,6 +15,7 @@ from spacy_clinnlp.text.findings.follow_up import recommendations_of
 from spacy_clinnlp.text.findings.kinds import Kinds
 from spacy_clinnlp.text.findings.mentions import Mentions
 from spacy_clinnlp.text.findings.reader import Reader
+from spacy_clinnlp.text.findings.sites import Sites
 from spacy_clinnlp.text.findings.surroundings import Surroundings
 from spacy_clinnlp.text.findings.terms import LONG_FORM, FindingVocabulary
 from spacy_clinnlp.text.grammar.reader import Grammar
@@ -45,7 +46,7 @@ class FindingStage:
         self.default_labels = tuple(
             label for label in dict.fromkeys((*default_columns(), *own)) if label in self.labels
         )
-        self._grammar = grammar
+        self._sites, self._grammar = Sites(self.kinds), grammar
         grammar.use(self.vocabulary)
 
     def __call__(self, analysis: Analysis) -> None:
@@ -54,7 +55,7 @@ class FindingStage:
         parse = self._grammar.parse(analysis, self.vocabulary)
         surroundings = Surroundings(analysis, parse, self.vocabulary, self.kinds.anatomy)
         found = Reader(parse, self.kinds, surroundings).read()
-        findings = Mentions(self.kinds, surroundings).of(found) if found else []
+        findings = Mentions(found, self._sites, surroundings).in_order() if found else []
         if findings and (hidden := _hidden(analysis)):
             findings = [mention for mention in findings if not _is_inside(mention, hidden)]
         analysis.findings = findings

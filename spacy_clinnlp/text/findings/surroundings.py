@@ -1,15 +1,14 @@
 """What the rest of a report says of where a finding is: its label, the words before it, and the title."""
 
-from bisect import bisect_right
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
 
-from spacy_clinnlp.analysis import Analysis
+from spacy_clinnlp.analysis import START, Analysis
 from spacy_clinnlp.rules.anatomy import Anatomy, Part
-from spacy_clinnlp.text.findings.groups import Details, cut_groups
-from spacy_clinnlp.text.findings.terms import FindingVocabulary, Term
+from spacy_clinnlp.text.findings.found import Piece
+from spacy_clinnlp.text.findings.groups import NEAR, Details, cut_groups
+from spacy_clinnlp.text.findings.terms import ANY_SIGN, SIGNS, FindingVocabulary
 from spacy_clinnlp.text.grammar.classes import (
     ADVICE,
     CUE,
@@ -18,217 +17,196 @@ from spacy_clinnlp.text.grammar.classes import (
     NUMBER,
     PART,
     PREDICATE,
+    SIDE,
     STATE,
     VERB,
 )
-from spacy_clinnlp.text.grammar.parse import Clause, Parse, Phrase, Sentence
+from spacy_clinnlp.text.grammar.parse import Clause, Parse, Sentence
 
 _STATES_FINDINGS = (None, "findings", "impression", "addendum", "other", "imaging")
-_NO_HEADING = VERB | FINDING | STATE | PREDICATE | CUE
+_STATEMENT = VERB | FINDING | STATE | PREDICATE | CUE
+_PLACE = PART | SIDE | ANY_SIGN
 _LONGEST_HEADING = 6
-_LONGEST_TITLE = 20
+_LONGEST_TITLE = 24
 _LONGEST_HEADER = 12
-_REACH_OF_LABEL = 16
+_LONGEST_CLAUSE = 40
 _CLAUSES_BACK = 4
 
 
 class Surroundings:
-    """Few findings need most of this, so each part is worked out when it is first asked for."""
+    """`labels` holds, by sentence, the place that its label or subheading names. `title` holds the exam's."""
 
     def __init__(
         self, analysis: Analysis, parse: Parse, vocabulary: FindingVocabulary, anatomy: Anatomy
     ) -> None:
         self.analysis, self.parse, self.vocabulary, self.anatomy = analysis, parse, vocabulary, anatomy
-        self._labels: dict[int, Details | None] = {}
+        self.title: Details | None = None
+        self.title_parts: tuple[Part, ...] = ()
+        self._title_index = self._find_title()
+        if self._title_index is not None:
+            self._read_title(parse.sentences[self._title_index])
+        self.labels = dict(self._labels())
+        self._region: tuple[Part, ...] | None = None
 
     def states_findings(self, index: int) -> bool:
         """Whether a sentence stands where a report gives its findings."""
-        start = self.parse.words.starts[self.parse.sentences[index].end - 1]
-        return self.analysis.section_at(start) in _STATES_FINDINGS and index != self._title_index
+        return index != self._title_index and self._category(self.parse.sentences[index]) in _STATES_FINDINGS
 
-    def label_of(self, index: int) -> Details | None:
-        """The place in a sentence's own label, such as "Right kidney:", or in a heading that is all of it."""
-        if index not in self._labels:
-            sentence = self.parse.sentences[index]
-            end = sentence.body if sentence.body > sentence.start else sentence.end
-            details = self._places_in(sentence.start, end) if index != self._title_index else None
-            self._labels[index] = details if details and details.has_place else None
-        return self._labels[index]
-
-    @cached_property
-    def _label_lines(self) -> list[int]:
-        return [
-            index
-            for index, sentence in enumerate(self.parse.sentences)
-            if sentence.body > sentence.start
-            or (not sentence.classes & _NO_HEADING and self._is_heading(sentence))
-        ]
-
-    def _is_heading(self, sentence: Sentence) -> bool:
-        words = self.parse.words
-        is_short = sentence.end - sentence.start <= _LONGEST_HEADING and words.lower[sentence.end - 1] != "."
-        return (
-            is_short
-            and (not sentence.classes & NUMBER or bool(sentence.classes & LEVEL))
-            and words.begins_line(sentence.start)
-        )
-
-    def label_above(self, index: int) -> Details | None:
-        """The place in the labels that a sentence stands under: "RIGHT:" and then "Carotid bulb:"."""
-        lines, sentences = self._label_lines, self.parse.sentences
-        inner: Details | None = None
-        position = bisect_right(lines, index)
-        for line in reversed(lines[max(position - _REACH_OF_LABEL, 0) : position]):
-            sentence, label = sentences[line], self.label_of(line)
-            stands_alone = sentence.body in (sentence.start, sentence.end)
-            if label is None:
-                if not self._is_field(sentence):
-                    break
-            elif inner is None:
-                if index - line > _REACH_OF_LABEL or self._has_break(line + stands_alone, index):
-                    break
-                inner = label
-                if label.side:
-                    break
-            elif (
-                stands_alone
-                and label.side
-                and (
-                    not label.parts
-                    or sentences[lines[position - 1]].body < sentences[lines[position - 1]].end
-                )
-            ):
-                return replace(inner, side=label.side)
-        return inner
-
-    def _is_field(self, sentence: Sentence) -> bool:
-        """A label such as "Size:" or "Mass:" leaves the place as it was. "Impression:" does not."""
-        end = sentence.body if sentence.body > sentence.start else sentence.end
-        if self.parse.classes_in(sentence.start, end) & FINDING:
-            return True
-        return not self.vocabulary.words_by_role["field"].isdisjoint(self.parse.lower[sentence.start : end])
-
-    def _has_break(self, first: int, last: int) -> bool:
-        words, sentences = self.parse.words, self.parse.sentences
-        return any(words.gap(sentences[index].start).count("\n") > 1 for index in range(first + 1, last + 1))
-
-    def before(self, index: int, clause: Clause) -> Details | None:
-        """The place of the nearest earlier clause that has one, in the same paragraph."""
-        for earlier in self._clauses_before(index, clause):
-            if earlier.classes & PART:
-                details = self._places_in(earlier.start, earlier.end)
-                if any(one.meaning.part is None or one.meaning.part.region for one in details.parts):
-                    return details
-        return None
-
-    def _clauses_before(self, index: int, clause: Clause) -> Iterator[Clause]:
-        sentences, count = self.parse.sentences, 0
-        for position in range(index, max(index - _CLAUSES_BACK, -1), -1):
-            sentence = sentences[position]
-            if position == self._title_index:
-                return
-            clauses = sentence.clauses
-            stop = bisect_right(clauses, clause.start - 1, key=lambda one: one.start)
-            for earlier in reversed(clauses[max(stop - _CLAUSES_BACK, 0) : stop]):
-                count += 1
-                if count > _CLAUSES_BACK:
-                    return
-                yield earlier
-            is_item = not self.parse.lower[sentence.start].isalpha()
-            if (
-                is_item
-                or sentence.body > sentence.start
-                or self.parse.words.gap(sentence.start).count("\n") > 1
-            ):
-                return
+    def _category(self, sentence: Sentence) -> str | None:
+        return self.analysis.section_at(self.parse.words.starts[sentence.end - 1])
 
     def _places_in(self, start: int, end: int) -> Details:
         """The parts of some words in their order, with their side if they have only one."""
-        details, sides = Details(), set()
-        for group in cut_groups(self.parse, start, min(end, start + 2 * _LONGEST_TITLE), {}):
-            if group.lead not in ("near", "object"):
-                details.parts += tuple(reversed(group.details.parts))
-                details.level = details.level or group.details.level
-                sides.add(group.details.side)
-        sides.discard(None)
-        words = self.parse.lower[start : min(end, start + 2 * _LONGEST_TITLE)]
-        details.side = sides.pop() if len(sides) == 1 and not ("left" in words and "right" in words) else None
+        end = min(end, start + _LONGEST_CLAUSE)
+        details, words = Details(start, end), self.parse.lower[start:end]
+        for group in cut_groups(self.parse, start, end, {}):
+            if group.lead != NEAR:
+                details.add_listed(replace(group, parts=group.parts[::-1]) if self.is_list(group) else group)
+        if "left" in words and "right" in words:
+            details.side = None
         return details
 
-    @cached_property
-    def _title_index(self) -> int | None:
-        """The sentence that names the exam: under its heading, or else near the top."""
-        parse, fallback = self.parse, None
-        for index, sentence in enumerate(parse.sentences[:_LONGEST_HEADER]):
-            category = self.analysis.section_at(parse.words.starts[sentence.end - 1])
+    def is_list(self, details: Details) -> bool:
+        """Whether some words name several places side by side: "Liver and gallbladder"."""
+        return len(details.parts) > 1 and not {"and", ",", "/", "&"}.isdisjoint(
+            self.parse.lower[details.start : details.end]
+        )
+
+    def _find_title(self) -> int | None:
+        """The sentence that names the exam: under its heading, else near the top, else the technique."""
+        technique = None
+        for index, sentence in enumerate(self.parse.sentences[:_LONGEST_HEADER]):
+            category = self._category(sentence)
             if category in ("findings", "impression"):
                 break
-            if not sentence.classes & PART:
-                continue
-            if category == "exam" or (
-                category in (None, "other") and self._looks_like_title(sentence, index)
-            ):
-                return index
-            if category == "technique" and fallback is None:
-                fallback = index
-        return fallback
+            if sentence.classes & (PART | ANY_SIGN):
+                if category == "exam" or (category in (None, "other") and self._is_title(sentence, index)):
+                    return index
+                if category == "technique" and technique is None:
+                    technique = index
+        return technique
 
-    def _looks_like_title(self, sentence: Sentence, index: int) -> bool:
-        parse = self.parse
-        if sentence.end - sentence.start > _LONGEST_TITLE or (
+    def _is_title(self, sentence: Sentence, index: int) -> bool:
+        parse, start, end = self.parse, sentence.start, sentence.end
+        if end - start > _LONGEST_TITLE or (
             sentence.classes & (VERB | PREDICATE) and not sentence.classes & ADVICE
         ):
             return False
-        terms = [phrase.meaning for phrase in parse.phrases(self.vocabulary, sentence.start, sentence.end)]
-        names_exam = any(term.modality or any(sense.is_exam for sense in term.senses) for term in terms)
-        if names_exam or not self.vocabulary.words_by_role["exam"].isdisjoint(
-            parse.lower[sentence.start : sentence.end]
-        ):
+        terms = (phrase.meaning for phrase in parse.phrases(self.vocabulary, start, end))
+        names_exam = parse.any_plays(start, end, "exam") or any(
+            term.modality or any(one.is_exam for one in term.senses) for term in terms
+        )
+        if names_exam:
             return not (
-                sentence.classes & FINDING
-                and (sentence.classes & VERB or parse.lower[sentence.end - 1] == ".")
+                sentence.classes & FINDING and (sentence.classes & VERB or parse.lower[end - 1] == ".")
             )
-        return index == 0 and not sentence.classes & _NO_HEADING and sentence.body == sentence.start
+        return index == 0 and not sentence.classes & _STATEMENT and sentence.body == start
 
-    @cached_property
-    def title(self) -> Details:
-        if self._title_index is None:
-            return Details()
-        sentence = self.parse.sentences[self._title_index]
-        return self._places_in(sentence.start, sentence.end)
+    def _read_title(self, sentence: Sentence) -> None:
+        self.title = title = self._places_in(sentence.start, sentence.end)
+        title.side = title.side if title.side != "bilateral" else None
+        sure = [phrase.meaning.part for phrase in title.parts if phrase.meaning.part]
+        senses = (self.anatomy.choose(phrase.meaning.senses, sure) for phrase in title.parts)
+        self.title_parts = tuple(
+            sense.part for sense in senses if sense and (sense.part.region or sense.part.organ)
+        )
 
-    @cached_property
-    def title_parts(self) -> list[Part]:
-        sure = [part for phrase in self.title.parts if (part := phrase.meaning.part)]
-        chosen = (phrase.meaning.part or self._chosen(phrase, sure) for phrase in self.title.parts)
-        return [part for part in chosen if part and (part.region or part.organ)]
+    def _labels(self) -> Iterator[tuple[int, Details]]:
+        """A label holds up to the next one, or to the end of its paragraph."""
+        parse = self.parse
+        label: Details | None = None
+        # The side of a heading, which holds for the labels under it: "RIGHT:" and then "Carotid bulb:".
+        outer_side, last_heading = None, -1
+        for index, sentence in enumerate(parse.sentences):
+            end = self._label_end(sentence) if index != self._title_index else sentence.start
+            if end > sentence.start and parse.classes_in(sentence.start, end) & _PLACE:
+                label = self._places_in(sentence.start, end)
+                if end >= sentence.end:
+                    outer_side, last_heading = (
+                        label.side
+                        or (None if label.parts and not self._is_side_only(last_heading) else outer_side),
+                        index,
+                    )
+                label.side = label.side or outer_side
+            elif label and end > sentence.start and not self._is_field(sentence.start, end):
+                label = outer_side = None
+            elif label and index > last_heading + 1 and parse.words.gap(sentence.start).count("\n") > 1:
+                label = None
+            if label and label.has_place:
+                yield index, label
 
-    def _chosen(self, phrase: Phrase[Term], nearby: Sequence[Part]) -> Part | None:
-        sense = self.anatomy.choose(phrase.meaning.senses, nearby)
-        return sense.part if sense else None
+    def _is_side_only(self, index: int) -> bool:
+        return index >= 0 and not self.parse.sentences[index].classes & PART
 
-    @cached_property
-    def region(self) -> list[Part]:
-        """The parts that the report is about: those of its title, or of the region that it names most."""
-        placed = [part for part in self.title_parts if part.region]
+    def _label_end(self, sentence: Sentence) -> int:
+        """Where a sentence's label ends. It may be all of a short line, or an opening such as "At L4-L5"."""
+        parse, start, end = self.parse, sentence.start, sentence.end
+        if sentence.body > start or not sentence.classes & _PLACE:
+            return sentence.body
+        if (
+            not sentence.classes & _STATEMENT
+            and end - start <= _LONGEST_HEADING
+            and parse.lower[end - 1] != "."
+        ):
+            is_measured = sentence.classes & NUMBER and not sentence.classes & LEVEL
+            return end if parse.words.begins_line(start) and not is_measured else start
+        if sentence.classes & LEVEL and parse.lower[start] == "at":
+            levels = parse.having(LEVEL, start, min(end, start + _LONGEST_HEADING))
+            return levels[-1] + 1 if levels else start
+        return start
+
+    def _is_field(self, start: int, end: int) -> bool:
+        """A label such as "Size:" or "Mass:" leaves the place as it was. "Impression:" does not."""
+        return bool(self.parse.classes_in(start, end) & FINDING) or self.parse.any_plays(start, end, "field")
+
+    def before(self, piece: Piece) -> Details | None:
+        """The place of the nearest earlier clause that has one, in the same paragraph."""
+        for _, clause in zip(range(_CLAUSES_BACK), self._clauses_before(piece), strict=False):
+            if clause.classes & (PART | ANY_SIGN):
+                details = self._places_in(clause.start, clause.end)
+                if details.names_part:
+                    return details
+        return None
+
+    def _clauses_before(self, piece: Piece) -> Iterator[Clause]:
+        parse = self.parse
+        for index in range(piece.sentence, -1, -1):
+            sentence = parse.sentences[index]
+            if index == self._title_index:
+                return
+            stop = bisect_left(sentence.clauses, piece.clause.start, key=START)
+            yield from reversed(sentence.clauses[max(stop - _CLAUSES_BACK, 0) : stop])
+            is_list_item = not parse.lower[sentence.start].isalpha()
+            if (
+                is_list_item
+                or sentence.body > sentence.start
+                or parse.words.gap(sentence.start).count("\n") > 1
+            ):
+                return
+
+    def region(self, index: int) -> tuple[Part, ...]:
+        """What the report is about at a sentence: its title's parts, or the region that it names most."""
+        if self._region is None:
+            self._region = self._whole_region()
+        if self._region and self._region[0].region != "chest":
+            # A report of the abdomen may turn to the lung bases.
+            for sentence in reversed(self.parse.sentences[max(index - 1, 0) : index + 1]):
+                if signs := sentence.classes & ANY_SIGN:
+                    return (self.anatomy.parts["chest"],) if signs == SIGNS["chest"] else self._region
+        return self._region
+
+    def _whole_region(self) -> tuple[Part, ...]:
+        placed = tuple(part for part in self.title_parts if part.region)
         if len({part.region for part in placed}) == 1:
             return placed
-        named = [
-            part
-            for phrase in self.parse.phrases(self.vocabulary, 0, len(self.parse.lower))
-            if (part := self._sign(phrase.meaning))
-        ]
-        counts = Counter(part.region for part in named)
-        commonest = max(counts, key=counts.__getitem__, default=None)
-        return list({part.name: part for part in (*named, *placed) if part.region == commonest}.values())[
-            :_LONGEST_HEADER
-        ]
-
-    def _sign(self, term: Term) -> Part | None:
-        """The part that a term is a sign of. A bare "effusion" is a sign of none."""
-        if term.unread:
-            self.vocabulary.read_inside(term)
-        part = term.part
-        if part is None and term.kind and not (term.kind.elsewhere and term.kind.refiners):
-            part = term.kind.home
-        return part if part and part.region and not term.level else None
+        signs = [sentence.classes & ANY_SIGN for sentence in self.parse.sentences]
+        named = set(signs) - {0}
+        if not named:
+            return ()
+        region = (
+            "chest"
+            if named == {SIGNS["chest"]}
+            else max(SIGNS, key=lambda one: sum(bool(own & SIGNS[one]) for own in signs))
+        )
+        parts = self.anatomy.parts
+        return (parts[region], parts["joint"]) if "limb" in parts[region].within else (parts[region],)

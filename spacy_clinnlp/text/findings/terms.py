@@ -27,8 +27,14 @@ from spacy_clinnlp.text.grammar.vocabulary import Spelling, Vocabulary, spelling
 TERM = new_class()
 LONG_FORM = "long form: "
 
+# A word that shows which region a report is about has that region's class.
+_REGIONS = ("chest", "head", "abdomen", "pelvis", "neck", "spine", "breast", "upper limb", "lower limb")
+SIGNS = {region: new_class() for region in _REGIONS}
+ANY_SIGN = sum(SIGNS.values())
+
+_ATTRIBUTES = {"side": SIDE, "severity": SEVERITY, "change": CHANGE, "acuity": ACUITY}
 _CLASSES = (
-    TERM | FINDING | STATE | PART | SIDE | SEVERITY | CHANGE | ACUITY | LEVEL | LINK | ADVICE | HARMLESS
+    TERM | FINDING | STATE | PART | LEVEL | LINK | ADVICE | HARMLESS | ANY_SIGN | sum(_ATTRIBUTES.values())
 )
 _SPINE = {
     "c": (7, "cervical spine"),
@@ -39,7 +45,7 @@ _SPINE = {
 _SHORTEST_STEM = 3
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Term:
     """All that one phrase can be. "Large" is a severity, and said of the heart it is cardiomegaly.
 
@@ -58,13 +64,11 @@ class Term:
     link: str | None = None
     advice: str | None = None
     modality: str | None = None
-    # Its words, until the parts and acuity among them have been looked up.
-    unread: Spelling = ()
-
-    @property
-    def part(self) -> Part | None:
-        """The part that it names wherever it stands."""
-        return self.senses[0].part if len(self.senses) == 1 and not self.senses[0].is_weak else None
+    # The part that it names wherever it stands, and whether that is only a piece of something.
+    part: Part | None = None
+    is_portion: bool = False
+    # It is a finding wherever it stands, unlike "irregular".
+    is_noun: bool = False
 
 
 class FindingVocabulary(Vocabulary[Term]):
@@ -91,17 +95,14 @@ class FindingVocabulary(Vocabulary[Term]):
 
     def _add_rule(self, name: str, rule: FindingRule, kind: Kind | None, anatomy: Anatomy) -> None:
         for spelling in spellings_of(rule.phrases):
-            term = self._term(spelling)
-            _fill(term, rule, kind)
-            if kind:
-                term.unread = spelling
+            _fill(self._term(spelling), rule, kind)
         for spelling in spellings_of(rule.states) if kind else ():
             term = self._term(spelling)
             term.states, term.classes = (kind, *term.states), term.classes | STATE  # type: ignore[arg-type]
         if rule.regex or rule.tokens:
             part = anatomy.parts.get(rule.organ or rule.label or name.replace("_", " "))
             term = Term(TERM | PART, senses=(Sense(part),)) if part and not kind else Term()
-            self.add_pattern(name, rule.regex, _fill(term, rule, kind))
+            self.add_pattern(name, rule.regex, self._finished(_fill(term, rule, kind)))
 
     def _term(self, spelling: Spelling) -> Term:
         phrases = self.by_first_word[spelling[0]]
@@ -115,7 +116,7 @@ class FindingVocabulary(Vocabulary[Term]):
             and word not in self._not_endings
             and not self._is_ending(word)
         ):
-            return Term(TERM | FINDING, self._other)
+            return Term(TERM | FINDING, self._other, is_noun=True)
         return None
 
     def _is_ending(self, word: str) -> bool:
@@ -128,15 +129,31 @@ class FindingVocabulary(Vocabulary[Term]):
         spelling = spelling_of(rule.removeprefix(LONG_FORM).lower())
         terms = [term for term in self._terms_in(spelling) if term.kind or term.senses]
         named = next((term for term in reversed(terms) if term.kind), None)
-        return replace(named, unread=spelling) if named else terms[-1] if terms else Term()
+        return self._finished(named or (terms[-1] if terms else Term()), spelling)
 
-    def read_inside(self, term: Term) -> None:
-        """Give a finding the part and acuity in its own name: "chronic subdural hematoma"."""
-        spelling, term.unread = term.unread, ()
-        for inner in self._terms_in(spelling, shorter=True):
-            if inner.part and "portion" not in inner.part.within:
-                term.senses = inner.senses
-            term.acuity = term.acuity or inner.acuity
+    def phrases_from(self, word: str) -> Mapping[Spelling, Term]:
+        """Terms are finished only now, since a run meets few of them."""
+        phrases = super().phrases_from(word)
+        return {spelling: self._finished(term, spelling) for spelling, term in phrases.items()}
+
+    def _finished(self, term: Term, spelling: Spelling = ()) -> Term:
+        kind, term = term.kind, replace(term)
+        if kind and len(spelling) > 1:
+            # A finding has the part and acuity in its own name: "chronic subdural hematoma".
+            for inner in self._terms_in(spelling, shorter=True):
+                part = _sure_part(inner)
+                term.senses = inner.senses if part and "portion" not in part.within else term.senses
+                term.acuity = term.acuity or inner.acuity
+            term.classes |= ACUITY if term.acuity else 0
+        term.part, term.is_noun = _sure_part(term), kind is not None and not kind.rule.describes
+        term.is_portion = any("portion" in sense.part.within for sense in term.senses)
+        term.side = term.side or (term.senses[0].side if term.part else None)
+        # A bare "effusion" could be anywhere.
+        sign = term.part or (kind.home if kind and not (kind.elsewhere and kind.refiners) else None)
+        # Every chest film shows the thoracic spine.
+        if sign and sign.name != "spine" and "thoracic spine" not in sign.within and sign.name != "sacrum":
+            term.classes |= SIGNS.get(sign.region or "", 0)
+        return term
 
     def _terms_in(self, spelling: Spelling, *, shorter: bool = False) -> Iterator[Term]:
         start = 0
@@ -150,6 +167,10 @@ class FindingVocabulary(Vocabulary[Term]):
             start += 1
 
 
+def _sure_part(term: Term) -> Part | None:
+    return term.senses[0].part if len(term.senses) == 1 and not term.senses[0].is_weak else None
+
+
 def _fill(term: Term, rule: FindingRule, kind: Kind | None) -> Term:
     """Add what a rule says to a term. Of a finding, a link and an ignored phrase, the last rule stands."""
     if kind:
@@ -161,7 +182,7 @@ def _fill(term: Term, rule: FindingRule, kind: Kind | None) -> Term:
     elif rule.type == "ignore":
         term.kind, term.states, term.classes = None, (), term.classes & ~(FINDING | STATE) | HARMLESS
     elif rule.type == "term":
-        for name, own in ("side", SIDE), ("severity", SEVERITY), ("change", CHANGE), ("acuity", ACUITY):
+        for name, own in _ATTRIBUTES.items():
             if value := getattr(rule, name):
                 setattr(term, name, value)
                 term.classes |= own

@@ -2,8 +2,20 @@
 
 from collections.abc import Sequence
 
-from spacy_clinnlp.text.findings.groups import CAUSE, PLACE, READING, SAID, WITH, Details, Group
-from spacy_clinnlp.text.findings.kinds import OTHER_FINDING, Kind, Kinds
+from spacy_clinnlp.text.findings.found import Found, Piece
+from spacy_clinnlp.text.findings.groups import (
+    CAUSE,
+    NEAR,
+    PLACE,
+    READING,
+    SAID,
+    WITH,
+    Details,
+    Group,
+    is_adjective,
+)
+from spacy_clinnlp.text.findings.kinds import OTHER_FINDING, Kinds
+from spacy_clinnlp.text.findings.surroundings import Surroundings
 from spacy_clinnlp.text.findings.terms import TERM, Term
 from spacy_clinnlp.text.grammar.classes import (
     ADVICE,
@@ -17,116 +29,104 @@ from spacy_clinnlp.text.grammar.classes import (
     SUPPOSED,
     UNKNOWN,
 )
-from spacy_clinnlp.text.grammar.parse import Clause, Parse, Phrase
+from spacy_clinnlp.text.grammar.parse import Parse, Phrase
 
 _SHORTEST_WORD = 4
 
 
 def heads_of(
-    parse: Parse,
-    kinds: Kinds,
-    groups: Sequence[Group],
-    position: int,
-    clause: Clause,
-    setting: Details | None,
+    around: Surroundings, kinds: Kinds, piece: Piece, index: int, setting: Details | None
 ) -> Sequence[Phrase[Term]]:
-    """The noun of a group with no finding, if its company shows that it is one: "mild fraying of the labrum"."""
-    group, classes = groups[position], parse.classes
+    """An unlisted noun that its company shows to be a finding: "mild puckering of the skin"."""
+    parse, group = around.parse, piece.groups[index]
     i = group.end - 1
-    while i > group.start and classes[i] & (SIGHTING | MARK | MEASURED):
+    while i > group.start and parse.classes[i] & (SIGHTING | MARK | MEASURED):
         i -= 1
-    if i < group.start or clause.classes & (ADVICE | SUPPOSED) or OTHER_FINDING not in kinds.by_name:
+    if i < group.start or not (parse.classes[i] & UNKNOWN or parse.plays(i, "thing")):
         return ()
-    word, roles = parse.lower[i], parse.vocabularies["findings"].words_by_role
-    if word in roles["thing"]:
-        is_finding = group.details.sizes and not _goes_on(groups, position) and group.lead != WITH
+    following = piece.groups[index + 1] if index + 1 < len(piece.groups) else None
+    # In "a small rind of consolidation" the finding is still to come.
+    if (following and following.heads and following.lead in (PLACE, SAID, NEAR)) or piece.says_normal:
+        return ()
+    if parse.plays(i, "thing"):
+        is_finding = bool(
+            group.sizes or (following and following.lead == SAID and following.sizes)
+        ) and group.lead in ("", SAID)
     else:
-        is_word = classes[i] & UNKNOWN and len(word) >= _SHORTEST_WORD and word.isalpha() and word.isascii()
-        is_plain = word in roles["plain"] or word in roles["measure"] or word.endswith("ly") or "xxxx" in word
-        is_finding = (
-            is_word
-            and not is_plain
-            and not _goes_on(groups, position)
-            and _is_in_frame(parse, groups, position, clause, setting, i)
+        is_finding = _is_candidate(parse, i) and _is_in_frame(
+            parse, piece, group, following, i, is_placed=bool(piece.clause.classes & PART or setting)
         )
-    if not is_finding or any(one.normal is not None for one in groups):
+    other = kinds.by_name.get(OTHER_FINDING)
+    if not (is_finding and other and around.states_findings(piece.sentence)) or piece.clause.classes & (
+        ADVICE | SUPPOSED
+    ):
         return ()
-    return (Phrase(i, i + 1, Term(TERM | FINDING, kinds.by_name[OTHER_FINDING])),)
+    return (Phrase(i, i + 1, Term(TERM | FINDING, other, is_noun=True)),)
 
 
-def _goes_on(groups: Sequence[Group], position: int) -> bool:
-    """In "a small rind of consolidation" the finding is still to come."""
-    following = groups[position + 1] if position + 1 < len(groups) else None
-    return following is not None and bool(following.heads) and following.lead in (PLACE, SAID, "object")
+def _is_candidate(parse: Parse, i: int) -> bool:
+    word = parse.lower[i]
+    is_word = len(word) >= _SHORTEST_WORD and word.isalpha() and word.isascii() and "xxxx" not in word
+    return is_word and not (word.endswith("ly") or parse.plays(i, "plain") or parse.plays(i, "measure"))
 
 
 def _is_in_frame(
-    parse: Parse, groups: Sequence[Group], position: int, clause: Clause, setting: Details | None, i: int
+    parse: Parse, piece: Piece, group: Group, following: Group | None, i: int, *, is_placed: bool
 ) -> bool:
-    group = groups[position]
-    details, word = group.details, parse.lower[i]
-    is_first = not any(one.heads for one in groups[:position])
-    is_placed = bool(clause.classes & PART or (setting and setting.parts))
-    is_noun = not word.endswith(("ed", "ar", "al", "ic", "ous", "ive", "ble"))
+    """Whether an unknown word stands as a finding does."""
+    first, clause = piece.groups[0], piece.clause
+    if is_adjective(parse, i + 1):
+        # "The tendon is ragged."
+        is_predicate = (
+            group.lead == SAID and piece.groups[1] is group and not group.has_article and following is None
+        )
+        return is_predicate and first.names_part and not first.heads and parse.lower[i].endswith("ed")
     if group.lead == READING:
-        return is_noun and (is_placed or not is_first)
-    if not is_placed:
-        return False
-    if group.lead == SAID and not group.has_article and word.endswith("ed") and group.end - group.start <= 2:
-        # "The tendon is frayed."
-        return is_first and position + 1 == len(groups) and bool(groups[0].details.parts)
-    if not is_noun or group.lead not in ("", SAID, WITH, CAUSE):
+        # "A cystic lesion, consistent with a ranula."
+        return is_placed or bool(clause.classes & FINDING)
+    if not is_placed or group.lead not in ("", SAID, WITH, CAUSE):
         return False
     if (
-        details.severity
-        or details.acuity
-        or details.percent
-        or (details.sizes and details.sizes[0].start < i)
+        group.severity
+        or group.acuity
+        or (group.sizes and group.sizes[0].start < i)
+        or (group.percent and parse.lower[i - 1] == "%")
     ):
         return True
     if parse.classes[i] & DENIED:
         return bool(clause.classes & FINDING)
-    # "There is labral fraying", and "labral fraying" alone.
-    is_presented = (
-        parse.lower[clause.start] == "there"
-        or clause.verb is None
-        or parse.classes_in(clause.verb, clause.verb + 3) & SIGHTING
-    )
-    is_of_part = details.parts or (position + 1 < len(groups) and groups[position + 1].details.parts)
-    return bool(
-        is_first
-        and is_presented
-        and is_of_part
-        and not clause.classes & PREDICATE
-        and parse.lower[clause.end - 1] != ":"
-        and parse.lower[min(clause.end, len(parse.lower) - 1)] == "."
-    )
-
-
-def measured(
-    parse: Parse, kinds: Kinds, groups: Sequence[Group], details: Details, setting: Details | None
-) -> tuple[int, int, Kind] | None:
-    """The words and kind of a finding that a part's size shows: "the abdominal aorta measures 5.8 cm"."""
-    phrases = details.parts or (setting.parts if setting else ())
-    if not (details.sizes and phrases):
-        return None
-    size = details.sizes[0]
-    parts = [phrase.meaning.part for phrase in phrases if phrase.meaning.part]
+    # "There is labral puckering", and "Puckering of the labrum."
+    is_of_part = parse.classes[i - 1] & PART or (following and following.parts and parse.word(i + 1) == "of")
     if (
-        any(group.normal is not None for group in groups)
-        or not parts
-        or any("portion" in part.within for part in parts)
+        not is_of_part
+        or first.heads
+        or clause.classes & (PREDICATE | MEASURED)
+        or (group.has_article and parse.lower[group.start] == "the")
     ):
+        return False
+    if clause.verb is None:
+        return (
+            group is first
+            and len(parse.sentences[piece.sentence].items) == 1
+            and parse.word(clause.end) == "."
+            and i + 1 == group.end
+        )
+    return parse.lower[clause.start] == "there" or (
+        group is first and bool(parse.classes_in(clause.verb, clause.verb + 3) & SIGHTING)
+    )
+
+
+def measured(kinds: Kinds, piece: Piece, details: Details, setting: Details | None) -> Found | None:
+    """The finding that a part's size shows: "the abdominal aorta measures 5.8 cm"."""
+    phrases = details.parts or (setting.parts if setting else ())
+    size, part = details.sizes[0], phrases[0].meaning.part if phrases else None
+    if part is None or piece.says_normal or any(phrase.meaning.is_portion for phrase in phrases):
         return None
-    smallest = min(size.values) if len(size.values) > 1 and not size.is_range else size.largest
+    shortest = size.largest if size.is_range else min(size.values)
     for rule, kind in kinds.measures:
-        fits = any(site == parts[0].name if rule.whole else site in parts[0].within for site in rule.sites)
-        if (fits and size.bound != "<") or (fits and size.text[0] in "uU"):
-            if rule.fits({"size_mm": size.largest if rule.role == "longest" else smallest}):
-                part = phrases[0]
-                return (
-                    (min(part.start, size.start), max(part.end, size.end), kind)
-                    if details.parts
-                    else (size.start, size.end, kind)
-                )
+        is_at_site = part.name in rule.sites if rule.whole else not part.within.isdisjoint(rule.sites)
+        if is_at_site and rule.fits({"size_mm": size.largest if rule.role == "longest" else shortest}):
+            named = details.parts[0] if details.parts else size
+            start, end = min(named.start, size.start), max(named.end, size.end)
+            return Found(start, end, kind, (), details, piece, setting, is_elided=True)
     return None

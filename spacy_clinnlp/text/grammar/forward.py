@@ -17,6 +17,7 @@ from spacy_clinnlp.text.grammar.classes import (
     NEUTRAL,
     NUMBER,
     OPENER,
+    PART,
     PLURAL,
     PREDICATE,
     PREPOSITION,
@@ -196,8 +197,11 @@ class Forward:
         parse, start = self.parse, self.start
         if verb == start:
             return self.cue.reach == "phrase" or self.cue.flag != NEGATED
-        if parse.lower[start - 1] in ("neither", "no") and parse.plays(verb, "showing"):
-            return verb - start <= 3 and not parse.classes_in(start, verb) & FINDING
+        if parse.lower[start - 1] == "neither" or (
+            parse.lower[start - 1] == "no" and parse.plays(verb, "showing")
+        ):
+            is_thing = parse.plays(verb, "showing") or parse.classes_in(start, verb) & PART
+            return verb - start <= 3 and bool(is_thing) and not parse.classes_in(start, verb) & FINDING
         return verb - start <= 4 and all(own & _SAYS_NOTHING for own in parse.classes[start:verb])
 
     def _list_length(self, members: list[_Member]) -> int:

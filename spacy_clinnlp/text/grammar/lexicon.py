@@ -40,7 +40,8 @@ class Lexicon:
 
     def __init__(self, vocabularies: Sequence[Vocabulary[Any]]) -> None:
         self.vocabularies = {vocabulary.kind: vocabulary for vocabulary in vocabularies}
-        self._adverbs = self.vocabularies["cues"].words_by_role["adverb"]
+        self.roles = {role: words for one in vocabularies for role, words in one.words_by_role.items()}
+        self._adverbs = self.roles["adverb"]
         self._nodes = WordTable(partial(_first_node, vocabularies, self._adverbs))
         # What a word keeps when it turns out to be part of a longer phrase.
         self._kept = {one.kind: ~(one.classes | BEGINS[one.kind] | UNKNOWN) for one in vocabularies}
@@ -111,7 +112,7 @@ def _first_node(vocabularies: Sequence[Vocabulary[Any]], adverbs: frozenset[str]
     followers: set[str] = set()
     for vocabulary in vocabularies:
         kind = vocabulary.kind
-        for spelling, meaning in vocabulary.by_first_word.get(word, {}).items():
+        for spelling, meaning in vocabulary.phrases_from(word).items():
             node = first
             for later in spelling[1:]:
                 node = node.after.get(later) or node.after.setdefault(later, _Node())

@@ -90,11 +90,12 @@ class Parse:
         self,
         words: Words,
         vocabularies: Mapping[str, Vocabulary[Any]],
+        roles: Mapping[str, frozenset[str]],
         token_matches: Mapping[str, Sequence[RuleMatch]],
     ) -> None:
         self.words, self.lower = words, words.lower
         self.vocabularies, self.token_matches = vocabularies, token_matches
-        self.roles = vocabularies["cues"].words_by_role
+        self.roles = roles
         self.classes = [0] * len(words.lower)
         # What each word means alone, and the longer phrases by their start. Both are by kind of rule.
         self.meanings: list[Any] = [None] * len(words.lower)
@@ -129,7 +130,10 @@ class Parse:
 
     def plays(self, i: int, role: str) -> bool:
         """Whether a word is listed under one of the rarer roles, which have no class of their own."""
-        return i < len(self.lower) and self.lower[i] in self.roles[role]
+        return 0 <= i < len(self.lower) and self.lower[i] in self.roles[role]
+
+    def any_plays(self, start: int, end: int, role: str) -> bool:
+        return not self.roles[role].isdisjoint(self.lower[start:end])
 
     def measurements(self, sentence: Sentence) -> Sequence[Measurement]:
         """Every number of a sentence, with its unit."""

@@ -64,7 +64,7 @@ def _lexicon(*vocabularies: Vocabulary[Any]) -> Lexicon:
 
 def _read(analysis: Analysis, lexicon: Lexicon, around: Iterable[int] | None) -> Parse:
     words = analysis.words
-    parse = Parse(words, lexicon.vocabularies, dict(analysis.token_matches))
+    parse = Parse(words, lexicon.vocabularies, lexicon.roles, dict(analysis.token_matches))
     size = len(words.lower)
     if not size:
         return parse

@@ -47,6 +47,10 @@ class Vocabulary(Generic[AnyMeaning]):
         phrases = self.by_first_word.get(spelling[0])
         return phrases.get(spelling) if phrases else None
 
+    def phrases_from(self, word: str) -> Mapping[Spelling, AnyMeaning]:
+        """The phrases that begin with a word. The lexicon asks when it first meets the word."""
+        return self.by_first_word.get(word, {})
+
     def add_pattern(self, name: str, regex: str | None, meaning: AnyMeaning) -> None:
         """Say what a rule's regular expression or token pattern means."""
         self.by_rule[name] = meaning

@@ -1,0 +1,176 @@
+"""What follows from a kind of finding and its parts: the label, the anatomy, the organ and the location.
+
+All of it depends on the rules alone, so each answer is kept for the next finding that asks the same.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache, reduce
+from typing import Any, NamedTuple
+
+from spacy_clinnlp.rules.anatomy import Part
+from spacy_clinnlp.text.findings.kinds import Kind, Kinds
+
+Parts = tuple[Part, ...]
+
+# Every kind of study shows these, whatever region it is of.
+_EVERYWHERE = ("bone", "joint", "body wall", "lymph node", "blood vessel")
+_LONGEST_CHAIN = 6
+
+
+def _kept(method: Any) -> Any:
+    return lru_cache(maxsize=4096)(method)
+
+
+class Site(NamedTuple):
+    """`chain` runs from the kind that a finding's words name to the most specific one at its place."""
+
+    chain: tuple[Kind, ...]
+    part: Part | None
+    organ: str | None
+    location: str | None
+
+
+class Sites:
+    def __init__(self, kinds: Kinds) -> None:
+        self.kinds, self.anatomy = kinds, kinds.anatomy
+
+    def narrowed(self, parts: Parts) -> Parts:
+        """The main part, and then those that may decide a label with it: its tissue, and its own organ's."""
+        if len(parts) < 2:
+            return parts
+        main = reduce(self.anatomy.narrow, parts)
+        return main, *(
+            one for one in parts if one is not main and (not one.region or one.organ == main.organ)
+        )
+
+    def at_site(self, kinds: Sequence[Kind], parts: Parts) -> Kind | None:
+        """The kind whose site holds one of the parts most closely. The first part wins a tie."""
+        best, best_depth = None, (0, 0)
+        for position, part in enumerate(parts):
+            for kind in kinds:
+                for site in part.within.intersection(kind.rule.sites):
+                    depth = len(self.anatomy.parts.get(site, part).within), -position
+                    if depth > best_depth and (not kind.rule.whole or site in (part.name, part.location)):
+                        best, best_depth = kind, depth
+        return best
+
+    @_kept
+    def inherited(self, kind: Kind | None, parts: Parts, offered: Parts, is_list: bool) -> Parts:
+        """A finding's parts with those of a context that can be its own.
+
+        A cyst under "Liver:" is the liver's, but an effusion under "Heart:" is not the heart's.
+        """
+        if parts and "portion" not in parts[0].within:
+            own, narrow = parts[0], self.anatomy.narrow
+            fitting = [
+                one
+                for one in offered
+                if own.name in one.within or (not own.region and narrow(own, one) not in (own, one))
+            ]
+            return self.narrowed((*parts, *fitting[:1])) if len(fitting) == 1 or not is_list else parts
+        fitting = [one for one in offered if kind is None or self._can_hold(one, kind)]
+        if is_list and len(fitting) > 1:
+            # "Chest, abdomen and pelvis" names no one place. "Lungs and pleura" may, for a finding of either.
+            is_spread = (
+                len({one.region for one in fitting if one.region}) > 1 and fitting[0].region != "breast"
+            )
+            refining = [one for one in fitting if kind and self.at_site(kind.refiners, (one,))]
+            is_nested = all(fitting[0].name in one.within for one in fitting)
+            fitting = fitting[:1] if is_nested else [] if is_spread else (refining or fitting)[:1]
+        return self.narrowed((*parts, *fitting))
+
+    def _can_hold(self, part: Part, kind: Kind) -> bool:
+        home = kind.home
+        if home is None or home.name in part.within or not (home.region or home.organ):
+            return True
+        if kind.elsewhere and (kind.rule.region not in part.within or self.at_site(kind.refiners, (part,))):
+            return True
+        return part.organ == home.organ and home.organ not in (None, "abdomen", "neck")
+
+    @_kept
+    def takes_side(self, kind: Kind | None, parts: Parts, offered: Parts, is_stated: bool) -> bool:
+        """Whether a finding is on the side of a context with the `offered` parts."""
+        part = parts[0] if parts else kind.home if kind else None
+        if kind and kind.is_unpaired:
+            return False
+        if part is None:
+            return True
+        if self._is_unpaired(part):
+            # The left lobe of the liver has a side, and the liver has none.
+            return not is_stated and any(
+                one.organ == part.organ and one.name != one.region for one in offered
+            )
+        regions = {one.region for one in offered if one.region}
+        if not (regions and part.region) or part.region in regions or not part.within.isdisjoint(_EVERYWHERE):
+            return not offered or not all(map(self._is_unpaired, offered))
+        return {part.region, *regions} == {"abdomen", "pelvis"}
+
+    def _is_unpaired(self, part: Part) -> bool:
+        unpaired = self.kinds.unpaired
+        return part.name in unpaired or (part.organ in unpaired and part.organ != "abdomen")
+
+    @_kept
+    def site_of(self, kind: Kind, parts: Parts, near: Parts, region: Parts, is_stated: bool) -> Site:
+        """`near` holds the parts that it lies by, and `region` what the report is about."""
+        region = tuple(one for one in near if one.region and one.within.isdisjoint(_EVERYWHERE[:1])) or region
+        chain = [kind]
+        while len(chain) < _LONGEST_CHAIN:
+            following = self.at_site(kind.refiners, parts) or self._by_region(kind, parts, region)
+            if following is None or following in chain:
+                break
+            chain.append(kind := following)
+        home = kind.home or self._home_in_region(kind, parts, region)
+        part = self._part(parts, home, near, is_stated=is_stated)
+        organ = home.organ if home else kind.rule.organ
+        if organ is None and part:
+            # "Bony erosion" in a foot is the bone's.
+            tissues = (one.organ for one in parts if not one.region and part.organ in (None, "limb"))
+            organ = next(filter(None, tissues), part.organ)
+        located = (*reversed(parts), *(one for one in near if one.organ == "lung"), *filter(None, [home]))
+        # "Volumes" is half of the name "low lung volumes", and no place.
+        named = (None, *kind.rule.sites) if kind.rule.states else (None,)
+        locations = dict.fromkeys(one.location for one in located if one.location not in named)
+        return Site(tuple(chain), part, organ, ", ".join(locations) or None)  # type: ignore[arg-type]
+
+    def _by_region(self, kind: Kind, parts: Parts, region: Parts) -> Kind | None:
+        """The kind that a finding with no fitting part is in its region: a lung nodule in a chest report."""
+        placed = tuple(one for one in parts if one.region)
+        for refiner in kind.refiners:
+            site = self._usual_site(refiner)
+            if not (site and any(refiner.rule.region in one.within for one in placed or region)):
+                continue
+            # A nodule "in the chest" is the lung's too, but a bony one is not.
+            if all(one.name in site.within or not (one.region or one.organ) for one in parts):
+                return refiner
+        known = placed or tuple(one for one in parts if one.organ) or region
+        return kind.elsewhere if known and not any(kind.rule.region in one.within for one in known) else None
+
+    def _usual_site(self, kind: Kind) -> Part | None:
+        return self.anatomy.parts.get(kind.rule.sites[0]) if kind.rule.sites else kind.home
+
+    def _home_in_region(self, kind: Kind, parts: Parts, region: Parts) -> Part | None:
+        """An opacity with no organ is the lung's, in a chest report."""
+        if parts and parts[0].organ:
+            return None
+        known = tuple(one for one in parts if one.region) or region
+        return self._usual_site(kind) if any(kind.rule.region in one.within for one in known) else None
+
+    @staticmethod
+    def _part(parts: Parts, home: Part | None, near: Parts, *, is_stated: bool) -> Part | None:
+        """The most telling of the finding's own part, the one that its rule gives, and what it lies by."""
+        part = parts[0] if parts and "portion" not in parts[0].within else None
+        is_home = home is not None and (part is None or _says_less(part, home))
+        part = home if is_home else part
+        for other in near:
+            if other.region and (part is None or part.name in other.within or not (is_home or is_stated)):
+                return other
+        return part
+
+
+def _says_less(part: Part, home: Part) -> bool:
+    """Whether a stated part only says roughly where a finding's own part is: "apical pneumothorax"."""
+    if part.name in home.within:
+        return True
+    if home.name in part.within or not home.region:
+        return False
+    return not part.region or (part.organ != home.organ and (part.location is not None or part.organ is None))
