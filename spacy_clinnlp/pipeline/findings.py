@@ -35,10 +35,10 @@ class Findings(RuleComponent[FindingRule]):
         return shipped_findings()
 
     def compile(self, rules: Mapping[str, FindingRule]) -> None:
-        self._stage = FindingStage(rules, self.book.grammar)
-        self.labels = self._stage.labels
+        self.stage = FindingStage(rules, self.book.grammar)
+        self.labels = self.stage.labels
         # Those that have a column in the default table: the commonest, and the user's own.
-        self.default_labels = self._stage.default_labels
+        self.default_labels = self.stage.default_labels
 
     def take(self, doc: Doc) -> Analysis:
         analysis = super().take(doc)
@@ -48,7 +48,7 @@ class Findings(RuleComponent[FindingRule]):
 
     def read(self, analyses: Sequence[Analysis]) -> None:
         for analysis in analyses:
-            self._stage(analysis)
+            self.stage(analysis)
 
     def write(self, analysis: Analysis, doc: Doc) -> None:
         if FINDINGS in doc.spans.data:

@@ -69,7 +69,7 @@ def _labeller_for(settings: Labelling) -> Labeller:
     return _loaded[key]
 
 
-def _as_list(names: str | Sequence[str]) -> list[str]:
+def as_list(names: str | Sequence[str]) -> list[str]:
     return [names] if isinstance(names, str) else list(map(str, names))
 
 
@@ -89,9 +89,9 @@ def plan_frame(
     """Check the options against a frame's column names and rows. They are those of `clinnlp run`."""
     header = Header(names)
     options = ReadOptions(
-        text_columns=_as_list(text_columns),
-        required=_as_list(keep),
-        identifier_columns=_as_list(identifier_columns),
+        text_columns=as_list(text_columns),
+        required=as_list(keep),
+        identifier_columns=as_list(identifier_columns),
         patient_column=patient_column,
         ungrouped=no_grouping,
     )
@@ -108,7 +108,7 @@ def plan_frame(
     )
     settings = Labelling(ModelOptions(str(model), [Path(path) for path in rule_files], dict(redaction or {})))
     results = _labeller_for(settings).layout.columns
-    kept = {free_name(name, results): columns.position_of(name, header, _SOURCE) for name in _as_list(keep)}
+    kept = {free_name(name, results): columns.position_of(name, header, _SOURCE) for name in as_list(keep)}
     return FramePlan(Header(names[position] for position in read), read, kept, results, reading, settings)
 
 
@@ -123,13 +123,25 @@ def label_reports(reports: "pd.DataFrame", **options: Any) -> "pd.DataFrame":
     [[7, 1, 'present']]
     """
     import pandas as pd
-    import pyarrow as pa
 
-    def records(frame: pd.DataFrame) -> Iterator[tuple[Any, ...]]:
-        return frame.astype(object).where(frame.notna(), None).itertuples(index=False, name=None)
-
-    plan = plan_frame(list(map(str, reports.columns)), records(reports), **options)
-    types = {pa.string(): pd.StringDtype(), pa.int64(): pd.Int64Dtype(), pa.float64(): pd.Float64Dtype()}
-    results = plan.label(records(reports.iloc[:, list(plan.read)])).to_pandas(types_mapper=types.get)
+    plan = plan_frame(list(map(str, reports.columns)), _cells(reports), **options)
+    results = to_pandas(plan.label(_cells(reports.iloc[:, list(plan.read)])))
     kept = reports.iloc[:, list(plan.kept.values())].set_axis(list(plan.kept), axis="columns")
     return pd.concat([kept.reset_index(drop=True), results], axis="columns").set_axis(reports.index)
+
+
+def table_of(frame: "pd.DataFrame") -> Table:
+    return Table(_SOURCE, Header(map(str, frame.columns)), map(_record, _cells(frame)))
+
+
+def _cells(frame: "pd.DataFrame") -> Iterator[tuple[Any, ...]]:
+    return frame.astype(object).where(frame.notna(), None).itertuples(index=False, name=None)
+
+
+def to_pandas(table: "pa.Table | pa.RecordBatch") -> "pd.DataFrame":
+    """With the types in which a column of whole numbers can have a blank."""
+    import pandas as pd
+    import pyarrow as pa
+
+    types = {pa.string(): pd.StringDtype(), pa.int64(): pd.Int64Dtype(), pa.float64(): pd.Float64Dtype()}
+    return table.to_pandas(types_mapper=types.get)

@@ -174,6 +174,8 @@ class Report(NamedTuple):
     patient: str = ""
     # The `Review` that corrects it, if a person has read it.
     review: Any = None
+    # The exam's name, if a column gives it.
+    exam: str = ""
 
     @property
     def failed(self) -> bool:
