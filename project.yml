@@ -52,10 +52,18 @@ assets:
   - dest: assets/treebanks/craft.tar.xz
     description: >-
       The CRAFT treebank (CC BY 3.0): a tar archive of the .tree files in github.com/UCDenver-ccp/CRAFT.
-  - dest: assets/notes/mtsamples.jsonl.gz
-    description: >-
-      The MTSamples transcriptions (CC0, as github.com/ML4LHS/clinspacy packages them), as gzipped JSON lines with
-      a "text" field.
+  - dest: assets/notes/mtsamples.zip
+    url: https://www.kaggle.com/api/v1/datasets/download/tboyle10/medicaltranscriptions
+    extra: true
+    description: The MTSamples transcriptions, as Tara Boyle published them under CC0.
+  - dest: assets/wnut17/wnut17train.conll
+    url: https://raw.githubusercontent.com/leondz/emerging_entities_17/master/wnut17train.conll
+    extra: true
+    description: The training posts of WNUT 2017 (Derczynski, Nichols, van Erp and Limsopatham; CC BY 4.0).
+  - dest: assets/asq_phi/queries.txt
+    url: https://raw.githubusercontent.com/JamesWeatherhead/asq-phi/29980913f4c1122a89646588b5e02f155172499d/data/synthetic_clinical_queries.txt
+    extra: true
+    description: ASQ-PHI, clinical queries that a language model generated (Weatherhead et al., 2026; MIT).
   - dest: assets/ontology/disease_ontology_subset.obo
     description: Terms of the Disease Ontology (CC0) in OBO, from github.com/DiseaseOntology/HumanDiseaseOntology.
   - dest: assets/anatomy/body_parts.json
@@ -323,8 +331,27 @@ commands:
     outputs: [spacy_clinnlp/rules/data/anatomy/radlex.tsv]
     no_skip: true
 
+  - name: unpack-mtsamples
+    help: Unpack the transcriptions that `spacy project assets --extra` fetches
+    script:
+      - python -m spacy_clinnlp.corpus.mtsamples assets/notes/mtsamples.zip assets/notes/mtsamples.jsonl.gz
+    deps: [assets/notes/mtsamples.zip]
+    outputs: [assets/notes/mtsamples.jsonl.gz]
+
+  - name: rebuild-redaction-weights
+    help: Train the tagger that redaction ships, in a few minutes. Needs the lexicon extra
+    script:
+      - python -m spacy_clinnlp.corpus.identifiers assets
+    deps:
+      - assets/notes/mtsamples.jsonl.gz
+      - assets/wnut17/wnut17train.conll
+      - assets/asq_phi/queries.txt
+      - spacy_clinnlp/corpus/identifiers/passages
+      - spacy_clinnlp/text/identifiers/lexicon.npz
+    outputs: [spacy_clinnlp/weights/identifiers.npz]
+
   - name: build-lexicon
-    help: Rebuild the word list that redaction ships. Needs the lexicon extra
+    help: Rebuild the word list that redaction ships, and after it the tagger. Needs the lexicon extra
     script:
       - python -m spacy_clinnlp.corpus.lexicon assets
     deps:

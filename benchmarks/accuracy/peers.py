@@ -85,14 +85,16 @@ def _reading(peer: str, data: Path) -> Iterator[Figure]:
 
 
 def _redaction(find: peers.Finder, data: Path) -> Iterator[Figure]:
-    asq_phi = redaction_sets.asq_phi(data, "held_out")
-    templates = partial(redaction_sets.generated, data, "held_out")
+    asq_phi = redaction_sets.asq_phi(data)
+    templates = partial(redaction_sets.generated, data)
     for name, texts, case in [
+        ("Unread radiology", redaction_sets.passages("unread_radiology"), str),
+        ("Unread notes", redaction_sets.passages("unread_notes"), str),
         ("ASQ-PHI held_out, as written", asq_phi, str),
         ("ASQ-PHI held_out, upper case", asq_phi, str.upper),
         ("ASQ-PHI held_out, lower case", asq_phi, str.lower),
-        ("Written notes, held_out", redaction_sets.written("written", "held_out"), str),
-        ("Awkward texts, held_out", redaction_sets.written("awkward", "held_out"), str),
+        ("Written notes, held_out", redaction_sets.written("written"), str),
+        ("Awkward texts, held_out", redaction_sets.written("awkward"), str),
         ("Templates, US census names, held_out", templates(american=True), str),
         ("Templates, other locales, held_out", templates(american=False), str),
     ]:

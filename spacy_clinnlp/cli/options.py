@@ -100,6 +100,10 @@ def _model_options(
     day_first: Annotated[
         bool, flag("--day-first", "In shifting, read 03/04 as 3 April.", "Redaction")
     ] = False,
+    mask_threshold: Annotated[
+        float | None,
+        _redaction(help="The chance from which a word is masked. Lower leaks less.", metavar="CHANCE"),
+    ] = None,
     always_mask: AlwaysMask = None,
     never_mask: NeverMask = None,
 ) -> ModelOptions:
@@ -111,7 +115,9 @@ def _model_options(
         "never_mask": never_mask,
     }
     # What the user did not give stays as the model has it.
-    given = {name: value for name, value in settings.items() if value}
+    given: dict[str, Any] = {name: value for name, value in settings.items() if value}
+    if mask_threshold is not None:
+        given["threshold"] = mask_threshold
     return ModelOptions(pipeline_in(model), rules or (), given)
 
 

@@ -28,6 +28,9 @@ def command(
     id_column: Annotated[
         list[str] | None, _column(help="Write this id as a pseudonym, keyed by CLINNLP_KEY.")
     ] = None,
+    date_column: Annotated[
+        list[str] | None, _column(help="With --shift-dates: write these dates shifted as the text's are.")
+    ] = None,
     crosswalk: arguments.Crosswalk = None,
     mentions: Annotated[
         Path | None, typer.Option(help="Also write each finding and recommendation.", metavar="FILE")
@@ -49,6 +52,7 @@ def command(
         output_format=output_format,
         keep=keep or (),
         id_columns=id_column or (),
+        date_columns=date_column or (),
         workers=workers,
         corrections=corrections or (),
     )

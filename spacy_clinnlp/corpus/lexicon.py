@@ -1,7 +1,8 @@
 """Builds redaction's lexicon: `python -m spacy_clinnlp.corpus.lexicon ASSETS`."""
 
+from bisect import bisect_right
 from collections import defaultdict
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 
 import numpy
@@ -9,11 +10,16 @@ import typer
 
 from spacy_clinnlp.corpus import lexicon_sources as sources
 from spacy_clinnlp.errors import InputError
+from spacy_clinnlp.ml.tagging.word_classes import word_classes
 from spacy_clinnlp.text.identifiers.lexicon import (
+    CAPITAL_USE,
     CITY,
+    CLINICAL_USE,
     COMMON,
     EPONYM,
+    EVERYDAY_USE,
     GIVEN,
+    GIVEN_RANK,
     MEDICAL,
     POPULAR,
     REGION,
@@ -21,9 +27,11 @@ from spacy_clinnlp.text.identifiers.lexicon import (
     SPELLING_BUCKETS,
     SPELLING_SCALE,
     SURNAME,
+    SURNAME_RANK,
     TOWN,
     TOWN_START,
     WORD,
+    WORD_CLASS,
     fold,
     key_of,
     spelling_features,
@@ -33,6 +41,7 @@ Traits = defaultdict[str, int]
 _NAME = GIVEN | SURNAME
 _SURNAMES_THAT_ARE_COMMON_WORDS, _SURNAMES_THAT_ARE_RARE_WORDS = 5_000, 15_000  # ranks in the census
 _CLINICAL_USES = 10  # texts: "patch" and "drain" follow eponyms, and must not make full names of them
+_WORD_CLASSES = 400
 
 
 def add_words(
@@ -126,6 +135,30 @@ def add_medicine(traits: Traits, clinical: sources.CaseCounts) -> None:
             traits[word] |= MEDICAL
 
 
+def add_use(traits: Traits, clinical: sources.CaseCounts, everyday: sources.CaseCounts) -> None:
+    """A word that clinical text seldom has, such as "sparrow", is more likely a name there."""
+    for word in {*clinical.lower, *clinical.capitalised, *everyday.lower, *everyday.capitalised}:
+        lower = clinical.lower[word] + everyday.lower[word]
+        capitalised = clinical.capitalised[word] + everyday.capitalised[word]
+        if traits[word] or lower + capitalised > 2:
+            traits[word] |= (
+                bisect_right((1, 2, 4, 10, 30, 100, 300), clinical.lower[word]) << CLINICAL_USE.shift
+                | bisect_right((1, 5, 40), everyday.lower[word]) << EVERYDAY_USE.shift
+                | bisect_right((0.1, 0.4, 0.7), capitalised / (lower + capitalised + 1)) << CAPITAL_USE.shift
+            )
+
+
+def add_ranks(traits: Traits, surnames: list[str], given_names: list[str]) -> None:
+    """The rarest names are listed only if they are known as something else: spelling tells the others."""
+    for grade, names, steps in (
+        (SURNAME_RANK, surnames, (2000, 20_000)),
+        (GIVEN_RANK, given_names, (800, 6000)),
+    ):
+        for rank, name in enumerate(dict.fromkeys(names)):
+            if rank < steps[-1] or traits[name]:
+                traits[name] |= 3 - bisect_right(steps, rank) << grade.shift
+
+
 def fit_spelling(traits: Traits, more_names: set[str]) -> tuple[numpy.ndarray, float]:
     """Logistic regression on letter runs: names and places against ordinary and medical words."""
     from scipy.sparse import csr_matrix
@@ -153,11 +186,13 @@ def build(assets: Path, output: Path = SHIPPED) -> None:
     try:
         dictionary = sources.dictionary_words()
         clinical = sources.CaseCounts(sources.clinical_texts(assets))
-        add_words(traits, dictionary, clinical, sources.CaseCounts(sources.everyday_texts(assets)))
+        everyday = sources.CaseCounts(sources.everyday_texts(assets))
+        add_words(traits, dictionary, clinical, everyday)
         add_names(traits, dictionary)
         surnames = sources.census_names(assets, "surnames")
         more_names = {word for word in add_places(traits) if key_of(word) % 3 == 0}
-        more_names.update(surnames, sources.census_names(assets, "first_names", 30_000))
+        given_names = sources.census_names(assets, "first_names", 30_000)
+        more_names.update(surnames, given_names)
         add_medicine(traits, clinical)
     except ModuleNotFoundError as error:
         raise InputError(f"{error.name} is missing: pip install 'spacy-clinnlp[lexicon]'") from None
@@ -165,6 +200,11 @@ def build(assets: Path, output: Path = SHIPPED) -> None:
         raise InputError(f"{error.filename}: {error.strerror}") from None
     spelling, bias = fit_spelling(traits, more_names)
     add_names_that_are_words(traits, surnames, clinical)
+    add_use(traits, clinical, everyday)
+    add_ranks(traits, surnames, given_names)
+    texts = chain(sources.clinical_texts(assets), sources.everyday_texts(assets))
+    for word, number in word_classes(map(sources.plain_words, texts), _WORD_CLASSES).items():
+        traits[word] |= number + 1 << WORD_CLASS.shift
     table: defaultdict[int, int] = defaultdict(int)
     for word, trait in traits.items():
         if trait:
@@ -173,7 +213,7 @@ def build(assets: Path, output: Path = SHIPPED) -> None:
     numpy.savez(
         output,
         keys=numpy.array(keys, numpy.uint32),
-        traits=numpy.array([table[key] for key in keys], numpy.uint16),
+        traits=numpy.array([table[key] for key in keys], numpy.uint32),
         spelling=spelling,
         bias=round(bias, 3),
     )

@@ -36,9 +36,18 @@ class CaseCounts:
             self.hyphenated.update(fold(" ".join(pair)) for pair in set(_HYPHENATED_NAMES.findall(text)))
 
 
-def clinical_texts(assets: Path) -> Iterator[str]:
+def plain_words(text: str) -> list[str]:
+    """A text's words in lower case, with every number as "0"."""
+    return ["0" if word[0].isdigit() else word for word in WORD.findall(fold(text))]
+
+
+def transcriptions(assets: Path) -> Iterator[str]:
     with gzip.open(assets / "notes" / "mtsamples.jsonl.gz", "rt", encoding="utf-8") as lines:
         yield from (json.loads(line)["text"] for number, line in enumerate(lines) if number % HELD_OUT_EVERY)
+
+
+def clinical_texts(assets: Path) -> Iterator[str]:
+    yield from transcriptions(assets)
     ontology = (assets / "ontology" / "disease_ontology_subset.obo").read_text(encoding="utf-8")
     yield from re.findall(r'^(?:name: |def: "|synonym: ")([^"\n]+)', ontology, re.MULTILINE)
 

@@ -43,6 +43,9 @@ def explain_text(nlp: Language, text: str, count: int) -> Iterator[Section]:
         yield from _explain_ours(classifier, doc, count)
     if doc.cats and not classifiers:
         yield from _explain_any(nlp, doc, count)
+    if identifiers := detached(doc).identifiers:
+        rows = [[f"{one.start}-{one.end}", one.kind, one.replacement, one.origin] for one in identifiers]
+        yield "Identifiers", [["Characters", "Kind", "Replaced by", "Found by"], *rows]
 
 
 def _explain_rules(doc: Doc) -> Section:

@@ -6,8 +6,10 @@ from spacy.tokens import Doc
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.evaluation.categories import evaluate_categories
 from spacy_clinnlp.evaluation.chunks import evaluate_chunks
+from spacy_clinnlp.evaluation.redaction import evaluate_redaction, marked_spans
 from spacy_clinnlp.evaluation.result import Evaluation
 from spacy_clinnlp.evaluation.roles import evaluate_roles
+from spacy_clinnlp.storing.store import PHI
 
 
 def evaluate(nlp: Language, gold: list[Doc], *, uncertain_is_yes: bool = True) -> Evaluation:
@@ -18,4 +20,6 @@ def evaluate(nlp: Language, gold: list[Doc], *, uncertain_is_yes: bool = True) -
         return evaluate_roles(nlp, gold)
     if any(doc.cats for doc in gold):
         return evaluate_categories(nlp, gold, uncertain_is_yes=uncertain_is_yes)
-    raise InputError("The corpus has no labels to judge by: no categories, chunks or sentence roles.")
+    if any(doc.spans.get(PHI) for doc in gold):
+        return evaluate_redaction(nlp, [(doc.text, marked_spans(doc)) for doc in gold])
+    raise InputError("The corpus has no labels to judge by: no categories, chunks, roles or identifiers.")

@@ -12,7 +12,7 @@ from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.jobs import chexpert, mention_rows
 from spacy_clinnlp.jobs.engine import Engine
 from spacy_clinnlp.jobs.manifest import describe_pipeline
-from spacy_clinnlp.jobs.models import ModelOptions, load_model, pipes_made_by
+from spacy_clinnlp.jobs.models import REDACT, ModelOptions, load_model, pipes_made_by
 from spacy_clinnlp.jobs.tasks import Layout, Result, RowMaker
 from spacy_clinnlp.tables.records import NO_VERDICT, Row
 from spacy_clinnlp.text.shown import ShownText
@@ -62,7 +62,10 @@ class Labeller(RowMaker):
             self.correct = Corrector(nlp)
             new_labels = self.correct.new_labels(settings.reviews)
             columns |= dict.fromkeys([*(() if settings.chexpert else new_labels), REVIEW], str)
-        self.layout = Layout(columns, mention_rows.COLUMNS, describe_pipeline(nlp, settings.model))
+        replacer, described = pipes_made_by(nlp, REDACT)[-1].replacer, describe_pipeline(nlp, settings.model)
+        self.layout = Layout(
+            columns, mention_rows.COLUMNS, described, replacer.moves_dates, replacer.day_first
+        )
         self.text_column = next(iter(columns))
 
     def _columns(self) -> dict[str, type]:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from spacy_clinnlp.corrections.matching import Reviewed
 from spacy_clinnlp.errors import InputError
+from spacy_clinnlp.jobs.kept import DateShifter, holds_report_text
 from spacy_clinnlp.jobs.labelling import Labelling
 from spacy_clinnlp.jobs.manifest import Manifest, manifest_beside, options_of
 from spacy_clinnlp.jobs.models import ModelOptions
@@ -36,6 +37,7 @@ class Job:
     output_format: OutputFormat | None = None
     keep: Sequence[str] = ()
     id_columns: Sequence[str] = ()
+    date_columns: Sequence[str] = ()
     workers: int | None = None
     corrections: Sequence[Path] = ()
 
@@ -64,7 +66,7 @@ def run_job(inputs: Sequence[Path], job: Job, reading: ReadOptions, model: Model
     _check_keys(job)
     key = pseudonym_key(has_crosswalk=job.crosswalk is not None, notify=notify) if job.id_columns else b""
     settings = Labelling(model, "mentions" in paths, job.output_format is OutputFormat.CHEXPERT)
-    reading = replace(reading, required=[*job.keep, *job.id_columns], live=is_live)
+    reading = replace(reading, required=[*job.keep, *job.id_columns, *job.date_columns], live=is_live)
     if settings.chexpert and reading.header:
         reading = replace(reading, header=None)
     private = [job.crosswalk] if job.crosswalk else []
@@ -94,13 +96,23 @@ def run_job(inputs: Sequence[Path], job: Job, reading: ReadOptions, model: Model
         writers.update(
             (table, standard_output(tables.columns[table])) for table in paths.keys() - files.keys()
         )
+        open_to_others = drafts[: len(files)]
         for batch, results in workers.results(reports, one_by_one=is_live):
+            if job.keep and open_to_others and any(holds_report_text(one, job.keep) for one in batch):
+                notify("A kept column holds text that is not redacted, so only you can read the output.")
+                while open_to_others:
+                    open_to_others.pop().chmod(0o600)
             rows = tables.rows(batch, results, tally)
             for table, write in writers.items():
                 write(rows[table])
             manifest.add(batch, rows["reports"])
         options = options_of(
-            reading, model, format=job.output_format, keep=job.keep, id_columns=job.id_columns
+            reading,
+            model,
+            format=job.output_format,
+            keep=job.keep,
+            id_columns=job.id_columns,
+            date_columns=job.date_columns,
         )
         manifest.write(drafts[len(files) :], workers.layout.pipeline or {}, options, tally)
     tables.report(tally)
@@ -130,13 +142,17 @@ class _Tables:
         self._notify, self._has_crosswalk = notify, job.crosswalk is not None
         self._is_chexpert = job.output_format is OutputFormat.CHEXPERT
         taken = [*layout.columns, *(layout.detail_columns if "mentions" in job.paths else ())]
-        self._keys = keys = Keys(job.keep, job.id_columns, key, taken, has_status, job.is_streamed)
+        self._shifted = DateShifter(job.date_columns, job.keep, layout, notify)
+        self._keys = keys = Keys(
+            [*job.keep, *job.date_columns], job.id_columns, key, taken, has_status, job.is_streamed
+        )
         for name, column in keys.kept.items():
             renamed = "" if column == name else f" to {column}"
-            notify(f"Column {name} is copied{renamed} as it is: it is not redacted.")
+            how = "with its dates shifted." if name in job.date_columns else "as it is: it is not redacted."
+            notify(f"Column {name} is copied{renamed} {how}")
         self._omop = None
         if job.output_format is OutputFormat.OMOP:
-            kept = list(keys.kept.values())
+            kept = [keys.kept[name] for name in dict.fromkeys(job.keep)]
             named = [name for name in kept if column_key(name) == "noteid" or len(kept) == 1]
             note_id = named[0] if named else "row"
             self._omop = NoteNlp(note_id)
@@ -163,7 +179,7 @@ class _Tables:
                 self._failures.append(f"Row {tally.reports:,}: {error}")
             if report.status not in _SETTLED and not report.is_withdrawn:
                 self._statuses[report.status] += 1
-            keys = self._keys.row(tally.reports, report)
+            keys = self._keys.row(tally.reports, self._shifted(report))
             row.update(keys)
             if self._is_chexpert:
                 del row["row"]

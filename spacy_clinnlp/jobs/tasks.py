@@ -18,6 +18,9 @@ class Layout(NamedTuple):
     columns: Columns
     detail_columns: Columns
     pipeline: Mapping[str, Any] | None = None
+    # How its redaction treats dates, which those in copied columns must follow.
+    shifts_dates: bool = False
+    day_first: bool = False
 
 
 class Result(NamedTuple):

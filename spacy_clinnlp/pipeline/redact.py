@@ -1,25 +1,36 @@
 """The component that finds identifiers and writes the text without them."""
 
-import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
 import srsly
+from spacy.language import Language
 from spacy.tokens import Doc
+from spacy.training import Example
 
-from spacy_clinnlp.analysis import PLACEHOLDER, USER, Analysis, Identifier
+from spacy_clinnlp.analysis import USER, Analysis
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.pipeline.base import RuleBook, RuleComponent
+from spacy_clinnlp.pipeline.base import RuleBook, RuleComponent, Scorer
 from spacy_clinnlp.rules.identifiers import KINDS, IdentifierRule
 from spacy_clinnlp.storing import edits, groups
 from spacy_clinnlp.storing.store import PHI, analysis_of, store_of
-from spacy_clinnlp.text.identifiers.finder import Finder, Found
+from spacy_clinnlp.text.identifiers.finder import THRESHOLD, Choices, Finder
 from spacy_clinnlp.text.identifiers.lexicon import Lexicon, shipped_lexicon
-from spacy_clinnlp.text.identifiers.terms import TermList
+from spacy_clinnlp.text.identifiers.replacing.replacer import REPLACEMENTS, Replacer, secret_key
+from spacy_clinnlp.text.identifiers.tagger import Weights, shipped_weights
 
-KEY_VARIABLE = "CLINNLP_KEY"
-REPLACEMENTS = ("mask", "tag", "surrogate")
+Teacher = Callable[[Iterable[Example], Lexicon, Weights, int], Weights]
+
+_DEFAULTS = {
+    "replacement": "mask",
+    "shift_dates": False,
+    "day_first": False,
+    "kinds": KINDS,
+    "threshold": THRESHOLD,
+}
+_FILES = {"state": "state.json", "lexicon": "lexicon.npz", "tagger": "tagger.npz"}
 
 
 class Redactor(RuleComponent[IdentifierRule]):
@@ -28,9 +39,9 @@ class Redactor(RuleComponent[IdentifierRule]):
     Reads the text, and `doc._.known_identifiers` and `doc._.patient_id` if they are set. Writes
     `doc.spans["phi"]` and `doc._.redacted`; `doc.text` still holds the original.
 
-    It can miss a name that is also an ordinary word when neither case nor context shows it, a short number
-    with no label, and whatever identifies a person by description ("the mayor"). It can mask an eponym or a
-    brand that it does not know.
+    Patterns find what a form or a label settles, and a small tagger judges every other word by its context.
+    It can miss a name that is also an ordinary word, a business with an everyday name, and whatever identifies
+    a person by description ("the mayor"). It can mask an eponym or a brand that it does not know.
 
     >>> import spacy
     >>> nlp = spacy.blank("en")
@@ -44,11 +55,23 @@ class Redactor(RuleComponent[IdentifierRule]):
     # Our pipelines blank these in the config that they save, because a term may be an identifier.
     private_settings = ("always_mask",)
 
-    def __init__(self, name: str, book: RuleBook, rules: Mapping[str, Any], **settings: Any) -> None:
-        self._lexicon = shipped_lexicon()
-        super().__init__(name, book, rules)
-        self._always, self._never = TermList(), TermList()
-        self._settings: dict[str, Any] = {}
+    # The tagger's array operations cost less for each text in a larger batch.
+    most_docs = 64
+
+    def __init__(
+        self,
+        name: str,
+        book: RuleBook,
+        rules: Mapping[str, Any],
+        scorer: Scorer | None = None,
+        teacher: Teacher | None = None,
+        **settings: Any,
+    ) -> None:
+        self._lexicon, self._weights = shipped_lexicon(), shipped_weights()
+        super().__init__(name, book, rules, scorer)
+        self._teacher = teacher
+        self._choices = Choices()
+        self._settings: dict[str, Any] = dict(_DEFAULTS)
         self.configure(**settings)
         self._configured_settings = dict(self._settings)
 
@@ -56,8 +79,12 @@ class Redactor(RuleComponent[IdentifierRule]):
     def labels(self) -> tuple[str, ...]:
         return KINDS
 
+    @property
+    def threshold(self) -> float:
+        return self._choices.threshold
+
     def compile(self, rules: Mapping[str, IdentifierRule]) -> None:
-        self._finder = Finder(rules.values(), self._lexicon)
+        self._finder = Finder(rules, self._lexicon, self._weights)
 
     def configure(
         self,
@@ -66,32 +93,37 @@ class Redactor(RuleComponent[IdentifierRule]):
         shift_dates: bool | None = None,
         day_first: bool | None = None,
         kinds: Sequence[str] | None = None,
+        threshold: float | None = None,
         always_mask: Iterable[str] = (),
         never_mask: Iterable[str] = (),
     ) -> None:
         """Change the settings that are given, and add to the two lists of terms."""
-        given = {
-            "replacement": replacement,
-            "shift_dates": shift_dates,
-            "day_first": day_first,
-            "kinds": kinds,
-        }
+        given = zip(_DEFAULTS, (replacement, shift_dates, day_first, kinds, threshold), strict=True)
         settings: dict[str, Any] = self._settings | {
-            name: value for name, value in given.items() if value is not None
+            name: value for name, value in given if value is not None
         }
-        settings["kinds"] = _as_list(settings.get("kinds", KINDS))
+        settings["kinds"] = _as_list(settings["kinds"])
         self._check_choices("kind", settings["kinds"], KINDS)
-        self._check_choices("replacement", [settings.get("replacement", "mask")], REPLACEMENTS)
+        self._check_choices("replacement", [settings["replacement"]], REPLACEMENTS)
         if not settings["kinds"]:
             raise InputError(f"{self.name}: 'kinds' is empty, so nothing would be redacted.")
-        if _needs_key(settings):
-            _secret_key()
+        if not 0 < settings["threshold"] < 1:
+            raise InputError(f"{self.name}: 'threshold' must lie between 0 and 1. A lower one masks more.")
+        replacer = Replacer(settings["replacement"], settings["shift_dates"], settings["day_first"])
+        if replacer.moves_dates:
+            secret_key()
         try:
-            self._always.add(_as_list(always_mask))
-            self._never.add(_as_list(never_mask))
+            self._choices.always.add(_as_list(always_mask))
+            self._choices.never.add(_as_list(never_mask))
         except ValueError as error:
             raise InputError(f"{self.name}: {error}.") from None
-        self._settings = settings
+        self._settings, self.replacer = settings, replacer
+        self._choices = replace(
+            self._choices,
+            threshold=settings["threshold"],
+            kinds=frozenset(settings["kinds"]),
+            moves_dates=replacer.moves_dates,
+        )
 
     def _check_choices(self, what: str, values: Iterable[str], choices: Sequence[str]) -> None:
         for value in values:
@@ -107,93 +139,84 @@ class Redactor(RuleComponent[IdentifierRule]):
         return analysis
 
     def read(self, analyses: Sequence[Analysis]) -> None:
-        for analysis in analyses:
-            own = [one for one in analysis.identifiers or () if one.origin == USER]
-            analysis.identifiers = self._identifiers(analysis)
-            if own:
-                edits.add_identifiers(analysis, own)
-
-    def write(self, analysis: Analysis, doc: Doc) -> None:
-        store_of(doc).show(PHI, [(one.start, one.end, one.kind) for one in analysis.identifiers or ()])
-
-    def _identifiers(self, analysis: Analysis) -> list[Identifier]:
         try:
-            found = self._finder.find(
-                analysis.written_words,
-                kinds=self._settings["kinds"],
-                known=analysis.known_identifiers,
-                always=self._always,
-                never=self._never,
-            )
-            replacements = self._replacements(analysis, found) if found else ()
+            for analysis, found in zip(analyses, self._finder.find(analyses, self._choices), strict=True):
+                own = [one for one in analysis.identifiers or () if one.origin == USER]
+                analysis.identifiers = self.replacer.replaced(analysis, found, self._lexicon)
+                if own:
+                    edits.add_identifiers(analysis, own)
         except InputError:
             raise
         except Exception as error:
             # Python's own messages quote the value at fault, which may be an identifier.
             raise RuntimeError(f"{self.name} failed on this text ({type(error).__name__})") from None
-        return [Identifier(*place, new, "rules") for place, new in zip(found, replacements, strict=True)]
 
-    def _replacements(self, analysis: Analysis, found: list[Found]) -> list[str]:
-        text = analysis.text
-        mode = self._settings.get("replacement")
-        plain = [f"[{kind.upper()}]" if mode == "tag" else PLACEHOLDER for _, _, kind in found]
-        if not _needs_key(self._settings):
-            return plain
-        from spacy_clinnlp.text.identifiers.replacing import shifting, surrogates
+    def write(self, analysis: Analysis, doc: Doc) -> None:
+        store_of(doc).show(PHI, [(one.start, one.end, one.kind) for one in analysis.identifiers or ()])
 
-        key = _secret_key()
-        patient = analysis.patient_id.strip()
-        # With no patient, each text has its own offset: one known date then gives away no other text's.
-        days = surrogates.date_offset(key, patient or text)
-        dates = [text[start:end] for start, end, kind in found if kind == "date"]
-        habits = shifting.habits_of(dates, day_first=self._settings.get("day_first", False))
-        for position, (start, end, kind) in enumerate(found):
-            if kind == "date":
-                plain[position] = shifting.shift(text[start:end], days, habits) or plain[position]
-            elif mode == "surrogate":
-                plain[position] = (
-                    surrogates.surrogate(text[start:end], kind, key, self._lexicon) or plain[position]
-                )
-        return plain
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        teach: bool = False,
+        words: int = 600_000,
+    ) -> None:
+        """With `teach`, the tagger learns the examples' `doc.spans["phi"]`, reading about `words` words."""
+        if teach:
+            if self._teacher is None:
+                raise InputError(f"{self.name} was copied on its own. Teach it inside its pipeline.")
+            self._weights = self._teacher(get_examples(), self._lexicon, self._weights, words)
+            self.compile(self.rules)
 
     def get_state(self) -> dict[str, Any]:
         return super().get_state() | {
             "settings": self._settings,
             "configured_settings": self._configured_settings,
-            "always_mask": self._always.digests(),
-            "never_mask": self._never.digests(),
+            "always_mask": self._choices.always.digests(),
+            "never_mask": self._choices.never.digests(),
         }
 
     def set_state(self, state: dict[str, Any]) -> None:
         super().set_state(state)
-        self._always.add_digests(state["always_mask"])
-        self._never.add_digests(state["never_mask"])
+        self._choices.always.add_digests(state["always_mask"])
+        self._choices.never.add_digests(state["never_mask"])
         # As with rules, a setting given at loading wins over the saved one.
-        saved = state["configured_settings"]
+        saved = _DEFAULTS | state["configured_settings"]
         overrides = {
             name: value for name, value in self._configured_settings.items() if value != saved.get(name)
         }
         self.configure(**(state["settings"] | overrides))
 
-    def _load(self, state: bytes, lexicon: bytes) -> Self:
-        if lexicon != self._lexicon.data:
-            self._lexicon = Lexicon(lexicon)
+    def _load(self, state: bytes, lexicon: bytes, tagger: bytes | None = None) -> Self:
+        # A tagger fits only the lexicon that it learnt with. Version 0.1 had no tagger, and ours has its words.
+        if tagger is not None and (tagger, lexicon) != (self._weights.data, self._lexicon.data):
+            try:
+                self._lexicon, self._weights = Lexicon(lexicon), Weights(tagger)
+            except ValueError:
+                raise InputError(f"{self.name}: lexicon.npz or tagger.npz is damaged.") from None
             self.compile(self.rules)
         return super().from_bytes(state)
 
+    def _parts(self) -> dict[str, bytes]:
+        return {"state": super().to_bytes(), "lexicon": self._lexicon.data, "tagger": self._weights.data}
+
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        return srsly.msgpack_dumps({"state": super().to_bytes(), "lexicon": self._lexicon.data})
+        return srsly.msgpack_dumps(self._parts())
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> Self:
         return self._load(**srsly.msgpack_loads(data))
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         Path(path).mkdir(parents=True, exist_ok=True)
-        Path(path, "state.json").write_bytes(super().to_bytes())
-        Path(path, "lexicon.npz").write_bytes(self._lexicon.data)
+        for part, data in self._parts().items():
+            Path(path, _FILES[part]).write_bytes(data)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
-        return self._load(Path(path, "state.json").read_bytes(), Path(path, "lexicon.npz").read_bytes())
+        files = {part: Path(path, name) for part, name in _FILES.items()}
+        return self._load(
+            **{part: file.read_bytes() for part, file in files.items() if part != "tagger" or file.exists()}
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
         # The finder remembers the words that it has met, so it must not be pickled.
@@ -217,17 +240,3 @@ def _as_list(values: Any) -> list[str]:
     return [
         str(int(value) if isinstance(value, float) and value.is_integer() else value) for value in present
     ]
-
-
-def _needs_key(settings: Mapping[str, Any]) -> bool:
-    return bool(settings.get("shift_dates")) or settings.get("replacement") == "surrogate"
-
-
-def _secret_key() -> bytes:
-    """Read anew each time, so that no object holds it when it is saved."""
-    key = os.environ.get(KEY_VARIABLE, "").strip()
-    if not key:
-        raise InputError(
-            f"Surrogates and shifted dates need a secret key: set the environment variable {KEY_VARIABLE}."
-        )
-    return key.encode(errors="surrogateescape")

@@ -102,7 +102,11 @@ def test_no_identifier_is_in_anything_written(command):
 def test_a_report_that_cannot_be_redacted_is_not_written(command, monkeypatch):
     find = Finder.find
     monkeypatch.setattr(
-        Finder, "find", lambda self, words, **_: int(words.text) if "Mrs" in words.text else find(self, words)
+        Finder,
+        "find",
+        lambda self, all, choices: (
+            [int(one.text) for one in all if "Mrs" in one.text] or find(self, all, choices)
+        ),
     )
     result = clinnlp(command)
     assert result.exit_code == 3

@@ -6,8 +6,8 @@ import pytest
 import spacy
 
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.pipeline.redact import KEY_VARIABLE
 from spacy_clinnlp.text.identifiers.finder import Finder
+from spacy_clinnlp.text.identifiers.replacing.replacer import KEY_VARIABLE
 
 KEY = "correct horse battery staple"
 
@@ -124,7 +124,7 @@ def test_a_saved_pipeline_keeps_its_terms_and_settings_but_spells_no_secret(tmp_
 
 def test_a_failure_quotes_no_text(monkeypatch):
     nlp, text = redactor(), "Mrs. Zyxtrovich"
-    monkeypatch.setattr(Finder, "find", lambda self, words, **_: int(words.text))
+    monkeypatch.setattr(Finder, "find", lambda self, analyses, _: int(analyses[0].text))
     with pytest.raises(RuntimeError, match="ValueError") as caught:
         nlp(text)
     assert "Zyxtrovich" not in "".join(traceback.format_exception(caught.value))

@@ -18,6 +18,7 @@ from spacy_clinnlp.rules.schemas import CueRule
 from spacy_clinnlp.storing.store import analysis_of
 from spacy_clinnlp.text.identifiers import lexicon
 from spacy_clinnlp.text.scanner import spellings
+from spacy_clinnlp.words import Words
 
 # The result in which a corpus numbers the reports that must stay on one side of a split.
 GROUP = "group"
@@ -26,6 +27,8 @@ _MASKED_SHARE = 0.1
 # Compounds that the word list lacks, such as "midlung", lie just above even odds of being a name.
 _NAME_ODDS = 0.5
 _FEWEST_DIGITS_OF_AN_ID = 4
+_PROPER_SHARE = 0.6
+_OFTEN_CLINICAL = 3
 
 
 def redacts(nlp: Language) -> bool:
@@ -38,6 +41,7 @@ def read_dataset(gold: Sequence[Doc], docs: Iterable[Doc], settings: Settings, r
     samples, keys, cats = [], [], []
     seen: Counter[str] = Counter()
     masked: Counter[str] = Counter()
+    proper: Counter[str] = Counter()
     for reference, doc in zip(gold, docs, strict=True):
         sample = read(doc)
         if sample and reference.cats:
@@ -49,6 +53,7 @@ def read_dataset(gold: Sequence[Doc], docs: Iterable[Doc], settings: Settings, r
         if redacted:
             seen.update(set(analysis_of(doc).words.lower))
             masked.update(set(_identifier_words(doc)))
+            proper.update(_proper_words(analysis_of(doc).words))
     if not samples:
         raise InputError(
             "No training text has both words and labels in doc.cats: make the corpus with clinnlp convert."
@@ -66,7 +71,10 @@ def read_dataset(gold: Sequence[Doc], docs: Iterable[Doc], settings: Settings, r
         truth=np.nan_to_num(truth) if exclusive else truth,
         groups=np.array(link_rows(keys)),
         barred=frozenset(
-            word for word in seen if masked[word] >= _MASKED_SHARE * seen[word] or _may_identify(word)
+            word
+            for word in seen
+            if masked[word] >= _MASKED_SHARE * seen[word]
+            or _may_identify(word, is_proper=proper[word] >= _PROPER_SHARE * seen[word])
         ),
         cues=negation_cue_words() if settings.balance.deletion_copies else frozenset(),
     )
@@ -78,23 +86,35 @@ def _identifier_words(doc: Doc) -> Iterator[str]:
         yield from words.lower[slice(*words.covering(start, end))]
 
 
-def _may_identify(word: str) -> bool:
+def _proper_words(words: Words) -> set[str]:
+    """The words that a text has with a capital, and never in lower case."""
+    return {word.lower() for word in words.cased if word.istitle()}.difference(words.cased)
+
+
+def _may_identify(word: str, *, is_proper: bool = False) -> bool:
     """Whether a word could be a name or an id, though redaction never took it for one.
+
+    `is_proper` says that the training texts mostly give it a capital.
 
     A model loses little by a word wrongly barred, so this asks for less than redaction does.
 
-    >>> [word for word in "paged nguyen x4471 crohn t12 cavitary".split() if _may_identify(word)]
-    ['nguyen', 'x4471']
+    >>> [word for word in "paged nguyen x4471 sparrow t12 cavitary stone".split() if _may_identify(word)]
+    ['nguyen', 'x4471', 'sparrow']
+    >>> _may_identify("stone", is_proper=True)
+    True
     """
     if not word.isalpha():
         return sum(map(str.isdigit, word)) >= _FEWEST_DIGITS_OF_AN_ID
     known, folded = lexicon.shipped_lexicon(), lexicon.fold(word)
     traits = known.traits(folded)
+    # Many surnames are also words or eponyms: Sparrow, Stone, Foley.
+    rank = max(lexicon.SURNAME_RANK.of(traits), lexicon.GIVEN_RANK.of(traits))
+    is_name, use = rank or traits & (lexicon.GIVEN | lexicon.SURNAME), lexicon.CLINICAL_USE.of(traits)
+    if is_name and (use < _OFTEN_CLINICAL or (is_proper and (rank > 1 or traits & lexicon.POPULAR))):
+        return True
     if traits & (lexicon.WORD | lexicon.MEDICAL):
         return False
-    if traits & lexicon.EPONYM:
-        return bool(traits & lexicon.POPULAR)
-    return bool(traits & (lexicon.GIVEN | lexicon.SURNAME)) or known.name_odds(folded) > _NAME_ODDS
+    return not traits & lexicon.EPONYM and (is_proper or known.name_odds(folded) > _NAME_ODDS)
 
 
 def negation_cue_words() -> frozenset[str]:

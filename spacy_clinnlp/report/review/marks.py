@@ -72,7 +72,8 @@ def marked_sections(text: ShownText, marks: Iterable[Mark]) -> list[MarkedSectio
 
 
 def _identifier_mark(found: Identifier, audit: bool) -> Mark:
-    hint = f"{found.kind}, replaced by {found.replacement}" if audit else f"redacted {found.kind}"
+    audited = f"{found.kind}, replaced by {found.replacement}\nfound by {found.origin}"
+    hint = audited if audit else f"redacted {found.kind}"
     return Mark(found.start, found.end, "identifier", hint)
 
 

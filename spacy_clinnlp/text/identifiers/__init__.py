@@ -1,6 +1,9 @@
-"""Finding identifiers in text, and making what replaces them. `finder.Finder` is the way in.
+"""Redaction, in three steps. `finder.Finder` takes the first two, and `replacing` the third.
 
-`lexicon` and the rules give each word its `marks`, and a `sheet` holds one text while it is searched.
-`names`, `places`, `numbers` and `contacts` each find their kinds from the words around them, `grids` from the
-layout of a form or a table, and `terms` from what the user gives.
+1. Detect. `patterns`, `contacts` and `grids` find what a format or a label settles, the `tagger` judges every
+   other word by its context, and `terms` finds what the user gives.
+2. Merge. `merging` completes what was found in part, and finds a name where it comes again.
+3. Replace. Each identifier gets a mask, a tag, an invented value or a shifted date.
+
+They work on a `sheet`: the words of the `plain` text, with the `marks` that `lexicon` and the rules give them.
 """

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from functools import cache
 from operator import itemgetter
 from pathlib import Path
+from typing import NamedTuple
+from zipfile import BadZipFile
 from zlib import crc32
 
 import numpy
@@ -24,6 +26,27 @@ TOWN = 1 << 7
 CITY = 1 << 8  # a town that is large enough to be named without its state
 TOWN_START = 1 << 9  # the first words of a longer place name
 REGION = 1 << 10  # a state or a country, which Safe Harbor lets stand
+TRAIT_BITS = 11
+
+
+class Grade(NamedTuple):
+    """A small number that is kept in some bits of a word's traits. 0 means that no source has the word."""
+
+    name: str
+    shift: int
+    bits: int
+
+    def of(self, traits: int) -> int:
+        return traits >> self.shift & (1 << self.bits) - 1
+
+
+CLINICAL_USE = Grade("clinical", 11, 3)  # how many clinical texts have it in lower case
+EVERYDAY_USE = Grade("everyday", 14, 2)
+CAPITAL_USE = Grade("capital", 16, 2)  # how often it has a capital inside a sentence
+SURNAME_RANK = Grade("surname", 18, 2)
+GIVEN_RANK = Grade("given", 20, 2)
+WORD_CLASS = Grade("class", 22, 9)  # words of one class stand beside the same words: niece, nephew, aunt
+GRADES = CLINICAL_USE, EVERYDAY_USE, CAPITAL_USE, SURNAME_RANK, GIVEN_RANK, WORD_CLASS
 
 SPELLING_BUCKETS = 1 << 17
 SPELLING_SCALE = 32  # weights are stored as 8-bit multiples of 1/32
@@ -62,6 +85,12 @@ class Lexicon:
 
     def __init__(self, data: bytes) -> None:
         self.data = data
+        try:
+            self._read(data)
+        except (BadZipFile, KeyError, EOFError, OSError) as error:
+            raise ValueError(type(error).__name__) from None
+
+    def _read(self, data: bytes) -> None:
         with numpy.load(io.BytesIO(data), allow_pickle=False) as arrays:
             keys = arrays["keys"]
             self._keys = keys.data
@@ -74,7 +103,9 @@ class Lexicon:
 
     def traits(self, folded: str) -> int:
         """The traits of a word, or of a phrase whose words are joined by spaces. 0 if it is unknown."""
-        key = key_of(folded)
+        return self.traits_at(key_of(folded))
+
+    def traits_at(self, key: int) -> int:
         block = key >> _UNINDEXED_BITS
         position = bisect_left(self._keys, key, self._index[block], self._index[block + 1])
         return self._traits[position] if self._keys[position] == key else 0

@@ -1,59 +1,59 @@
 """One text while it is searched: its words, their marks, and what has been found so far."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import compress, count
+from typing import NamedTuple
 
-from spacy_clinnlp.text.identifiers.marks import (
-    ALPHA,
-    CAPITAL,
-    COMMON,
-    CONTINUES,
-    LETTER,
-    LOWER,
-    PADDING,
-    PARTICLE,
-    STOP,
-    UPPER,
-    Marker,
-)
+from spacy_clinnlp.text.identifiers.marks import ANY_ROLE, CAPITAL, COUNTED, UNIT, Marker
 from spacy_clinnlp.words import Words
 
-_SHORTEST_WRAP = 30  # characters: a shorter line was ended on purpose
-_SMALL_PART = LETTER | PARTICLE
-_NO_WORDS = [""] * PADDING
+_PADDING = 6
+
+
+class Claim(NamedTuple):
+    """What a word is part of, and what found it."""
+
+    kind: str
+    origin: str
 
 
 class Sheet:
-    """`lower`, `marks` and `kinds` are padded, so an index a little past either end is safe."""
+    """`lower` and `marks` are padded, so an index a little past either end is safe."""
 
-    def __init__(self, words: Words, marks: list[int], marker: Marker) -> None:
+    def __init__(self, words: Words, marker: Marker) -> None:
         self.words = words
         self.text = words.text
         self.starts, self.ends = words.starts, words.ends
         self.size = len(words.lower)
-        self.lower = words.lower + _NO_WORDS
-        self.marks = marks
-        self.lexicon = marker.lexicon
-        self.kinds = [""] * len(marks)
-        self.found: list[tuple[int, int, str]] = []
+        self.lower = words.lower + [""] * _PADDING
+        self.marks = marks = list(map(marker.of.__getitem__, words.cased))
+        marks += [0] * _PADDING
+        # A word of a phrase takes the phrase's roles: the "record" of "medical record" is a label.
+        self.phrases = marker.phrases.scan(words.lower)
+        for start, end, roles in self.phrases:
+            for i in range(start, end):
+                marks[i] = marks[i] & ~ANY_ROLE | roles
+        # In a text that is all in one case, a word's own case tells nothing.
+        self.case = "upper" if self.text.isupper() else "lower" if self.text[1:].islower() else "mixed"
+        self.claims: dict[int, Claim] = {}
+        # Words that start an identifier of their own, even right after another one of the same kind.
+        self.openings: set[int] = set()
 
-    def take(self, start: int, end: int, kind: str) -> None:
-        """Record a range of words as an identifier. Words that are taken already keep their kind."""
-        kinds = self.kinds
-        first = start
+    def take(self, start: int, end: int, kind: str, origin: str) -> None:
+        """Record a range of words as an identifier. Words that are taken already stay as they are."""
+        claim = Claim(kind, origin)
         for i in range(start, end):
-            if kinds[i]:
-                if first < i:
-                    self.found.append((first, i, kind))
-                first = i + 1
-            else:
-                kinds[i] = kind
-        if first < end:
-            self.found.append((first, end, kind))
+            self.claims.setdefault(i, claim)
 
-    def take_characters(self, start: int, end: int, kind: str) -> None:
-        self.take(*self.words.covering(start, end), kind)
+    def take_characters(self, start: int, end: int, kind: str, origin: str) -> None:
+        """Record what a pattern has matched, as one whole identifier."""
+        first, last = self.words.covering(start, end)
+        if first not in self.claims:
+            self.openings.add(first)
+        self.take(first, last, kind, origin)
+
+    def kind_at(self, i: int) -> str:
+        return self.claims[i].kind if i in self.claims else ""
 
     def is_glued(self, i: int) -> bool:
         """Whether word `i` follows the one before it with no space."""
@@ -67,59 +67,11 @@ class Sheet:
         """Whether word `i` is on the line of the one before it, and not in another column."""
         return 0 < i < self.size and self.text[self.ends[i - 1] : self.starts[i]] in "  "
 
-    def flows_on(self, i: int) -> bool:
-        """Whether word `i` is near the one before it, or only a wrapped line of prose parts them."""
-        if self.is_near(i):
-            return True
-        if not 0 < i < self.size or self.words.gap(i).count("\n") != 1 or ":" in self.lower[i + 1 : i + 4]:
-            return False
-        end = self.ends[i - 1]
-        is_long = end >= _SHORTEST_WRAP and "\n" not in self.text[end - _SHORTEST_WRAP : end]
-        return is_long and any(marks & (STOP | LOWER) for marks in self.marks[max(i - 6, 0) : i])
-
-    def is_inside_sentence(self, i: int) -> bool:
-        """Whether a capital on word `i` is a choice, as it is after a lower-case word."""
-        before = i - 2 if self.lower[i - 1] in (",", "(", '"', "“") else i - 1
-        follows_opener = (
-            self.marks[i - 1] & COMMON and self.marks[i - 1] & CAPITAL and not self.marks[i - 2] & ALPHA
-        )
-        is_inside = self.marks[before] & LOWER or (
-            follows_opener and self.marks[i + 1] & LOWER and self.marks[i + 1] & STOP
-        )
-        return bool(is_inside) and (not self.words.begins_line(i) or bool(self.marks[i - 1] & STOP))
-
-    def is_caseless(self, i: int) -> bool:
-        """Whether word `i` stands in a stretch of one case, where its own case tells nothing."""
-        if self.marks[i] & UPPER:
-            return not any(marks & LOWER for marks in self.marks[max(i - 3, 0) : i + 4])
-        return bool(self.marks[i] & LOWER) and self._has_no_capitals
-
-    @cached_property
-    def _has_no_capitals(self) -> bool:
-        return not any(marks & CAPITAL for marks in self.marks[1:])
-
-    def phrase_end(self, i: int) -> int:
-        """The end of the rule's phrase that word `i` belongs to."""
-        i += 1
-        while self.marks[i] & CONTINUES:
-            i += 1
-        return i
-
-    def skip(self, i: int, *words: str) -> int:
-        """The index after whichever of these words stand at `i`, in this order."""
-        for word in words:
-            i += self.lower[i] == word
-        return i
-
-    def ranges_of(self, wanted: str) -> list[tuple[int, int]]:
-        return [(start, end) for start, end, kind in self.found if kind == wanted]
+    def is_unit(self, i: int) -> bool:
+        """Whether word `i` surely makes a quantity of the number before it."""
+        marks = self.marks[i]
+        is_label = self.lower[i + 1] in (":", "-")
+        return bool(marks & UNIT) and not marks & (COUNTED | CAPITAL) and self.is_near(i) and not is_label
 
     def positions_of(self, words: set[str]) -> Iterator[int]:
         return compress(count(), map(words.__contains__, self.lower))
-
-    def name_words(self, start: int, end: int) -> list[int]:
-        """The places of a name's words, without its initials and its particles such as "van"."""
-        return [i for i in range(start, end) if self.marks[i] & ALPHA and not self.marks[i] & _SMALL_PART]
-
-    def is_free_word(self, i: int) -> bool:
-        return bool(self.marks[i] & ALPHA) and not self.kinds[i]

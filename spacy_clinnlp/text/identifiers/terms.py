@@ -5,14 +5,15 @@ from collections.abc import Iterable, Iterator
 from hashlib import blake2b
 
 from spacy_clinnlp.text.identifiers.lexicon import fold
-from spacy_clinnlp.text.identifiers.marks import ALPHA, CAPITAL, COMMON, LOWER, PARTICLE, STOP, UNIT, UPPER
-from spacy_clinnlp.text.identifiers.names.eponyms import is_medical_use
+from spacy_clinnlp.text.identifiers.marks import ALPHA, UNIT
+from spacy_clinnlp.text.identifiers.merging import reads_as_name
 from spacy_clinnlp.text.identifiers.sheet import Sheet
 from spacy_clinnlp.words import Words
 
 _PIECE = re.compile(r"[^\W\d_]+|\d+")
 _NOT_NAMES = frozenset({"mr", "mrs", "ms", "dr", "md", "jr", "sr"})
 _LONGEST_KNOWN = 200
+_KNOWN = "known identifier"
 
 
 def _pieces(text: str) -> list[str]:
@@ -76,18 +77,8 @@ def find_known(sheet: Sheet, known: Iterable[str]) -> None:
         is_beside = not hits.isdisjoint((i - 1, i + 1)) or any(
             j in hits and not sheet.marks[(i + j) // 2] & ALPHA for j in (i - 2, i + 2)
         )
-        if is_beside or _is_known_name(sheet, i):
-            sheet.take(i, i + 1, "name")
-
-
-def _is_known_name(sheet: Sheet, i: int) -> bool:
-    """A patient called Stone may still have a stone, and Mrs. Foley a Foley catheter."""
-    marks = sheet.marks[i]
-    if marks & (STOP | PARTICLE):
-        return bool(marks & CAPITAL) and (sheet.is_inside_sentence(i) or not marks & STOP)
-    if marks & COMMON and marks & (LOWER | UPPER) and not sheet.is_caseless(i):
-        return bool(marks & UPPER)
-    return not is_medical_use(sheet, i, i + 1)
+        if is_beside or reads_as_name(sheet, i):
+            sheet.take(i, i + 1, "name", _KNOWN)
 
 
 def _find_known_code(sheet: Sheet, bare: list[str], code: str) -> None:
@@ -95,7 +86,7 @@ def _find_known_code(sheet: Sheet, bare: list[str], code: str) -> None:
     code = code.lstrip("0") or code
     for start, word in enumerate(bare):
         if len(code) >= 5 and code in word:
-            sheet.take(start, start + 1, "id")
+            sheet.take(start, start + 1, "id", _KNOWN)
         elif word and code.startswith(spelt := word.lstrip("0")):
             end = start + 1
             while spelt != code and end < sheet.size and end - start < 30 and code.startswith(spelt):
@@ -103,4 +94,4 @@ def _find_known_code(sheet: Sheet, bare: list[str], code: str) -> None:
                 end += 1
             is_quantity = len(code) < 5 and (sheet.marks[end] & UNIT or "." in sheet.lower[start])
             if spelt == code and not is_quantity:
-                sheet.take(start, end, "id")
+                sheet.take(start, end, "id", _KNOWN)

@@ -6,13 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spacy_clinnlp.rules.identifiers import IdentifierRule
-from spacy_clinnlp.rules.loader import shipped_rules
-from spacy_clinnlp.text.identifiers.finder import Finder
-from spacy_clinnlp.text.identifiers.lexicon import shipped_lexicon
+from spacy_clinnlp.analysis import Analysis
+from spacy_clinnlp.text.identifiers.finder import Choices, Finder
 from spacy_clinnlp.words import Words
 
-FINDER = Finder(shipped_rules("identifiers", IdentifierRule).values(), shipped_lexicon())
+FINDER = Finder()
 
 
 def cases(name):
@@ -31,12 +29,16 @@ def unmark(line):
     return text, mask, keep
 
 
+def find(text, known=(), **choices):
+    return FINDER.find([Analysis(text, known)], Choices(**choices))[0]
+
+
 def masked(text):
-    return {i for start, end, _ in FINDER.find(Words(text)) for i in range(start, end) if text[i].isalnum()}
+    return {i for start, end, *_ in find(text) for i in range(start, end) if text[i].isalnum()}
 
 
 def found(text, **options):
-    return [(text[start:end], kind) for start, end, kind in FINDER.find(Words(text), **options)]
+    return [(text[start:end], kind) for start, end, kind, *_ in find(text, **options)]
 
 
 @pytest.mark.parametrize("line", cases("cases.txt"))
@@ -97,6 +99,6 @@ PIECES = [word for line in cases("exact_cases.txt") for word in Words(unmark(lin
 @given(st.lists(st.sampled_from(PIECES) | st.sampled_from([" ", " ", "\n", "-"]) | st.text(max_size=2)))
 def test_ranges_are_in_order_and_never_overlap(pieces):
     text = "".join(pieces)
-    ranges = FINDER.find(Words(text), known=pieces[:1])
-    assert all(0 <= start < end <= len(text) for start, end, _ in ranges)
+    ranges = find(text, known=pieces[:1])
+    assert all(0 <= start < end <= len(text) for start, end, *_ in ranges)
     assert all(first[1] <= second[0] for first, second in pairwise(ranges))

@@ -4,8 +4,15 @@ import re
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from spacy_clinnlp.text.identifiers.numbers.ages import OLDEST_AGE
-from spacy_clinnlp.text.identifiers.numbers.dates import MONTH_NAME, ORDINALS, SPELT_DAY
+from spacy_clinnlp.text.identifiers.dates import (
+    CARDINALS,
+    MONTH_NAME,
+    OLDEST_AGE,
+    ORDINALS,
+    SPELT_DAY,
+    WEEKDAYS,
+)
+from spacy_clinnlp.text.identifiers.features import same_case
 
 # Not from `calendar`, whose names follow the locale.
 _MONTHS = (
@@ -18,6 +25,13 @@ _FIELD = re.compile(
 )
 _COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)(T\S+|\d{4}|\d{6})?")
 _RANGE = re.compile(r"(\d\d?/\d\d?)(\s?[-–]\s?)(\d\d?/\d\d?(?:/\d+)?)")
+_WEEKDAY = re.compile(
+    rf"\b((?:{'|'.join(day[:3] for day in WEEKDAYS)})(?:[a-z]*days?|[rs]{0, 2}))\b(\W*)", re.IGNORECASE
+)
+# The rest of a date would move and these would stay, which would show by how much it moved.
+_UNREAD_WORD = re.compile(
+    rf"\b(?:{'|'.join(CARDINALS[:-1])}|\w+ty\b(?![ -]?(?:{'|'.join(ORDINALS)})))\b", re.IGNORECASE
+)
 _LEAP_YEAR = 2000
 
 
@@ -44,6 +58,12 @@ def shift(written: str, days: int, habits: Habits) -> str | None:
     >>> shift("March 14th, 2021", -30, Habits()), shift("03/14/21", -30, Habits())
     ('February 12th, 2021', '02/12/21')
     """
+    if match := _WEEKDAY.search(written):
+        rest = written[match.end() :]
+        moved = shift(rest, days, habits) if rest else ""
+        return None if moved is None or match.start() else _weekday_after(match[1], days) + match[2] + moved
+    if _UNREAD_WORD.search(written):
+        return None
     if match := _COMPACT.fullmatch(written):
         moved = shift("-".join(match.groups()[:3]), days, habits)
         return moved and moved.replace("-", "") + (match[4] or "")
@@ -71,6 +91,14 @@ def shift(written: str, days: int, habits: Habits) -> str | None:
             written[: field.start()] + _write(part, field, moved_day, is_padded) + written[field.end() :]
         )
     return written
+
+
+def _weekday_after(written: str, days: int) -> str:
+    """A weekday that stayed would show the shift to within a week."""
+    position = [day[:3] for day in WEEKDAYS].index(written[:3].lower())
+    name = WEEKDAYS[(position + days) % 7]
+    plural = "s" * written.lower().endswith("days")
+    return same_case(name + plural if len(written) > 5 else name[:3], written)
 
 
 def _fields(written: str, day_first: bool) -> dict[str, re.Match[str]] | None:
@@ -132,7 +160,3 @@ def _write(part: str, field: re.Match[str], day: date, is_padded: bool) -> str:
         ending = "th" if 11 <= number <= 13 else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
         return f"{number}{ending.upper() if written.isupper() else ending}"
     return f"{number:02}" if is_padded else str(number)
-
-
-def same_case(word: str, model: str) -> str:
-    return word.upper() if model.isupper() else word.lower() if model.islower() else word.title()

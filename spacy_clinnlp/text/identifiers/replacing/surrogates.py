@@ -8,8 +8,8 @@ from functools import cache
 from importlib import import_module
 from string import ascii_lowercase, digits
 
+from spacy_clinnlp.text.identifiers.features import same_case
 from spacy_clinnlp.text.identifiers.lexicon import GIVEN, POPULAR, SURNAME, Lexicon, fold
-from spacy_clinnlp.text.identifiers.replacing.shifting import same_case
 
 _SHORTEST_SHIFT, _LONGEST_SHIFT = 31, 365
 _WORD_OR_NUMBER = re.compile(r"\d+|[^\W\d_](?:[^\W\d_]|[\u0300-\u036f])*")
@@ -38,6 +38,11 @@ def _number(key: bytes, purpose: str, value: str) -> int:
 def date_offset(key: bytes, patient: str) -> int:
     """How many days one patient's dates move: back by a month to a year."""
     return -_SHORTEST_SHIFT - _number(key, "shift", patient) % (_LONGEST_SHIFT - _SHORTEST_SHIFT + 1)
+
+
+def days_for(key: bytes, patient: str, text: str) -> int:
+    """With no patient, each text has its own offset: one known date then gives away no other text's."""
+    return date_offset(key, patient.strip() or text)
 
 
 def surrogate(written: str, kind: str, key: bytes, lexicon: Lexicon) -> str | None:

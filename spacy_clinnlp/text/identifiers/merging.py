@@ -1,0 +1,187 @@
+"""Makes whole identifiers of the words that were found."""
+
+from collections.abc import Container, Mapping
+
+from spacy_clinnlp.analysis import Identifier
+from spacy_clinnlp.text.identifiers.lexicon import COMMON, EPONYM, MEDICAL, WORD
+from spacy_clinnlp.text.identifiers.marks import (
+    ALPHA,
+    CAPITAL,
+    DIGITS,
+    EPONYM_HEAD,
+    LETTER,
+    LOWER,
+    MONTH,
+    PARTICLE,
+    PERSON_VERB,
+    STOP,
+    UPPER,
+)
+from spacy_clinnlp.text.identifiers.sheet import Claim, Sheet
+from spacy_clinnlp.text.identifiers.tagger import CLASSES, Guess
+
+TAGGER, IN_DOUBT = "tagger", "tagger, in doubt"
+WORDED_KINDS = ("name", "place", "facility")
+# A word needs this many times less chance if there is another hint, such as that it is a name elsewhere.
+HINT_ODDS = 10
+_SURE = 0.5
+_CLAIMS = {
+    (kind, sure): Claim(kind, TAGGER if sure else IN_DOUBT) for kind in CLASSES for sure in (True, False)
+}
+_JOINING = frozenset({"and", "or", "the", "of", "at", "in", "on", "for", "from", "with", "by"})
+_SMALL_PART = LETTER | PARTICLE | STOP
+
+
+def take_guesses(sheet: Sheet, guesses: Mapping[int, Guess], threshold: float) -> None:
+    taken = [i for i, guess in guesses.items() if guess.chance >= threshold and i not in sheet.claims]
+    # These part two identifiers, unless they are inside the name of a place.
+    taken = [
+        i for i in taken if sheet.lower[i] != "|" and (sheet.lower[i], guesses[i].kind) != ("and", "name")
+    ]
+    taken += _rest_of_facilities(sheet, guesses, taken)
+    for i in taken:
+        sheet.claims[i] = _CLAIMS[guesses[i].kind, guesses[i].chance >= _SURE]
+    if taken:
+        _find_repeats(sheet, guesses, taken)
+    for i in list(sheet.claims):
+        if i - 1 not in sheet.claims and sheet.ends[i - 1] == sheet.starts[i]:
+            _complete(sheet, i, -1)
+        if i + 1 not in sheet.claims and sheet.lower[i + 1] not in ",":
+            _complete(sheet, i, 1)
+
+
+def _rest_of_facilities(sheet: Sheet, guesses: Mapping[int, Guess], taken: list[int]) -> set[int]:
+    """The everyday words of "Fast Track Urgent Care" need less chance once one word of it is sure."""
+    rest: set[int] = set()
+    for i in taken:
+        for step in (-1, 1) if guesses[i].kind == "facility" and guesses[i].chance >= _SURE else ():
+            j = i + step
+            while j in guesses and guesses[j].kind == "facility" and guesses[j].chance < _SURE:
+                if j in sheet.claims or not sheet.is_near(max(j, j - step)):
+                    break
+                rest.add(j)
+                j += step
+    return rest
+
+
+def take_doubtful_dates(sheet: Sheet, guesses: Mapping[int, Guess]) -> None:
+    for i, guess in guesses.items():
+        if guess.kind == "date" and i not in sheet.claims and sheet.marks[i] & (DIGITS | MONTH):
+            sheet.take(i, i + 1, "date", IN_DOUBT)
+            _complete(sheet, i, -1)
+            _complete(sheet, i, 1)
+
+
+def _find_repeats(sheet: Sheet, guesses: Mapping[int, Guess], taken: list[int]) -> None:
+    """ "Mr. Long fell. Long agrees to surgery. Long bones are intact." has the name twice."""
+    sure = {
+        sheet.lower[i]: guesses[i].kind
+        for i in taken
+        if guesses[i].chance >= _SURE and sheet.marks[i] & ALPHA and not sheet.marks[i] & _SMALL_PART
+    }
+    for i in sheet.positions_of(set(sure)) if sure else ():
+        kind, marks = sure[sheet.lower[i]], sheet.marks[i]
+        if i in sheet.claims or kind not in WORDED_KINDS:
+            continue
+        is_rare = not marks & (WORD | MEDICAL | EPONYM) or (
+            kind == "name" and marks & CAPITAL and sheet.marks[i + 1] & PERSON_VERB
+        )
+        if (is_rare or (i in guesses and kind == "name")) and reads_as_name(sheet, i):
+            sheet.take(i, i + 1, kind, "repeat")
+
+
+def reads_as_name(sheet: Sheet, i: int) -> bool:
+    """Whether a word that is known to be someone's name is used as that name here.
+
+    A patient called Stone may still have a stone, and Mrs. Foley a Foley catheter.
+    """
+    marks = sheet.marks[i]
+    if marks & (STOP | PARTICLE):
+        return bool(marks & CAPITAL) and bool(sheet.marks[i - 1] & LOWER or not marks & STOP)
+    if marks & COMMON and marks & (LOWER | UPPER) and sheet.case == "mixed":
+        return bool(marks & UPPER)
+    head = i + 1 + (sheet.lower[i + 1] == "'s")
+    is_eponym = (
+        marks & (EPONYM | MEDICAL | COMMON) and sheet.marks[head] & EPONYM_HEAD and sheet.is_near(head)
+    )
+    return not (is_eponym and (head == i + 1 or sheet.lower[head] in ("disease", "syndrome")))
+
+
+def _complete(sheet: Sheet, i: int, step: int) -> None:
+    """A number or a double name is never left in part: what is joined to word `i` goes with it."""
+    claim = sheet.claims[i]
+    if claim.kind in ("age", "email", "url", "ip") or (
+        claim.kind == "date" and not claim.origin.startswith(TAGGER)
+    ):
+        return
+    is_worded = claim.kind in WORDED_KINDS and not sheet.marks[i] & DIGITS
+    while sheet.marks[i] & (ALPHA | DIGITS):
+        last = i + (2 if sheet.is_joint(i + step, "-'" if is_worded else "-/._") else 1) * step
+        marks = sheet.marks[last]
+        if is_worded:
+            belongs = marks & ALPHA and not marks & (COMMON | MEDICAL) and marks & ALPHA & sheet.marks[i]
+        else:
+            belongs = marks & DIGITS or sheet.lower[last] in ("st", "nd", "rd", "th")
+        if not belongs or last in sheet.claims or not sheet.is_glued(max(i, i + step)):
+            return
+        sheet.take(min(i, last), max(i, last) + 1, *claim)
+        i = last
+
+
+def release(sheet: Sheet, spared: Container[int], kinds: Container[str]) -> None:
+    """Give back never-mask terms and unwanted kinds. A number or a web address is not cut open for a term."""
+    for start, end in _ranges(sheet):
+        kind = sheet.claims[start].kind
+        is_all_spared = all(i in spared for i in range(start, end))
+        for i in range(start, end):
+            if kind not in kinds or is_all_spared or (i in spared and kind in WORDED_KINDS):
+                sheet.claims.pop(i, None)
+
+
+def _ranges(sheet: Sheet) -> list[tuple[int, int]]:
+    claims = sheet.claims
+    ranges: list[tuple[int, int]] = []
+    start = end = -1
+    for i in sorted(claims):
+        if i != end or not _goes_on(sheet, i):
+            ranges.append((start, end))
+            start = i
+        end = i + 1
+    return [*ranges, (start, end)][1:]
+
+
+def _goes_on(sheet: Sheet, i: int) -> bool:
+    """Whether word `i` is part of the same identifier as the word before it."""
+    before, claim = sheet.claims[i - 1], sheet.claims[i]
+    if claim.origin.startswith(("pattern", "label", "rule")) or before.origin.startswith(
+        ("pattern", "label")
+    ):
+        return claim == before and i not in sheet.openings
+    is_worded = claim.kind in WORDED_KINDS and before.kind in WORDED_KINDS
+    return (claim.kind == before.kind or (is_worded and sheet.lower[i - 1] != ",")) and sheet.is_near(i)
+
+
+def _is_only_a_joint(sheet: Sheet, i: int) -> bool:
+    """A mark, or a word of grammar. With a capital, "The" may start a name, and "An" or "To" may be one."""
+    marks = sheet.marks[i]
+    return not marks & (ALPHA | DIGITS) or (sheet.lower[i] in _JOINING and not marks & CAPITAL)
+
+
+def identifiers_of(sheet: Sheet) -> list[Identifier]:
+    """Neighbouring parts of one name or place become one identifier, without the marks at its ends."""
+    found = []
+    claims = sheet.claims
+    for start, end in _ranges(sheet):
+        if claims[start].origin.startswith(TAGGER):
+            while start < end and _is_only_a_joint(sheet, start):
+                start += 1
+        if claims[end - 1].origin.startswith(TAGGER):
+            while start < end and _is_only_a_joint(sheet, end - 1) and sheet.lower[end - 1] != "'s":
+                end -= 1
+        if start < end:
+            # The last word says most: "Mary" starts a name, but "Mary Street" is a place.
+            kind, origin = claims[end - 1].kind, claims[start].origin
+            if origin == IN_DOUBT and any(claims[i].origin == TAGGER for i in range(start, end)):
+                origin = TAGGER
+            found.append(Identifier(sheet.starts[start], sheet.ends[end - 1], kind, origin=origin))
+    return found

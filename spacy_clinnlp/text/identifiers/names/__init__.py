@@ -1,1 +1,0 @@
-"""The names of people, and the eponyms that look like them."""

@@ -1,1 +1,0 @@
-"""Dates, ages, telephone numbers and codes."""

@@ -1,1 +1,0 @@
-"""Streets, towns, whole addresses and institutions."""
