@@ -4,8 +4,8 @@ The files in redaction_texts/ were written for this project and are model-labell
 invented. No tagger learnt from any of them. The `development` ones served to choose its design and threshold.
 The `unread` ones were written apart from all others, and were only ever scored.
 
-Those two are marked as the tagger's own passages are. In the other files, `{...}` marks an identifier, `<slot>`
-is filled at random, and `~` is a line break.
+Those two are marked as the tagger's own passages are. In the other files, `{...}` marks an identifier,
+`<slot>` is filled at random, and `~` is a line break.
 """
 
 import gzip

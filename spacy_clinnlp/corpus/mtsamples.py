@@ -11,7 +11,7 @@ import typer
 
 
 def unpack(archive: Path, output: Path) -> None:
-    """Write each distinct transcription of Kaggle's archive as a line of gzipped JSON, with its specialties."""
+    """Write each distinct transcription of Kaggle's archive as gzipped JSON Lines, with its specialties."""
     specialties: dict[str, list[str]] = {}
     with ZipFile(archive) as files, files.open("mtsamples.csv") as table:
         for row in csv.DictReader(io.TextIOWrapper(table, "utf-8", newline="")):

@@ -40,8 +40,8 @@ class Redactor(RuleComponent[IdentifierRule]):
     `doc.spans["phi"]` and `doc._.redacted`; `doc.text` still holds the original.
 
     Patterns find what a form or a label settles, and a small tagger judges every other word by its context.
-    It can miss a name that is also an ordinary word, a business with an everyday name, and whatever identifies
-    a person by description ("the mayor"). It can mask an eponym or a brand that it does not know.
+    It can miss a name that is also an ordinary word, a business with an everyday name, and whatever
+    identifies a person by description ("the mayor"). It can mask an eponym or a brand that it does not know.
 
     >>> import spacy
     >>> nlp = spacy.blank("en")
@@ -189,7 +189,7 @@ class Redactor(RuleComponent[IdentifierRule]):
         self.configure(**(state["settings"] | overrides))
 
     def _load(self, state: bytes, lexicon: bytes, tagger: bytes | None = None) -> Self:
-        # A tagger fits only the lexicon that it learnt with. Version 0.1 had no tagger, and ours has its words.
+        # A tagger fits only the lexicon that it learnt with. Version 0.1 saved none, so it gets both of ours.
         if tagger is not None and (tagger, lexicon) != (self._weights.data, self._lexicon.data):
             try:
                 self._lexicon, self._weights = Lexicon(lexicon), Weights(tagger)

@@ -41,7 +41,8 @@ def spans_of(passage: Passage) -> list[tuple[int, int, str]]:
 
 def from_spans(text: str, spans: Iterable[tuple[int, int, str]]) -> Passage:
     """Of spans that overlap, the first is kept."""
-    passage, done = [], 0
+    passage: Passage = []
+    done = 0
     for start, end, kind in sorted(spans):
         if start >= done:
             passage += Piece(text[done:start]), Piece(text[start:end], kind)
@@ -54,7 +55,8 @@ def parse(block: str) -> Passage:
     >>> parse("Seen by Dr. [[name|Osei]].")
     [Piece(text='Seen by Dr. ', kind=''), Piece(text='Osei', kind='name'), Piece(text='.', kind='')]
     """
-    passage, done = [], 0
+    passage: Passage = []
+    done = 0
     for mark in _MARK.finditer(block):
         passage += Piece(block[done : mark.start()]), Piece(mark[2], mark[1])
         done = mark.end()
@@ -62,7 +64,7 @@ def parse(block: str) -> Passage:
 
 
 def read_passages(path: Path) -> list[Passage]:
-    """The passages of a text file, or of those in a folder. A line of four hyphens parts one from the next."""
+    """The passages of a text file, or of those in a folder. A line of four hyphens stands between two."""
     if path.is_dir():
         return [passage for file in sorted(path.glob("*.txt")) for passage in read_passages(file)]
     try:

@@ -37,7 +37,8 @@ _MAYBE_IDENTIFIER = re.compile(
       | (?:University|Hospital)\sof\s\w+ | (?i: abc\w* | xyz\w* | x{{2,}} | mm/dd/y+ )
       | (?:\d\d?\w*\s(?:of\s)?)? (?=[A-Z]) (?i:{MONTH_NAME})\b [\s.,\d]* (?:st|nd|rd|th)?
       | \d\d?[/-]\d\d?[/-]\d+ | (?: (?<=on\s) | (?<=in\s) | (?<=from\s) | (?<=of\s) | (?=0) ) \d\d?/\d+
-      | \d\d?/(?:\d{{4}}|[6-9]\d) | (?<=the\s) \d\d?(?:st|nd|rd|th)(?=[.,]) | 9\d(?=.year) | [\d-]{{7,}} )\b""",
+      | \d\d?/(?:\d{{4}}|[6-9]\d) | (?<=the\s) \d\d?(?:st|nd|rd|th)(?=[.,])
+      | 9\d(?=.year) | [\d-]{{7,}} )\b""",
     re.VERBOSE,
 )
 

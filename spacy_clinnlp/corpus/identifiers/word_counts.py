@@ -56,7 +56,7 @@ def spellings_to_learn(passages: Iterable[Passage], marker: Marker, *, is_privat
 
 
 def quiet_words(passages: Iterable[Passage], clean: Iterable[Passage], marker: Marker) -> frozenset[int]:
-    """The hashes of the words, as written, that are clinical or common, and are seldom at or in an identifier."""
+    """The hashes of the clinical or common words, as written, that are seldom at or in an identifier."""
     uses = Counter(
         (word, "inside" if use in KINDS else use)
         for passage in passages

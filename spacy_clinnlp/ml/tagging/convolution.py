@@ -1,7 +1,7 @@
 """A small network that tags each word from the words around it, quickly and on one core.
 
-A word's vector is the sum of its features' vectors. Each layer then adds to it what it reads from the word and
-from one neighbour on each side, at a distance that grows from layer to layer.
+A word's vector is the sum of its features' vectors. Each layer then adds to it what it reads from the word
+and from one neighbour on each side, at a distance that grows from layer to layer.
 """
 
 from collections.abc import Callable, Hashable, Sequence
@@ -14,7 +14,7 @@ import numpy as np
 DISTANCES = (1, 2, 4, 1)
 # Blank rows part one run of words from the next, so that neither sees the other.
 BLANKS = max(DISTANCES)
-# BLAS multiplies blocks this small in the processor's cache and on one thread, at twice the speed of one big one.
+# BLAS multiplies blocks this small in the processor's cache and on one thread, which is twice as fast.
 _BLOCK = 16
 
 

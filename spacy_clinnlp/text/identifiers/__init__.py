@@ -5,5 +5,6 @@
 2. Merge. `merging` completes what was found in part, and finds a name where it comes again.
 3. Replace. Each identifier gets a mask, a tag, an invented value or a shifted date.
 
-They work on a `sheet`: the words of the `plain` text, with the `marks` that `lexicon` and the rules give them.
+They work on a `sheet`: the words of the `plain` text, with the `marks` that `lexicon` and the rules give
+them.
 """

@@ -15,7 +15,8 @@ _HOST_BACKWARDS = re.compile(r"(?:\.[\w-]{1,63}+){1,6}")
 _NETWORK = re.compile(
     r"""(?<![\w.-]) (?<![0-9a-f]:[0-9a-f]{2}:)
         (?: (?P<hardware> (?:[0-9a-f]{2}[:-]){5}[0-9a-f]{2} | (?:[0-9a-f]{4}\.){2}[0-9a-f]{4} )
-          | (?:[0-9a-f]{0,4}:){2,7} (?: \d{1,3}(?:\.\d{1,3}){3} | [0-9a-f]{0,4} ) ) (?! \w | [:-][0-9a-f] )""",
+          | (?:[0-9a-f]{0,4}:){2,7} (?: \d{1,3}(?:\.\d{1,3}){3} | [0-9a-f]{0,4} ) )
+        (?! \w | [:-][0-9a-f] )""",
     re.IGNORECASE | re.VERBOSE,
 )
 # Quick tests, each of which starts at one mark.

@@ -78,7 +78,8 @@ _WEEKDAY_WORDS = {form for day in WEEKDAYS for form in (day, f"{day}s", day[:3])
     "weds",
 }
 _WRITTEN = re.compile(
-    rf"(?:[a-z]{{3,9}},?\s)? (?: {_NTH}\W{{1,2}}{MONTH_NAME} | {MONTH_NAME}(?:\W{{1,2}}{_NTH})? ) \W{{1,2}} (?:{_YEAR}|\d\d)",
+    rf"(?:[a-z]{{3,9}},?\s)? (?: {_NTH}\W{{1,2}}{MONTH_NAME} | {MONTH_NAME}(?:\W{{1,2}}{_NTH})? )"
+    rf"\W{{1,2}} (?:{_YEAR}|\d\d)",
     _FLAGS,
 )
 _DAY_ENDINGS = ("of", "st", "nd", "rd", "th")
@@ -87,7 +88,8 @@ _OLD_AGE = re.compile(
     r"""(?P<age> ninety (?: [\s-]? (?:one|two|three|four|five|six|seven|eight|nine) )?
           | (?:one|a) [\s-] hundred (?: (?:\s and)? [\s-] (?!year)[a-z]{3,8} (?=[\s-]year) )?
           | (?:9\d|1[01]\d|12[0-2]) (?:\.\d)? (?!\d) )
-        (?P<unit> \+? [\s-]{0,3} (?: (?:years?|yrs?|y) \.? [\s-]{0,3} (?:old|of\sage|young|male|female|man|woman|[mf])
+        (?P<unit> \+? [\s-]{0,3} (?: (?:years?|yrs?|y) \.? [\s-]{0,3}
+            (?:old|of\sage|young|male|female|man|woman|[mf])
           | y\.?/?o\.?[mf]? | y/[mf] | (?:th|st|nd|rd)?\s?birthday ) (?![a-z]) )?""",
     _FLAGS,
 )

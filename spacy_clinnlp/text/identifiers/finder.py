@@ -1,4 +1,4 @@
-"""Finds the identifiers of texts: what the patterns settle, what the tagger judges, and what the user gives."""
+"""Finds the identifiers of texts: by the patterns, by the tagger, and from what the user gives."""
 
 import re
 from collections.abc import Collection, Mapping, Sequence

@@ -52,7 +52,7 @@ class Marker:
         known: Iterable[IdentifierRule] = (),
         familiar: Container[int] = (),
     ) -> None:
-        """`known` are the rules that the tagger learnt with, and `familiar` the hashes of the words it met."""
+        """`known` are the rules that the tagger learnt with, and `familiar` the hashes of its words."""
         self.lexicon, self._familiar = lexicon, familiar
         self.of = WordTable(self._mark)
         self.phrases: Scanner[int] = Scanner()

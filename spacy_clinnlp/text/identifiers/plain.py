@@ -17,11 +17,13 @@ _HIDING = re.compile(
       | (?P<line> (?i: <br\s?/?> | </(?:p|div|tr|li|h\d)> ) | \\r\\n | \\n(?=[A-Z\d\\]) | \\\.br\\ )
       | (?P<cell> (?i: </t[dh]> ) )
       | (?P<markup> \*+ | (?<!_)__?(?!_)(?:(?<!\w_)(?<!\w__)|(?!\w))
-          | (?i: </?(?:b|i|u|em|strong|span|font|p|div|td|th|tr|li|h\d)(?:\s[a-z-]+="[^"<>@\d]{0,80}")*> ) )""",
+          | (?i: </?(?:b|i|u|em|strong|span|font|p|div|td|th|tr|li|h\d)
+              (?:\s[a-z-]+="[^"<>@\d]{0,80}")*> ) )""",
     re.VERBOSE,
 )
 _LOST_LINE_END = re.compile(
-    rf"""(?<=[a-z]{{2}}) (?= [A-Z]{{2,}}[A-Z\s]{{0,20}}[:\#] | [A-Z][a-z]{{2,}}(?:\s[A-Za-z]{{2,12}}){{0,2}}: )
+    rf"""(?<=[a-z]{{2}}) (?= [A-Z]{{2,}}[A-Z\s]{{0,20}}[:\#]
+                          | [A-Z][a-z]{{2,}}(?:\s[A-Za-z]{{2,12}}){{0,2}}: )
        | (?<=\d) (?= [A-Z][A-Za-z]{{2,}}(?:\s[A-Za-z]{{2,12}}){{0,2}}: )
        | (?<=[A-Z]{{2}}) (?= (?:{_LABELS}|{_LABELS.upper()})(?:\s[A-Za-z]{{2,12}})?[:\#] )""",
     re.VERBOSE,

@@ -43,8 +43,8 @@ class Guess(NamedTuple):
 class Weights:
     """A network, and two sets of words as hashes.
 
-    `quiet` words are clinical or everyday ones, which need no look unless a name may be near. `familiar` words
-    stood outside the identifiers of the passages that it learnt from.
+    `quiet` words are clinical or everyday ones, which need no look unless a name may be near. `familiar`
+    words stood outside the identifiers of the passages that it learnt from.
     """
 
     def __init__(self, data: bytes) -> None:
