@@ -15,7 +15,7 @@ from benchmarks.figure import HEADER, Line, NotMeasured
 from benchmarks.timing.bench import Bench
 
 KINDS = {
-    "accuracy": ["cases", "reading", "redaction", "peers", "classifier", "tagging", "linker"],
+    "accuracy": ["cases", "reading", "redaction", "peers", "classifier", "intervals", "tagging", "linker"],
     "speed": [
         *("start_up", "reading", "components", "redaction", "classifier", "chunker", "roles", "linker"),
         *("neural", "command", "formats", "frames", "pages", "workflows", "memory"),

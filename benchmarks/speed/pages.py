@@ -17,7 +17,8 @@ TIMED = """steps => Math.max(...steps.map(step => {{
     document.body.offsetHeight;
     return performance.now() - start;
 }}))"""
-SEARCH = """const box = document.getElementById("search");
+CONFIRM_ALL = "reports.forEach(report => { current = report; editor.confirm(); editor.update(report) })"
+TYPE = """const box = document.getElementById("BOX");
     box.value = step;
     box.dispatchEvent(new Event("input", {bubbles: true}))"""
 KEY = 'document.body.dispatchEvent(new KeyboardEvent("keydown", {key: step, bubbles: true}))'
@@ -41,12 +42,13 @@ def run(bench: Bench) -> Iterator[Line]:
                 f"clinnlp {command}, start-up included: seconds for {name}", timing.seconds, note=note
             )
     if CHROMIUM and find_spec("playwright"):
-        yield from _in_browser(page)
+        time_clinnlp("show", export(bench.folder / "page", many), "--audit-redaction", output="audit.html")
+        yield from _in_browser(page, bench.folder / "audit.html")
     else:
         yield NotMeasured("The review page in a browser", "it needs playwright, and chromium on PATH")
 
 
-def _in_browser(path: Path) -> Iterator[Figure]:
+def _in_browser(path: Path, audit: Path) -> Iterator[Figure]:
     with open_browser() as browser:
         page = browser.new_page()
         start = time.perf_counter()
@@ -55,6 +57,18 @@ def _in_browser(path: Path) -> Iterator[Figure]:
         yield Figure("That review page opens, seconds", time.perf_counter() - start, at_most=2)
         moves = page.evaluate(TIMED.format(action=KEY), [*"j" * 50, "End", "Home"])
         yield Figure("Its slowest move by keyboard, ms", moves, at_most=100)
+        # Late in a review, when nearly every report has a mark, each key has the most to count.
+        page.evaluate(CONFIRM_ALL)
+        page.keyboard.press("Home")
+        edits = page.evaluate(TIMED.format(action=KEY), [*"1pu]dmbnxaaz" * 10])
+        yield Figure("Its slowest key that corrects a report, ms", edits, at_most=100)
+        page.keyboard.press("e")
+        offers = page.evaluate(TIMED.format(action=TYPE.replace("BOX", "entry")), ["p", "pn", "pneumo"])
+        yield Figure("Its slowest keystroke in adding a label, ms", offers, at_most=100)
         typed = ["pleural effusion"[:length] for length in range(1, 17)]
-        keys = page.evaluate(TIMED.format(action=SEARCH), typed)
+        keys = page.evaluate(TIMED.format(action=TYPE.replace("BOX", "search")), typed)
         yield Figure("Its slowest keystroke in search, ms", keys, at_most=100)
+        page.goto(audit.as_uri())
+        page.evaluate(CONFIRM_ALL)
+        masks = page.evaluate(TIMED.format(action=KEY), ["Home", *"1rt]raaz" * 10])
+        yield Figure("The audit page's slowest key, ms", masks, at_most=100)

@@ -101,7 +101,7 @@ def heading_marks(analysis: Analysis) -> list[Mark]:
 
 def summarize(analysis: Analysis, *, audit: bool = False) -> Summary:
     """An audit shows identifiers only in the text itself, where they are marked."""
-    text = ShownText(analysis)
+    text = ShownText(analysis, audit=audit and analysis.identifiers is None)
     if not text.whole.strip():
         return _EMPTY
     findings, recommendations = findings_of(text), recommendations_of(text)
