@@ -91,7 +91,8 @@ class Labeller(RowMaker):
         if self._settings.chexpert:
             row = chexpert.row_of(text)
         else:
-            row = {"text": text.whole, **(analysis.labels or {})}
+            labels = (analysis.labels or {}).items()
+            row = {"text": text.whole, **{name: one for name, one in labels if name in self.layout.columns}}
             if verdict is not None:
                 row["abnormal"] = int(verdict)
             if error:
