@@ -128,7 +128,7 @@ def _page(
 ) -> str:
     trials = [ranked.trial for ranked in ranking]
     means = {rate: [(trial.mean(rate), trial.spread(rate)) for trial in trials] for rate in RATE_NAMES}
-    fit = {"Validation": means[metric], "Training": [(trial.on_training(metric), 0) for trial in trials]}
+    fit = {"Validation": means[metric], "Training": [(trial.on_training(metric), 0.0) for trial in trials]}
     trade = {RATE_NAMES[rate]: means[rate] for rate in ("sensitivity", "specificity")}
     names = [fill(trial.name, 44, max_lines=3) for trial in trials]
     if rules:

@@ -128,4 +128,4 @@ def _stretches(nlp: Language, doc: Doc, label: str, said_yes: bool) -> Iterator[
     pushes = (doc.cats.get(label, 0.0) - without) * (1 if said_yes else -1)
     for at in np.argsort(-pushes)[:_MOST_TERMS]:
         if pushes[at] > max(0, pushes.max() / 4):
-            yield Mark(*places[at], "decisive")
+            yield Mark(*places[int(at)], "decisive")

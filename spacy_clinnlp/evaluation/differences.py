@@ -93,9 +93,7 @@ def _earlier_rows(before: Table, after: Table) -> Mapping[int, dict[str, str]]:
         for one in (before, after)
     )
     if old != new and Counter(old.values()) == Counter(new.values()):
-        pairs = zip(
-            *(sorted(one, key=lambda row, one=one: (one[row], row)) for one in (old, new)), strict=True
-        )  # type: ignore[misc]
+        pairs = zip(*(sorted(sorted(one), key=one.__getitem__) for one in (old, new)), strict=True)
         return {now: before.rows[then] for then, now in pairs}
     for row, text in new.items():
         if text and old.get(row) and text != old[row] and not _may_be_one_report(text, old[row]):

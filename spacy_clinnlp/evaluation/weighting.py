@@ -90,9 +90,9 @@ def weighted_rates(
     for column in range(truth.shape[1]):
         judged, is_true = np.isfinite(truth[:, column]), truth[:, column] == 1
         rates = label_rates(_counts(strata, judged, 2 * is_true + predicted[:, column]), strata.sizes)
-        one = (each[:, [column]] for each in (truth, scores, predicted))
+        judge = Judge(truth[:, [column]], scores[:, [column]], predicted[:, [column]], exclusive=False)
         weights = strata.weights(judged)
-        auc = Judge(*one, exclusive=False).rates(weights)[0, RATES.index("auc")]
+        auc = judge.rates(weights)[0, RATES.index("auc")]
         ends = auc_interval(auc, effective_size(weights[is_true]), effective_size(weights[~is_true]))
         by_label.append({**rates, "auc": rate_of(auc, *ends)})
     if len(by_label) == 1:

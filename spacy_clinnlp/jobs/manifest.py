@@ -29,7 +29,7 @@ def rules_digest(nlp: "Language") -> str:
     """Changes with the shipped rules and with the user's. The letter keeps it text in a spreadsheet."""
     from spacy_clinnlp.rules.loader import shipped_digest
 
-    changes = [pipe.changes for _, pipe in nlp.pipeline if getattr(pipe, "changes", None)]
+    changes = [own for _, pipe in nlp.pipeline if (own := getattr(pipe, "changes", None))]
     return "r" + hashlib.sha256(json.dumps([shipped_digest(), changes]).encode()).hexdigest()[:16]
 
 

@@ -21,7 +21,7 @@ from spacy_clinnlp.jobs.tasks import Layout, Result, RowMaker
 from spacy_clinnlp.jobs.workers import choose_count, start_workers
 from spacy_clinnlp.tables.reading.dispatch import may_have_status
 from spacy_clinnlp.tables.reading.reports import read_reports
-from spacy_clinnlp.tables.records import WITHDRAWN, Columns, Notify, ReadOptions, Row
+from spacy_clinnlp.tables.records import WITHDRAWN, Columns, Notify, ReadOptions, Report, Row
 from spacy_clinnlp.tables.writing.atomic import check_outputs, claimed, new_draft, whole_file
 from spacy_clinnlp.tables.writing.keys import PLACE_COLUMNS, place_of, status_of
 from spacy_clinnlp.tables.writing.writers import Write, open_table, table_ending
