@@ -118,8 +118,11 @@ class Anatomy:
             sense = Sense(self.parts[entry.name], phrase.side, phrase.is_weak, phrase.is_exam)
             for form in forms:
                 known = () if phrase.replaces else senses.get(form, ())
-                if not known or all(each.part is not sense.part for each in known):
+                if all(each.part is not sense.part for each in known):
                     senses[form] = (*known, sense)
+                elif sense.side:
+                    # A part's own name may have a side too: "lingula".
+                    senses[form] = tuple(sense if each.part is sense.part else each for each in known)
         return senses
 
     def _only(self, kind: Part, place: Part) -> Part | None:

@@ -17,6 +17,7 @@ WordRole = Literal[
     "definite", "subject", "opener", "affirmer", "qualifier", "filler", "trailer", "condition",
     "neutral", "vital", "morbid", "adverb", "adjective", "adjective_ending", "affirmation", "aside",
     "attributive", "copula", "example", "modal", "noun", "past", "portion", "recurrence", "showing",
+    "answer", "coarse_study", "fine_study",
 ]  # fmt: skip
 
 
@@ -107,7 +108,7 @@ class FindingRule(MatchedRule):
             "normal", "unit",
         ),
         "word": (
-            "anaphor", "another", "determiner", "doubtful_level", "end", "exam", "field", "general",
+            "anaphor", "another", "around", "determiner", "doubtful_level", "end", "exam", "field", "general",
             "measure", "member", "passing", "plain", "pronoun", "reaching", "sequence", "suffix", "thing",
         ),
         "advice": ("advice", "hint", "action"),
@@ -130,6 +131,7 @@ class FindingRule(MatchedRule):
     followed_up: bool = False
     sites: tuple[str, ...] = ()
     states: tuple[Pattern, ...] = ()
+    signs: tuple[Pattern, ...] = ()
     refines: str | None = None
     organ: str | None = None
     region: str | None = None

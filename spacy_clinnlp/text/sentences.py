@@ -61,11 +61,9 @@ class SentenceSplitter:
             # A line end that an export has turned into one space: "No effusion Large pneumothorax".
             if match[1].lower() in self._openers:
                 i = bisect_left(words.starts, match.start())
-                if (
-                    words.cased[i - 1].islower()
-                    and lower[i - 1] not in self._danglers
-                    or lower[i - 1] == "findings"
-                ):
+                if (words.cased[i - 1].islower() and lower[i - 1] not in self._danglers) or lower[
+                    i - 1
+                ] == "findings":
                     starts.add(i)
         for i in compress(count(), map(_MARKS.__contains__, lower)):
             mark, before = lower[i], lower[i - 1]

@@ -13,7 +13,7 @@ def described(doc, *names):
         ("Enlargement of the cardiac silhouette.", "cardiomegaly"),
         ("The heart is stable and mildly enlarged.", "cardiomegaly"),
         ("The heart and mediastinum are enlarged.", "enlarged_cardiomediastinum cardiomegaly"),
-        ("The heart is normal and the tonsils are enlarged.", ""),
+        ("The heart is normal and the tonsils are enlarged.", "enlargement"),
         ("A large effusion obscures the heart.", "pleural_effusion"),
         ("Heart rate increased.", ""),
         ("Tortuous and ectatic aorta.", "tortuous_aorta aortic_ectasia"),

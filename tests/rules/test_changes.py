@@ -23,14 +23,14 @@ def test_add_change_and_switch_off_in_config(nlp):
     changed = with_rules(
         "findings",
         {
-            "schwannoma": {"phrases": ["schwannoma(s|)"], "parents": ["neoplasm"]},
+            "quillet": {"phrases": ["quillet(s|)"], "parents": ["neoplasm"]},
             "pneumothorax": {"add_phrases": ["pneumo"]},
             "edema": False,
         },
     )
-    text = "Schwannomas. No pneumo or PTX. Edema."
+    text = "Quillets. No pneumo or PTX. Edema."
     assert changed(text)._.labels == {
-        "schwannoma": "present",
+        "quillet": "present",
         "neoplasm": "present",
         "pneumothorax": "absent",
     }

@@ -3,7 +3,7 @@
 from spacy_clinnlp.text.findings.found import Found, Piece
 from spacy_clinnlp.text.findings.groups import PLACE, TIP, Details
 from spacy_clinnlp.text.findings.heads import has_other_noun
-from spacy_clinnlp.text.grammar.classes import CUE, DENIED, FINDING, NUMBER, PART, SIGHTING
+from spacy_clinnlp.text.grammar.classes import CUE, DENIED, EXCEPTION, FINDING, NUMBER, PART, SIGHTING
 from spacy_clinnlp.text.grammar.parse import Parse, Sentence
 from spacy_clinnlp.text.sentences import BULLETS
 
@@ -46,6 +46,8 @@ def is_afterthought(parse: Parse, piece: Piece, found: Found) -> bool:
     if first.lead or parse.plays(first.start, "pronoun") or parse.any_plays(first.start, first.end, "member"):
         return True
     has_noun = has_other_noun(parse, first.start, first.end)
+    if first.parts and first.has_article and piece.has_verb:
+        return False
     if not first.names_part:
         return not (has_noun and (first.has_article or first.has_degree or piece.has_verb))
     # A bare place: "nodule, right upper lobe, 8 mm".
@@ -60,19 +62,19 @@ def elided(parse: Parse, model: Found, piece: Piece, details: Details) -> Found 
     start, end = piece.item.start, piece.item.end
     is_denied = bool(parse.classes[model.end - 1] & DENIED)
     has_one = "one" in parse.lower[start:end]
+    is_exception = bool(parse.classes[start - 1] & EXCEPTION) and not piece.has_verb
     if parse.any_plays(start, end, "another") and details.sizes:
         is_another = True
-    elif is_denied and has_one and details.has_degree:
-        # "No large pneumothorax; a small one remains."
+    elif is_denied and (has_one or is_exception) and (details.has_degree or details.has_place):
+        # "No large pneumothorax; a small one remains", and "no consolidation except at the left base".
         is_another = True
     else:
         is_stated = (
             details.has_degree or details.change or has_one or (is_denied and _affirms(parse, start, end))
         )
-        is_another = (
-            bool(is_stated) and _is_elsewhere(model, details) and not parse.any_plays(start, end, "member")
-        )
-    if not is_another or piece.says_normal or _has_own_subject(parse, piece):
+        is_member = parse.any_plays(start, piece.groups[0].end, "member")
+        is_another = bool(is_stated) and _is_elsewhere(model, details) and not is_member
+    if not is_another or piece.says_normal or _has_own_subject(parse, piece, is_exception=is_exception):
         return None
     if parse.classes_in(start, end) & CUE and not (details.change or details.has_degree):
         return None
@@ -121,12 +123,12 @@ def _is_elsewhere(model: Found, details: Details) -> bool:
     return False
 
 
-def _has_own_subject(parse: Parse, piece: Piece) -> bool:
+def _has_own_subject(parse: Parse, piece: Piece, *, is_exception: bool) -> bool:
     """ "The left kidney is 10 cm" is about the kidney, but "LLL 9 mm" is not about the lobe."""
     for group in piece.groups:
         if group.lead == TIP or (group.lead != PLACE and has_other_noun(parse, group.start, group.end)):
             return True
-        if group.lead != PLACE and group.parts:
+        if group.lead != PLACE and group.parts and not is_exception:
             part = group.parts[0].meaning.part
             if part is None or not part.location or (group.has_article and piece.has_verb):
                 return True

@@ -17,6 +17,7 @@ from spacy_clinnlp.text.grammar.classes import (
     STATE,
     VERB,
 )
+from spacy_clinnlp.text.grammar.lexicon import is_after_non, is_hyphen
 from spacy_clinnlp.text.grammar.measurements import LENGTH, PERCENT, Measurement
 from spacy_clinnlp.text.grammar.parse import Parse, Phrase
 
@@ -119,7 +120,7 @@ def cut_groups(parse: Parse, start: int, end: int, measurements: Mapping[int, Me
         if not own & _NOTABLE:
             continue
         lead, after = None, i + 1
-        if own & MEASURED:
+        if own & MEASURED and not own & FINDING:
             if i in measurements:
                 lead, after = _add_measurement(group, measurements[i]), measurements[i].end
         elif own & _BEGINS:
@@ -175,13 +176,9 @@ def _add_link(parse: Parse, group: Group, phrase: Phrase[Term]) -> str | None:
         group.normal = start
     elif parse.lower[start] == "of" and group.lead in (NEAR, LANDMARK, TIP):
         return group.lead
-    elif link != "unit" and not (parse.lower[start - 1] == "-" and _is_hyphen(parse, start - 1)):
+    elif link != "unit" and not (parse.lower[start - 1] == "-" and is_hyphen(parse, start - 1)):
         return link
     return None
-
-
-def _is_hyphen(parse: Parse, i: int) -> bool:
-    return not (parse.words.gap(i) or parse.words.gap(i + 1))
 
 
 def _is_verb(parse: Parse, phrase: Phrase[Term]) -> bool:
@@ -209,11 +206,11 @@ def _add_term(parse: Parse, group: Group, phrase: Phrase[Term]) -> None:
 def _is_affixed(parse: Parse, phrase: Phrase[Term]) -> bool:
     """ "Non-perforated", "mass-like" and "fluid-filled" name no finding."""
     start, end = phrase.start, phrase.end
-    if parse.word(end) == "-" and _is_hyphen(parse, end):
+    if parse.word(end) == "-" and is_hyphen(parse, end):
         return phrase.meaning.kind is None or parse.plays(end + 1, "suffix")
-    before = parse.lower[start - 1]
-    is_prefixed = before == "non" or (before == "-" and parse.word(start - 2) == "non")
-    return is_prefixed and end == start + 1 and is_adjective(parse, end)
+    if not is_after_non(parse, start):
+        return False
+    return is_adjective(parse, end) or bool(parse.classes_in(end, end + 1) & FINDING)
 
 
 def is_adjective(parse: Parse, end: int) -> bool:

@@ -7,6 +7,7 @@ from spacy_clinnlp.rules.anatomy import Anatomy, Part
 from spacy_clinnlp.rules.loader import no_such
 from spacy_clinnlp.rules.observations import observation_of
 from spacy_clinnlp.rules.schemas import FindingRule
+from spacy_clinnlp.text.grammar.vocabulary import spellings_of
 
 OTHER_FINDING, MALPOSITION = "other_finding", "malposition"
 DEVICE, SURGERY = "support_device", "postoperative_change"
@@ -30,6 +31,8 @@ class Kind:
     refiners: list["Kind"] = field(default_factory=list)
     elsewhere: "Kind | None" = None
     misplaced: list["Kind"] = field(default_factory=list)
+    # What shows that a device is misplaced, each phrase as its words with a space on each side.
+    signs: tuple[str, ...] = ()
     # A user's own cohorts. They take the label, and leave this one implied.
     narrowers: list["Kind"] = field(default_factory=list)
     is_critical: bool = False
@@ -105,6 +108,7 @@ class Kinds:
         kind.is_critical, kind.is_harmless, kind.is_device = rule.critical, not rule.abnormal, DEVICE in above
         kind.misplaces = kind.is_device and MALPOSITION in above
         kind.is_unpaired = not self.unpaired.isdisjoint(above)
+        kind.signs = tuple(f" {' '.join(spelling)} " for spelling in spellings_of(rule.signs))
         kind.has_presets = bool(rule.side or rule.attributes)
 
     def _link(self, kind: Kind, *, is_own: bool) -> None:

@@ -11,9 +11,10 @@ from spacy_clinnlp.text.findings.narrowing import narrow, set_kind
 from spacy_clinnlp.text.findings.places import Place, Places
 from spacy_clinnlp.text.findings.sites import Site, Sites
 from spacy_clinnlp.text.findings.surroundings import Surroundings
-from spacy_clinnlp.text.grammar.classes import DENIED, FINDING
+from spacy_clinnlp.text.grammar.classes import DENIED, FINDING, PAST, SUPPOSED
 
 _LONGEST_SPLIT_FORM = 10
+_REACH_OF_SIGN = 20
 
 
 class Mentions:
@@ -88,6 +89,8 @@ class Mentions:
         region = (
             self.around.region(found.piece.sentence) if kind.needs_region and not place.is_settled else ()
         )
+        if kind.elsewhere and not (region or place.parts) and self.parse.plays(found.start - 1, "around"):
+            kind = kind.elsewhere
         site = self.sites.site_of(kind, place.parts, near, region, place.is_stated)
         start, end = found.start, found.end
         if (
@@ -133,7 +136,9 @@ class Mentions:
             if wrong := self.sites.at_site(kind.misplaced, tip):
                 place.parts, place.side = tip, (found.tip and found.tip.side) or place.side
                 return wrong
-            return kind.misplaced[0] if self._is_called_misplaced(position) else kind
+            place.parts = tip or place.parts
+            is_wrong = self._is_called_misplaced(position) or self._has_sign(position, kind.misplaced[0])
+            return kind.misplaced[0] if is_wrong else kind
         return kind
 
     def _state_of_any_part(self, found: Found, place: Place) -> Kind | None:
@@ -151,6 +156,19 @@ class Mentions:
                 is_denied = self.parse.classes[other.start] & DENIED
                 return not is_denied
         return False
+
+    def _has_sign(self, position: int, misplaced: Kind) -> bool:
+        """Whether the words between a device and the next finding hold a sign such as "too low"."""
+        parse, device = self.parse, self.findings[position]
+        ends = (one.start for one in self.findings[position + 1 : position + 2] if one.kind)
+        end = min(parse.sentences[device.piece.sentence].end, device.end + _REACH_OF_SIGN, *ends)
+        words = f" {' '.join(parse.lower[device.end : end])} "
+        starts = (words.find(sign) for sign in misplaced.signs)
+        return any(
+            not parse.classes[device.end + words.count(" ", 0, start)] & (DENIED | SUPPOSED | PAST)
+            for start in starts
+            if start >= 0
+        )
 
     def _extent(self, found: Found, details: Details, listed: Details | None) -> tuple[int, int]:
         """The words of a finding that its part helps to name: "heart is enlarged", "pleural" of a list."""

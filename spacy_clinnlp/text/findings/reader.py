@@ -149,6 +149,8 @@ class Reader:
         group, earlier = groups[index], last or self.current
         if parse.classes[group.heads[-1].start] & DENIED:
             return False
+        if _is_degree_of_side(group, groups):
+            return True
         around = groups[index if last else 0 : index + 2]
         if (
             earlier
@@ -307,6 +309,8 @@ class Reader:
         if is_denial and details.side and not parse.classes[found.start] & DENIED:
             # "None on the right" says nothing of where it is.
             return
+        if piece.item.follows_stop and parse.classes[found.end - 1] & DENIED and not is_denial:
+            return
         self.is_in_place = attach(parse, found, piece.groups)
         # "Nodules measuring 4 mm and 9 mm" has both sizes.
         if (
@@ -334,6 +338,14 @@ class Reader:
             self.subjects = (*self.subjects, details)[-_MOST_LISTED:]
         else:
             self.setting = self._with_opening(piece.groups)
+
+
+def _is_degree_of_side(group: Group, groups: Sequence[Group]) -> bool:
+    """In "small right" and "a small one on the right", the word says how much of something else there is."""
+    term = group.heads[-1].meaning
+    if term.kind or not term.severity or (group.lead == SAID and not group.has_article):
+        return False
+    return any(one.side for one in groups) and not any(one.parts for one in groups)
 
 
 def _forget_quality(details: Details, term: Term) -> None:

@@ -202,6 +202,8 @@ def _levels(anatomy: Anatomy) -> Iterator[tuple[Spelling, Term]]:
         one, other = "".join(first), "".join(last)
         term = Term(TERM | PART | LEVEL, senses=senses[first[0]], level=f"{one}-{other}".upper())
         yield (one + other,), term
+        for word in "on", "over", "through", "to":
+            yield (one, word, other), term
         for mark in "-", "/", "–":
             yield (one, mark, other), term
             if first[0] == last[0]:

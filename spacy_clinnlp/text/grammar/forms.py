@@ -3,13 +3,19 @@
 from collections.abc import Sequence
 
 from spacy_clinnlp.text.grammar.classes import (
+    ADVERB,
     CUE,
+    DEFINITE,
     FILLER,
+    FINDING,
     NUMBER,
     PREPOSITION,
     QUALIFIER,
     SIGHTING,
+    STOP,
+    SUBJECT,
     TRIGGER,
+    VERB,
 )
 from spacy_clinnlp.text.grammar.forward import Forward
 from spacy_clinnlp.text.grammar.heads import Range
@@ -20,11 +26,25 @@ from spacy_clinnlp.text.sentences import BULLETS
 _LONGEST_LABEL = 8
 _LONGEST_ANSWERS = 24
 _STEM = 6
+_PADDING = TRIGGER | ADVERB | DEFINITE | FILLER | PREPOSITION | SIGHTING | SUBJECT | VERB
 
 
 def answered_label(parse: Parse, line: Sentence, answer: Phrase[Trigger]) -> list[Range]:
     """The label of the line that an answer such as "[x] No" stands on."""
-    return [(line.start, line.body - 1)] if line.start < line.body <= answer.start + 1 else []
+    return [(line.start, line.body - 1)] if line.start < line.body <= answer.end else []
+
+
+def is_bare_answer(parse: Parse, line: Sentence) -> bool:
+    """Whether all that follows a label is a cue and its padding: "patient denies", "no known history"."""
+    if not line.start < line.body >= line.end - _LONGEST_LABEL:
+        return False
+    triggers = filter(None, map(parse.triggers.get, range(line.body, line.end)))
+    if any(one.meaning.type in ("pseudo", "shield") for one in triggers):
+        return False
+    return all(
+        (parse.classes[i] & _PADDING and not parse.classes[i] & (FINDING | STOP)) or parse.plays(i, "answer")
+        for i in range(line.body, line.items[-1].end)
+    )
 
 
 def listed_below(

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from spacy_clinnlp.text.grammar.classes import (
+    ADVERB,
     AFFIRMER,
     DEFINITE,
     FILLER,
@@ -35,6 +36,8 @@ from spacy_clinnlp.text.grammar.triggers import HYPOTHETICAL, NEGATED, UNCERTAIN
 _LONGEST_PHRASE = 12
 _LONGEST_SHORT_LIST = 30
 _NOTABLE = TRIGGER | VERB | PREDICATE | SIGHTING | PREPOSITION | LOCATOR | DEFINITE | MARK
+# "Of", and the slips of the finger that "or" becomes.
+_OF_OR = ("of", "ot", "oe", "o", "r", "ro")
 _SAYS_NOTHING = FILLER | VERB | SIGHTING | SUBJECT | DEFINITE
 
 
@@ -74,6 +77,9 @@ class Forward:
         cue, members = self.cue, self._members(items, position)
         if not members:
             return []
+        if len(members) > 2 and members[-1].start == members[-1].end:
+            # The last item has a cue of its own: "no fever, productive cough, no chills".
+            members.pop()
         length = self._list_length(members) if len(members) > 1 else 1
         if cue.reach == "list" or cue.flag == NEGATED:
             for member in members[1:length]:
@@ -115,7 +121,7 @@ class Forward:
         """Where "not" stops: "has not drained the effusion" denies the draining."""
         parse, limit = self.parse, min(end, start + _LONGEST_PHRASE)
         for i in parse.having(DEFINITE | PREPOSITION, max(start, self.start + 1), limit):
-            if not (parse.classes[i - 1] & (FILLER | VERB) or parse.classes[i] & TRIGGER):
+            if not (parse.classes[i - 1] & (FILLER | VERB | ADVERB) or parse.classes[i] & TRIGGER):
                 limit = i
                 break
         self.is_over = limit < end
@@ -281,7 +287,9 @@ class Forward:
             or (parse.lower[end - 1].endswith("ed") and not parse.classes[end - 1] & SIGHTING)
         ):
             return True
-        if parse.classes[start] & (NEUTRAL | FILLER) or (end - start == 3 and parse.lower[start + 1] == "of"):
+        if parse.classes[start] & (NEUTRAL | FILLER) or (
+            end - start == 3 and parse.lower[start + 1] in _OF_OR
+        ):
             return False
         is_splice = count == 2 and member.joint == ","
         return is_splice or parse.lower[start].endswith(tuple(parse.roles["adjective_ending"]))

@@ -60,7 +60,8 @@ def ends_denied_head(parse: Parse, i: int, end: int) -> bool:
     if word == "of":
         return not classes[i - 1] & FILLER
     if word == "(":
-        return not (parse.plays(i + 1, "example") or classes[i - 1] & FILLER)
+        is_short_form = parse.word(i + 2) == ")" and parse.words.cased[i + 1].isupper()
+        return not (is_short_form or parse.plays(i + 1, "example") or classes[i - 1] & FILLER)
     is_object = word == "the" and parse.lower[i - 1] != "either"
     return is_object and not (
         classes[i - 1] & (FILLER | PREPOSITION | QUALIFIER | DEFINITE) or classes[i + 1] & FILLER

@@ -56,7 +56,9 @@ class Lexicon:
         parse.meanings[start:end] = map(_MEANINGS, nodes)
         found: list[tuple[str, Phrase[Any]]] = []
         for i in compress(count(start), map(contains, map(_FOLLOWERS, nodes), lower[1:])):
-            found += self._longest_from(parse, nodes[i - start], i, end, breaks).items()
+            # "Non-ruptured aneurysm" is no ruptured aneurysm.
+            if not is_after_non(parse, i):
+                found += self._longest_from(parse, nodes[i - start], i, end, breaks).items()
         if matched:
             found = sorted([*matched, *found], key=lambda match: (match[1].start, -match[1].end))
         self._lay(parse, found)
@@ -71,7 +73,7 @@ class Lexicon:
             word = lower[i]
             i += 1
             following = node.after.get(word)
-            if word in self._adverbs or (word == "-" and _is_hyphen(parse, i - 1)):
+            if word in self._adverbs or (word == "-" and is_hyphen(parse, i - 1)):
                 # "Not fully seen" needs its adverb, and "not fully excluded" does not.
                 is_needed = following and (following.meanings or (i < end and lower[i] in following.after))
                 if not is_needed and i - start <= _LONGEST_WITH_SKIPS:
@@ -103,8 +105,14 @@ class Lexicon:
                 reached[kind] = phrase.end
 
 
-def _is_hyphen(parse: Parse, i: int) -> bool:
+def is_hyphen(parse: Parse, i: int) -> bool:
+    """Whether a dash has a word right against each end."""
     return not (parse.words.gap(i) or parse.words.gap(i + 1))
+
+
+def is_after_non(parse: Parse, i: int) -> bool:
+    before = parse.lower[i - 1]
+    return i > 0 and (before == "non" or (before == "-" and parse.word(i - 2) == "non"))
 
 
 def _first_node(vocabularies: Sequence[Vocabulary[Any]], adverbs: frozenset[str], word: str) -> _Node:

@@ -16,6 +16,7 @@ _LOOK_BACK = 60
 # A dash in front of any other unit is a bullet.
 _SIGNED = ("", "HU", "degree")
 _MINUS = re.compile(r"[ (:=][-−–]")
+_FRACTION = r"(?<!/)[13]/[24](?=[\s-]*+(?:cm|cent|inch))"
 _FIGURES = r"\d{1,3}(?:,\d{3}){1,2}(?!\d)|\d{1,5}(?:[.,]\d{1,3})?(?!\d)|\.\d{1,3}"
 
 
@@ -59,7 +60,9 @@ class _Spellings:
             for pattern in unit["phrases"]
             for phrase in expand(pattern)
         }
-        number = rf"(?:{_FIGURES}|\b{_any_of(self.numbers)}\b)"
+        word = _any_of(self.numbers)
+        spelt = rf"\b{word}(?:(?<=ty)[ -]{word})?(?: point {word}| and a half)?\b"
+        number = rf"(?:{_FRACTION}|{_FIGURES}|{spelt})"
         unit = (
             _any_of(pattern for unit in data["units"] for pattern in unit["phrases"]) + r"(?![a-wyz]|x[a-z])"
         )
@@ -168,7 +171,12 @@ def _measurement(words: Words, begin: int, stop: int, numbers: str | None) -> Me
 def _value(number: str) -> float:
     """A comma before three digits parts thousands, and any other is a decimal point."""
     if number[0].isalpha():
-        return float(_spellings().numbers.get(number.lower(), 0))
+        whole, _, tenths = number.lower().partition(" point ")
+        numbers = _spellings().numbers
+        units = sum(numbers.get(word, 0) for word in whole.replace("-", " ").split())
+        return units + numbers.get(tenths, 0) / 10 + whole.endswith("half") / 2
+    if "/" in number:
+        return int(number[0]) / int(number[2])
     return float(number.replace(",", "" if number[-4:-3] == "," else "."))
 
 

@@ -22,6 +22,7 @@ from spacy_clinnlp.text.grammar.classes import (
 )
 from spacy_clinnlp.text.grammar.forms import (
     answered_label,
+    is_bare_answer,
     is_one_answer_of_two,
     listed_below,
     repeated_label,
@@ -42,6 +43,7 @@ _CLASS_OF_FLAG = {
 _DATE = re.compile(r"\d[-/.]\d\d?[-/.]\d|(?:19|20)\d\d")
 _LONGEST_PROVISO = 15
 _LONGEST_FORM_LINE = 30
+_MAY_TRAIL = ("is_family", "is_historical")
 _SIDES = frozenset(["left", "right"])
 _START = attrgetter("start")
 
@@ -87,7 +89,11 @@ class _Scopes:
     def _read_cue(self, phrase: Phrase[Trigger], index: int) -> None:
         cue = phrase.meaning
         direction = cue.direction
-        if direction == "either":
+        if cue.flag == NEGATED and direction in ("either", "backward") and self._answers_label(phrase):
+            direction = "label"
+        elif direction == "forward" and cue.flag in _MAY_TRAIL and self._trails(phrase):
+            direction = "backward"
+        elif direction == "either":
             direction = self._either_way(phrase)
         elif direction == "marker":
             direction = self._marker_way(phrase)
@@ -136,7 +142,9 @@ class _Scopes:
     def _behind(self, phrase: Phrase[Trigger], index: int) -> list[Range]:
         parse, sentence = self.parse, self.sentence
         if phrase.meaning.flag == NEGATED and (
-            is_one_answer_of_two(parse, sentence, phrase) or self._is_seen_after_all(index)
+            is_one_answer_of_two(parse, sentence, phrase)
+            or self._is_seen_after_all(index)
+            or self._is_beyond_study(phrase, sentence.items[index])
         ):
             return []
         items, floor = sentence.items, self.floor
@@ -180,6 +188,8 @@ class _Scopes:
         """ "The nodule is not seen on radiographs but is seen on CT", "it resolved and is now back"."""
         parse = self.parse
         for item in self.sentence.items[index + 1 : index + 2]:
+            if _shows_it(parse, item):
+                return True
             start = item.start + (parse.lower[item.start : item.start + 1] in (["it"], ["they"]))
             for i in range(start, min(item.end, start + 4)):
                 own = parse.classes[i]
@@ -193,6 +203,28 @@ class _Scopes:
                 if not (own & (VERB | FILLER) or parse.lower[i].endswith("ly")):
                     break
         return False
+
+    def _is_beyond_study(self, phrase: Phrase[Trigger], item: Item) -> bool:
+        """ "The nodule seen on CT is not visible on this radiograph" leaves the nodule."""
+        parse, start = self.parse, max(item.start, phrase.start - _LONGEST_PROVISO)
+        return (
+            parse.any_plays(start, phrase.start, "fine_study")
+            and parse.any_plays(phrase.end, min(item.end, phrase.end + _LONGEST_PROVISO), "coarse_study")
+            and "longer" not in parse.lower[phrase.start : phrase.end]
+        )
+
+    def _answers_label(self, phrase: Phrase[Trigger]) -> bool:
+        line = self.sentence
+        is_answer = line.start < line.body <= phrase.start and not (self.position or phrase.meaning.unless)
+        return is_answer and is_bare_answer(self.parse, line)
+
+    def _trails(self, phrase: Phrase[Trigger]) -> bool:
+        """Whether a cue stands alone behind what it is about: "Gout, history of", "Diabetes: mother"."""
+        parse, sentence = self.parse, self.sentence
+        if phrase.start == sentence.start or parse.lower[phrase.start - 1] not in (",", "(", "-", "–", ":"):
+            return False
+        is_last = phrase.end >= sentence.items[-1].end or parse.lower[phrase.end] in (")", ";")
+        return is_last or (parse.lower[phrase.end] == "," and parse.lower[phrase.start - 1] != ",")
 
     def _either_way(self, phrase: Phrase[Trigger]) -> str:
         """A word such as "no" or "likely" looks back when nothing follows it: "Effusion: no"."""
@@ -224,3 +256,13 @@ class _Scopes:
 
     def _is_empty(self, start: int, end: int) -> bool:
         return end - start < 5 and all(own & (VERB | FILLER) for own in self.parse.classes[start:end])
+
+
+def _shows_it(parse: Parse, item: Item) -> bool:
+    """Whether an item is one such as "MRI shows it"."""
+    return (
+        item.end - item.start > 2
+        and parse.lower[item.end - 1] in ("it", "them")
+        and parse.plays(item.end - 2, "showing")
+        and not parse.classes_in(item.start, item.end) & CUE
+    )
