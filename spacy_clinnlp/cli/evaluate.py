@@ -14,6 +14,8 @@ from spacy_clinnlp.tables.records import ReadOptions
 
 EXAMPLE = "spacy_clinnlp reports.xlsx --corrections corrections.csv -o scores.json"
 
+_MOST_AGREEMENTS = 5
+
 
 @shared_options
 def command(
@@ -62,9 +64,9 @@ def command(
         texts += [json.dumps(result.scores, indent=2), result.page, result.predictions]
     terminal.print_table(result.summary)
     for pair in result.scores.get("agreement", ()):
-        label, rates = next(iter(pair["labels"].items()))
-        kappa = "" if rates["kappa"]["value"] is None else f", kappa {rates['kappa']['value']:.2f}"
         who = " and ".join(pair["reviewers"])
-        typer.echo(f"Agreement of {who} on {label}: {rates['agreed']:,} of {rates['reports']:,}{kappa}")
+        for label, rates in list(pair["labels"].items())[:_MOST_AGREEMENTS]:
+            kappa = "" if rates["kappa"]["value"] is None else f", kappa {rates['kappa']['value']:.2f}"
+            typer.echo(f"Agreement of {who} on {label}: {rates['agreed']:,} of {rates['reports']:,}{kappa}")
     terminal.warn(result.scores.get("warnings", ()))
     terminal.wrote(*outputs)

@@ -29,9 +29,7 @@ def agreement(
                 shared[one.reviewer, other.reviewer].append((one, other))
     found = []
     for pair, both in shared.items():
-        tables = {
-            label: _table([(answer(a, label), answer(b, label)) for a, b in both]) for label in labels
-        }
+        tables = {label: _table([(answer(a, label), answer(b, label)) for a, b in both]) for label in labels}
         if rates := {label: _rates(table) for label, table in tables.items() if table.any()}:
             found.append({"reviewers": [names[name] for name in pair], "labels": rates})
     return found

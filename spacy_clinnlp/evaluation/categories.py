@@ -22,6 +22,8 @@ RATE_NAMES = dict(
     zip(RATES, ["Accuracy", "Sensitivity", "Specificity", "PPV", "NPV", "F1", "AUC"], strict=True)
 )
 _WORST_ERRORS = 20
+# A review may judge every label of the rules.
+_MOST_PRINTED = 15
 
 
 class Error(NamedTuple):
@@ -69,16 +71,20 @@ def present(
             zip(scored.truth, scored.predicted, scored.scores, strict=True)
         )
     )
-    rows = ([name, *(shown(row[rate]) for rate in names)] for name, row in _rows(scores))
+    rows = ([name, *(shown(row[rate]) if row else "" for rate in names)] for name, row in _rows(scores))
     summary = [["", *names.values()], *rows]
     return Evaluation(scores, page, summary, "".join(f"{json.dumps(line)}\n" for line in lines))
 
 
 def _rows(scores: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
-    for label, rates in scores["labels"].items():
+    labels = list(scores["labels"].items())
+    printed = labels[:_MOST_PRINTED] if "review" in scores else labels
+    for label, rates in printed:
         yield label, rates
         if label in scores.get("rules", ()):
             yield "  by the rules alone", scores["rules"][label]
+    if more := len(labels) - len(printed):
+        yield f"{more:,} more on the page", None
     if len(scores["labels"]) > 1:
         yield "all labels", scores
     if "without_repeats" in scores:

@@ -19,7 +19,9 @@ _NAMES = {"sensitivity": "sensitivity", "specificity": "specificity", "ppv": "PP
 def program_of(nlp: Language) -> str:
     program = f"spacy-clinnlp {__version__} (rules {rules_digest(nlp)})"
     if any("doc.cats" in nlp.get_pipe_meta(name).assigns for name in nlp.pipe_names):
-        return f"a trained classifier ({nlp.lang}_{nlp.meta['name']} {nlp.meta['version']}) in {program}"
+        # Until it is packaged, a model has only spaCy's placeholders for a name and a version.
+        name = f" ({nlp.lang}_{nlp.meta['name']} {nlp.meta['version']})" * (nlp.meta["version"] != "0.0.0")
+        return f"a trained classifier{name} in {program}"
     return program
 
 
@@ -38,8 +40,9 @@ def review_in_words(sample: Sample) -> str:
         first = sample.draws[0]
         drawn = sum(round(draw.stratum_size / draw.weight) for draw in draws)
         strata = [f"{readable(one.stratum)}, {size:,} of {one.stratum_size:,}" for one, size in draws.items()]
-        chosen = f"Of {first.population:,} reports, {drawn:,} were drawn {readable(first.sample)}"
-        chosen += f", and {judged:,} of them were read" if judged < drawn else " and read"
+        how = listed(readable(first.sample).split(" and "))
+        chosen = f"Of {first.population:,} reports, {drawn:,} were drawn {how}"
+        chosen += f", and {judged:,} of them were read" if judged < drawn else ", and all were read"
         chosen += f" ({'; '.join(strata)})." if len(strata) > 1 else "."
     elif judged == sample.total:
         chosen = f"All {judged:,} reports were read."
@@ -61,6 +64,8 @@ def _readers(by_report: Sequence[Sequence[Review]]) -> str:
         return f"{who}, blind to the program's output."
     if all(review.fingerprint and not review.is_blind for review in reviews):
         return f"{who}, who saw the program's output."
+    if any(review.is_blind for review in reviews):
+        return f"{who}. Only some of the readings were blind to the program's output."
     return f"{who}."
 
 
@@ -94,15 +99,15 @@ def methods_of(scored: Scored, scores: Mapping[str, Any], opening: str) -> str:
                 f"Its F1 was {rates['f1']['value']:.2f}, and the rules' alone {rules['f1']['value']:.2f}."
             )
     for pair in scores.get("agreement", ())[:1]:
-        label, rates = next(iter(pair["labels"].items()))
-        kappa = rates["kappa"]
-        agreed = f"The reviewers agreed on {readable(label)} in {rates['agreed']:,} of {rates['reports']:,}"
-        ending = (
-            " (Cohen's kappa {value:.2f}, 95% CI {low:.2f} to {high:.2f})"
-            if kappa["value"] is not None
-            else ""
-        )
-        sentences.append(f"{agreed}{ending.format(**kappa)}.")
+        agreed = [_agreed(*one) for one in list(pair["labels"].items())[:_MOST_LABELS]]
+        sentences.append(f"The reviewers agreed {listed(agreed)}.")
     if disputed := scores.get("review", {}).get("disputed"):
         sentences.append(f"Labels on which the reviewers were evenly split ({disputed:,}) were left out.")
     return " ".join(sentences)
+
+
+def _agreed(label: str, rates: Mapping[str, Any]) -> str:
+    agreed = f"on {readable(label)} in {rates['agreed']:,} of {rates['reports']:,}"
+    if rates["kappa"]["value"] is None:
+        return agreed
+    return agreed + " (Cohen's kappa {value:.2f}, 95% CI {low:.2f} to {high:.2f})".format(**rates["kappa"])

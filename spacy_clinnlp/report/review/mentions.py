@@ -9,7 +9,11 @@ from spacy_clinnlp.report.verdicts import readable
 from spacy_clinnlp.text.conclusion import Ground
 from spacy_clinnlp.text.shown import ShownText
 
-_DETAILS = ("change", "severity", "size", "side", "organ", "location", "modality", "interval")
+_DETAILS = (
+    "change", "acuity", "severity", "percent", "size", "prior_size_mm",
+    "side", "anatomy", "organ", "location", "level", "modality", "interval",
+)  # fmt: skip
+_FORMS = {"percent": "{:g}%", "prior_size_mm": "was {:g} mm"}
 _HINTS = {"unrecognized": "not recognized as normal", "abnormal": "abnormal"}
 _FLAG_NAMES = {
     "is_negated": "negated",
@@ -86,7 +90,8 @@ def statements_of(
 
 def _stated(text: ShownText, mention: Mention) -> list[str]:
     values = text.attributes(mention)
-    return [readable(str(values[name])) for name in _DETAILS if name in values]
+    stated = (_FORMS.get(name, "{}").format(values[name]) for name in _DETAILS if name in values)
+    return list(dict.fromkeys(map(readable, stated)))
 
 
 def _shown(text: ShownText, mention: Mention, status: str, details: list[str]) -> ShownMention:
