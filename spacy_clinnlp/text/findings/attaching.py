@@ -48,7 +48,10 @@ def attach(parse: Parse, found: Found, groups: Sequence[Group]) -> bool:
             continue
         if group.lead == NEAR:
             details.add_near(group)
-        elif group.lead != LANDMARK and group.has_place:
+        elif group.lead == LANDMARK:
+            # A stone 3 cm above the left junction is on the left. A tube's tip may be on either side.
+            details.side = details.side or (None if found.kind and found.kind.is_device else group.side)
+        elif group.has_place:
             _add_place(parse, details, group)
         # In "a cyst in the 9 cm left kidney", the size is the kidney's.
         if not (

@@ -61,6 +61,9 @@ def elided(parse: Parse, model: Found, piece: Piece, details: Details) -> Found 
     """The finding of an item that leaves its noun out, if it is another than the `model` before it."""
     start, end = piece.item.start, piece.item.end
     is_denied = bool(parse.classes[model.end - 1] & DENIED)
+    # "Ultrasound showed no appendicitis, but today's CT does."
+    if is_denied and piece.item.follows_stop and _ends_in_bare_verb(parse, start, end):
+        return Found(end - 1, end, model.kind, model.states, details, piece, model.details, is_elided=True)
     has_one = "one" in parse.lower[start:end]
     is_exception = bool(parse.classes[start - 1] & EXCEPTION) and not piece.has_verb
     if parse.any_plays(start, end, "another") and details.sizes:
@@ -91,6 +94,10 @@ def elided(parse: Parse, model: Found, piece: Piece, details: Details) -> Found 
         True,
         is_elided=True,
     )
+
+
+def _ends_in_bare_verb(parse: Parse, start: int, end: int) -> bool:
+    return parse.lower[end - 1] in ("did", "do", "does") and not parse.classes_in(start, end) & CUE
 
 
 def _same_organ(model: Found, details: Details) -> Details:

@@ -147,7 +147,9 @@ class FindingVocabulary(Vocabulary[Term]):
             term.classes |= ACUITY if term.acuity else 0
         term.part, term.is_noun = _sure_part(term), kind is not None and not kind.rule.describes
         term.is_portion = any("portion" in sense.part.within for sense in term.senses)
-        term.side = term.side or (term.senses[0].side if term.part else None)
+        # "Right lobe" has its side, whichever organ it is of.
+        if term.senses and (term.part or len(spelling) > 1):
+            term.side = term.side or term.senses[0].side
         # A bare "effusion" could be anywhere.
         sign = term.part or (kind.home if kind and not (kind.elsewhere and kind.refiners) else None)
         # Every chest film shows the thoracic spine.

@@ -77,9 +77,7 @@ def _is_in_frame(
     first, clause = piece.groups[0], piece.clause
     if is_adjective(parse, i + 1):
         # "The tendon is ragged."
-        is_predicate = (
-            group.lead == SAID and piece.groups[1] is group and not group.has_article and following is None
-        )
+        is_predicate = group.lead == SAID and piece.groups[1:] == [group] and not group.has_article
         return is_predicate and first.names_part and not first.heads and parse.lower[i].endswith("ed")
     if group.lead == READING:
         # "A cystic lesion, consistent with a ranula."
