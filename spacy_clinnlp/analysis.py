@@ -135,6 +135,10 @@ class Mention:
     # A recommendation's exam is of this kind, and of `anatomy` and `side`. It is on time from the earliest
     # day to the last day of the interval.
     modality: str | None = None
+    # The alternatives: the MRI of "CT or MRI".
+    other_modalities: Sequence[str] = ()
+    # It advises imaging or a biopsy, even of no stated kind. A referral or "clinical correlation" does not.
+    is_imaging: bool = False
     interval: str | None = None
     interval_days: int | None = None
     earliest_days: int | None = None
@@ -256,7 +260,7 @@ class Analysis:
         findings = self.findings or ()
         for group in recommendation.subjects:
             named = [one for wanted in group for one in _with_id(findings, wanted)]
-            if affirmed := [one for one in named if not (one.is_negated or one.is_family)]:
+            if affirmed := [one for one in named if not (one.is_negated or one.is_family or one.is_ignored)]:
                 return affirmed
         return []
 

@@ -2,10 +2,9 @@
 
 from collections.abc import Mapping
 from math import inf
-from math import inf
 from typing import Any, ClassVar, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, PositiveInt, model_validator
+from pydantic import BaseModel, ConfigDict, PositiveFloat, PositiveInt, model_validator
 
 from spacy_clinnlp.rules.loader import Pattern, Regex, Rule
 
@@ -111,7 +110,12 @@ class FindingRule(MatchedRule):
             "anaphor", "another", "around", "determiner", "doubtful_level", "end", "exam", "field", "general",
             "measure", "member", "passing", "plain", "pronoun", "reaching", "sequence", "suffix", "thing",
         ),
-        "advice": ("advice", "hint", "action"),
+        "advice": (
+            "action", "advice", "against", "ago", "anyone", "capitals", "citation", "clinical", "comfort",
+            "condition", "done", "earlier", "guidance", "guideline", "hint", "imaging", "label", "means",
+            "noun", "order", "period", "purpose", "repeat", "sequel", "time", "title", "unit", "waiver",
+            "worry",
+        ),
         "measure": ("longest",),
     }  # fmt: skip
 
@@ -141,6 +145,8 @@ class FindingRule(MatchedRule):
     change: str | None = None
     acuity: str | None = None
     modality: str | None = None
+    includes: tuple[str, ...] = ()
+    days: PositiveFloat | None = None
     role: str | None = None
     attributes: (
         dict[Flag | Literal["organ", "side", "location", "severity", "change", "acuity"], Any] | None

@@ -1,1 +1,5 @@
-"""Recommendations: which exam is advised, when, and for which finding."""
+"""Recommendations: which exam is advised, when, and for which finding.
+
+`requests` finds what a sentence asks for, and `timing` when. `guidelines` tells advice from a general rule,
+and `subjects` ties it to a finding. `reader` runs these steps. `exams` reads the name of an exam.
+"""

@@ -10,8 +10,9 @@ from spacy_clinnlp.rules.anatomy import load_anatomy
 from spacy_clinnlp.rules.loader import shipped_rules
 from spacy_clinnlp.rules.observations import default_columns, shipped_observations
 from spacy_clinnlp.rules.schemas import FindingRule
-from spacy_clinnlp.text.advice.exams import Exam
-from spacy_clinnlp.text.findings.follow_up import recommendations_of
+from spacy_clinnlp.text.advice.exams import Exam, exam_in, exam_of_report
+from spacy_clinnlp.text.advice.reader import recommendations_of
+from spacy_clinnlp.text.advice.vocabulary import AdviceVocabulary, Worded
 from spacy_clinnlp.text.findings.kinds import Kinds
 from spacy_clinnlp.text.findings.mentions import Mentions
 from spacy_clinnlp.text.findings.reader import Reader
@@ -19,6 +20,7 @@ from spacy_clinnlp.text.findings.sites import Sites
 from spacy_clinnlp.text.findings.surroundings import Surroundings
 from spacy_clinnlp.text.findings.terms import LONG_FORM, FindingVocabulary
 from spacy_clinnlp.text.grammar.reader import Grammar
+from spacy_clinnlp.text.memo import Memo
 
 
 @cache
@@ -27,31 +29,36 @@ def shipped_findings() -> Mapping[str, FindingRule]:
     return {**shipped_rules("findings", FindingRule), **shipped_observations()}
 
 
-def _compiled(rules: Mapping[str, FindingRule]) -> tuple[Kinds, FindingVocabulary]:
+def _compiled(rules: Mapping[str, FindingRule]) -> tuple[Kinds, FindingVocabulary, AdviceVocabulary]:
     anatomy = load_anatomy(rules)
     kinds = Kinds(rules, anatomy, shipped_findings())
-    return kinds, FindingVocabulary(rules, kinds, anatomy)
+    return kinds, FindingVocabulary(rules, kinds, anatomy), AdviceVocabulary(rules, anatomy)
 
 
 @cache
-def _compiled_shipped() -> tuple[Kinds, FindingVocabulary]:
+def _compiled_shipped() -> tuple[Kinds, FindingVocabulary, AdviceVocabulary]:
     return _compiled(shipped_findings())
 
 
 class FindingStage:
     def __init__(self, rules: Mapping[str, FindingRule], grammar: Grammar) -> None:
-        self.kinds, self.vocabulary = _compiled_shipped() if rules == shipped_findings() else _compiled(rules)
+        compiled = _compiled_shipped() if rules == shipped_findings() else _compiled(rules)
+        self.kinds, self.vocabulary, self._advice = compiled
         self.labels = tuple(dict.fromkeys(kind.label for kind in self.kinds.by_name.values()))
         own = [kind.label for name, kind in self.kinds.by_name.items() if name not in shipped_findings()]
         self.default_labels = tuple(
             label for label in dict.fromkeys((*default_columns(), *own)) if label in self.labels
         )
         self._sites, self._grammar = Sites(self.kinds), grammar
+        self._exams: Memo[str, Exam] = Memo()
         grammar.use(self.vocabulary)
+        grammar.use(self._advice)
 
     def __call__(self, analysis: Analysis) -> None:
         if analysis.short_forms:
             _match_short_forms(analysis)
+        if "findings" in analysis.token_matches:
+            analysis.token_matches["advice"] = analysis.token_matches["findings"]
         parse = self._grammar.parse(analysis, self.vocabulary)
         surroundings = Surroundings(analysis, parse, self.vocabulary, self.kinds.anatomy)
         found = Reader(parse, self.kinds, surroundings).read()
@@ -59,11 +66,22 @@ class FindingStage:
         if findings and (hidden := _hidden(analysis)):
             findings = [mention for mention in findings if not _is_inside(mention, hidden)]
         analysis.findings = findings
-        analysis.recommendations = recommendations_of(analysis, parse, self.vocabulary, self.kinds)
+        analysis.recommendations = recommendations_of(analysis, parse, self._advice, self.kinds)
 
     def exam_of(self, analysis: Analysis, name: str = "") -> Exam:
         """What this exam was, by its `name` in a table or else by the report's own words."""
-        return Exam()
+        exam = self._exams.get(name) or self._exams.keep(name, self._exam_named(name), len(name))
+        if exam.modalities and exam.parts:
+            return exam
+        parse = self._grammar.parse(analysis, self.vocabulary)
+        return exam.filled_from(exam_of_report(analysis, parse, self.kinds.anatomy))
+
+    def _exam_named(self, name: str) -> Exam:
+        # Codes such as "CT_CHEST_WO" and "CT^CHEST" have no spaces.
+        parse = self._grammar.parse(Analysis(name.replace("_", " ").replace("^", " ")), self.vocabulary)
+        if not parse.sentences:
+            return Exam()
+        return exam_in(Worded(parse, parse.sentences[0]), self.kinds.anatomy, 0, len(parse.lower))
 
 
 def _match_short_forms(analysis: Analysis) -> None:

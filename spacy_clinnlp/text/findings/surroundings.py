@@ -14,6 +14,7 @@ from spacy_clinnlp.text.grammar.classes import (
     CUE,
     FINDING,
     LEVEL,
+    MODALITY,
     NUMBER,
     PART,
     PREDICATE,
@@ -93,8 +94,10 @@ class Surroundings:
         ):
             return False
         terms = (phrase.meaning for phrase in parse.phrases(self.vocabulary, start, end))
-        names_exam = parse.any_plays(start, end, "exam") or any(
-            term.modality or any(one.is_exam for one in term.senses) for term in terms
+        names_exam = (
+            sentence.classes & MODALITY
+            or parse.any_plays(start, end, "exam")
+            or any(one.is_exam for term in terms for one in term.senses)
         )
         if names_exam:
             return not (

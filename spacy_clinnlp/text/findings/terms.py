@@ -9,7 +9,6 @@ from spacy_clinnlp.rules.schemas import FindingRule
 from spacy_clinnlp.text.findings.kinds import OTHER_FINDING, Kind, Kinds
 from spacy_clinnlp.text.grammar.classes import (
     ACUITY,
-    ADVICE,
     CHANGE,
     FINDING,
     HARMLESS,
@@ -33,9 +32,7 @@ SIGNS = {region: new_class() for region in _REGIONS}
 ANY_SIGN = sum(SIGNS.values())
 
 _ATTRIBUTES = {"side": SIDE, "severity": SEVERITY, "change": CHANGE, "acuity": ACUITY}
-_CLASSES = (
-    TERM | FINDING | STATE | PART | LEVEL | LINK | ADVICE | HARMLESS | ANY_SIGN | sum(_ATTRIBUTES.values())
-)
+_CLASSES = TERM | FINDING | STATE | PART | LEVEL | LINK | HARMLESS | ANY_SIGN | sum(_ATTRIBUTES.values())
 _SPINE = {
     "c": (7, "cervical spine"),
     "t": (12, "thoracic spine"),
@@ -49,7 +46,7 @@ _SHORTEST_STEM = 3
 class Term:
     """All that one phrase can be. "Large" is a severity, and said of the heart it is cardiomegaly.
 
-    `states` are the findings that it names beside their sites. `role` is that of a link or a piece of advice.
+    `states` are the findings that it names beside their sites.
     """
 
     classes: int = TERM
@@ -62,8 +59,6 @@ class Term:
     acuity: str | None = None
     level: str | None = None
     link: str | None = None
-    advice: str | None = None
-    modality: str | None = None
     # The part that it names wherever it stands, and whether that is only a piece of something.
     part: Part | None = None
     is_portion: bool = False
@@ -89,7 +84,7 @@ class FindingVocabulary(Vocabulary[Term]):
                 self._not_endings.update(spelling[0] for spelling in spellings_of(rule.exceptions))
             elif rule.type == "word":
                 listed.setdefault(rule.role or "", set()).update(map(" ".join, spellings_of(rule.phrases)))
-            else:
+            elif rule.type not in ("advice", "value"):
                 self._add_rule(name, rule, kind, anatomy)
         self.words_by_role = {role: frozenset(listed.get(role, ())) for role in FindingRule.ROLES["word"]}
 
@@ -179,8 +174,6 @@ def _fill(term: Term, rule: FindingRule, kind: Kind | None) -> Term:
         term.kind, term.link, term.classes = kind, None, term.classes & ~(LINK | HARMLESS | PART) | FINDING
     elif rule.type == "link":
         term.link, term.classes = rule.role, term.classes | LINK
-    elif rule.type == "advice":
-        term.advice, term.modality, term.classes = rule.role or "action", rule.modality, term.classes | ADVICE
     elif rule.type == "ignore":
         term.kind, term.states, term.classes = None, (), term.classes & ~(FINDING | STATE) | HARMLESS
     elif rule.type == "term":

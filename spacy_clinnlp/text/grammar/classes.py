@@ -55,8 +55,11 @@ CHANGE = new_class()
 ACUITY = new_class()
 LEVEL = new_class()
 LINK = new_class()
-ADVICE = new_class()
 HARMLESS = new_class()
+
+# From the rules of advice. A MODALITY names a kind of exam.
+ADVICE = new_class()
+MODALITY = new_class()
 
 # From the scope that a word stands in.
 DENIED = new_class()
@@ -65,4 +68,4 @@ SUPPOSED = new_class()
 PAST = new_class()
 
 # The first word of a phrase, for each kind of rule.
-BEGINS = {"cues": new_class(), "findings": new_class(), "verdict": new_class()}
+BEGINS = {kind: new_class() for kind in ("cues", "findings", "verdict", "advice", "values")}

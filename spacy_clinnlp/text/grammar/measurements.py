@@ -1,7 +1,7 @@
 """Numbers with their units, as rules/data/measurements.toml spells them."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -92,6 +92,11 @@ class _Spellings:
 @cache
 def _spellings() -> _Spellings:
     return _Spellings()
+
+
+def number_words() -> Mapping[str, int]:
+    """The numbers that may be written as words."""
+    return _spellings().numbers
 
 
 def is_number(word: str) -> bool:

@@ -1,0 +1,106 @@
+"""The rules of type "advice" as a vocabulary of the grammar, and one sentence's words in it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from spacy_clinnlp.rules.anatomy import Anatomy, Part
+from spacy_clinnlp.rules.loader import no_such
+from spacy_clinnlp.rules.schemas import FindingRule
+from spacy_clinnlp.text.grammar.classes import ADVICE, MODALITY, new_class
+from spacy_clinnlp.text.grammar.parse import Parse, Phrase, Sentence
+from spacy_clinnlp.text.grammar.vocabulary import Vocabulary, spellings_of
+
+# A sentence with none of these advises nothing, and is not read further.
+MAY_ADVISE = new_class()
+GUIDELINE = new_class()
+
+_CLASS_OF_ROLE = {
+    "advice": MAY_ADVISE | ADVICE,
+    "action": MAY_ADVISE | ADVICE,
+    "clinical": MAY_ADVISE,
+    "exam": MAY_ADVISE | ADVICE | MODALITY,
+    "capitals": MAY_ADVISE | MODALITY,
+    "hint": MAY_ADVISE,
+    "order": MAY_ADVISE,
+    "guideline": GUIDELINE,
+}
+_NO_ROLES: frozenset[str] = frozenset()
+
+
+@dataclass(slots=True)
+class Wording:
+    """All that one phrase can be. rules/data/findings/advice.toml explains the roles.
+
+    `parts` are those that an exam's own name implies, and `covers` those that it stands for in a title.
+    """
+
+    classes: int = 0
+    roles: frozenset[str] = _NO_ROLES
+    modality: str | None = None
+    includes: tuple[str, ...] = ()
+    parts: tuple[Part, ...] = ()
+    covers: tuple[Part, ...] = ()
+    days: float = 0
+
+
+class AdviceVocabulary(Vocabulary[Wording]):
+    """`usual_sites` holds, for a modality, where it is usually the next test."""
+
+    def __init__(self, rules: Mapping[str, FindingRule], anatomy: Anatomy) -> None:
+        super().__init__("advice", MAY_ADVISE | ADVICE | MODALITY | GUIDELINE)
+        self.usual_sites: dict[str, frozenset[str]] = {}
+        for name, rule in rules.items():
+            if rule.type != "advice":
+                continue
+            for site in set(rule.sites).difference(anatomy.parts):
+                raise ValueError(f"rule '{name}', field 'sites': {no_such('part', site, anatomy.parts)}")
+            if rule.modality and rule.sites and rule.role != "title":
+                self.usual_sites[rule.modality] = self.usual_sites.get(rule.modality, _NO_ROLES).union(
+                    rule.sites
+                )
+            if rule.regex or rule.tokens:
+                self.add_pattern(name, rule.regex, _fill(Wording(), rule, anatomy))
+            for spelling in spellings_of(rule.phrases):
+                self.add(spelling, _fill(self.get(spelling) or Wording(), rule, anatomy))
+
+
+def _fill(wording: Wording, rule: FindingRule, anatomy: Anatomy) -> Wording:
+    role = rule.role or "action"
+    if rule.modality:
+        role = role if role in ("capitals", "title") else "exam"
+        wording.modality, wording.includes = rule.modality, rule.includes
+    if rule.organ in anatomy.parts:
+        wording.parts = (anatomy.parts[rule.organ],)
+    if role == "title" and rule.sites:
+        wording.covers = tuple(anatomy.parts[site] for site in rule.sites)
+    wording.roles |= {role}
+    wording.classes |= _CLASS_OF_ROLE.get(role, 0)
+    wording.days = rule.days or wording.days
+    return wording
+
+
+class Worded:
+    """A sentence with its phrases of advice. Positions count the words of the whole text."""
+
+    def __init__(self, parse: Parse, sentence: Sentence) -> None:
+        self.parse, self.sentence = parse, sentence
+        self.phrases: list[Phrase[Wording]] = parse.phrases(
+            parse.vocabularies["advice"], sentence.start, sentence.end
+        )
+        self._at = {i: phrase for phrase in self.phrases for i in range(phrase.start, phrase.end)}
+
+    def at(self, i: int) -> Phrase[Wording] | None:
+        """The phrase that holds a word."""
+        return self._at.get(i)
+
+    def roles(self, i: int) -> frozenset[str]:
+        return self._at[i].meaning.roles if i in self._at else _NO_ROLES
+
+    def having(self, start: int, end: int, *roles: str) -> list[Phrase[Wording]]:
+        """The phrases that begin in a range of words and have any of some roles."""
+        phrases = (self._at.get(i) for i in range(start, end))
+        return [
+            phrase
+            for i, phrase in enumerate(phrases, start)
+            if phrase and phrase.start == i and not phrase.meaning.roles.isdisjoint(roles)
+        ]
