@@ -1,7 +1,8 @@
 """The parts of the body: what each is called, and what it lies in. docs/anatomy.md describes the data."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from spacy_clinnlp.errors import InputError
@@ -125,9 +126,18 @@ class Anatomy:
                     senses[form] = tuple(sense if each.part is sense.part else each for each in known)
         return senses
 
+    @cached_property
+    def _held(self) -> Mapping[str, list[Part]]:
+        """The parts in each site."""
+        held = defaultdict(list)
+        for part in self.parts.values():
+            for site in part.within:
+                held[site].append(part)
+        return held
+
     def _only(self, kind: Part, place: Part) -> Part | None:
         """The part of a kind in a place, if one holds all the others: the kidney's artery is the renal."""
-        both = [part for part in self.parts.values() if {kind.name, place.name} <= part.within]
+        both = [part for part in self._held[place.name] if kind.name in part.within]
         outermost = (part for part in both if all(part.name in other.within for other in both))
         return next((part for part in outermost if part.name.endswith(kind.name)), None)
 

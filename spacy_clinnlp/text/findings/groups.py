@@ -39,6 +39,7 @@ _NOTABLE = _BEGINS | VERB | MARK | MEASURED
 _HEAD, _QUALITY = FINDING | STATE, SEVERITY | CHANGE | ACUITY
 _ANSWERS = (":", "|", "=")
 _BY_SEVERITY = ("trace", "borderline", "mild", "small", "moderate", "large", "severe")
+_ADJECTIVE_ENDINGS = ("al", "ant", "ar", "ed", "ent", "ic", "ive", "ken", "ous", "torn")
 _MOST_OF_A_KIND = 8
 
 
@@ -70,7 +71,7 @@ class Details:
     @property
     def names_part(self) -> bool:
         """Whether it names more than a piece of something, such as a wall or margin."""
-        return any(not phrase.meaning.is_portion for phrase in self.parts)
+        return bool(self.parts) and any(not phrase.meaning.is_portion for phrase in self.parts)
 
     def add_place(self, other: "Details") -> None:
         self.parts = (self.parts + other.parts)[:_MOST_OF_A_KIND]
@@ -215,7 +216,8 @@ def _is_affixed(parse: Parse, phrase: Phrase[Term]) -> bool:
 
 def is_adjective(parse: Parse, end: int) -> bool:
     """Whether the words that end here end in an adjective or participle: "calcified", "hilar"."""
-    return parse.lower[end - 1].endswith(("ed", "ic", "ous", "ive", "al", "ar", "ant", "ent", "torn", "ken"))
+    word = parse.lower[end - 1]
+    return word.endswith(_ADJECTIVE_ENDINGS) and not word.endswith("ment")
 
 
 def _is_side(parse: Parse, phrase: Phrase[Term]) -> bool:

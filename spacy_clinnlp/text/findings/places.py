@@ -38,6 +38,7 @@ class Place:
 class Places:
     def __init__(self, sites: Sites, surroundings: Surroundings) -> None:
         self.sites, self.around, self.parse = sites, surroundings, surroundings.parse
+        self._goes_by_organ = surroundings.classes & _SIGNS_BY_ORGAN
 
     def place_of(self, found: Found, details: Details) -> Place:
         """The place of a finding that has these details of its own."""
@@ -131,8 +132,10 @@ class Places:
         )
         if parse.any_plays(start, end, "anaphor") or (place.parts and "portion" in place.parts[0].within):
             return self.around.before(piece)
+        if place.parts or not self._goes_by_organ:
+            return None
         recent = parse.sentences[max(piece.sentence - 3, 0) : piece.sentence + 1]
-        if place.parts or not any(sentence.classes & _SIGNS_BY_ORGAN for sentence in recent):
+        if not any(sentence.classes & _SIGNS_BY_ORGAN for sentence in recent):
             return None
         before = self.around.before(piece)
         parts = [part for part in self.parts_of(before.parts, found) if part.region] if before else []

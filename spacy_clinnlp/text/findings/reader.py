@@ -28,6 +28,8 @@ from spacy_clinnlp.text.findings.kinds import Kinds
 from spacy_clinnlp.text.findings.surroundings import Surroundings
 from spacy_clinnlp.text.findings.terms import Term
 from spacy_clinnlp.text.grammar.classes import (
+    ACUITY,
+    CHANGE,
     CUE,
     DENIED,
     FINDING,
@@ -35,6 +37,7 @@ from spacy_clinnlp.text.grammar.classes import (
     NUMBER,
     PART,
     PREDICATE,
+    SEVERITY,
     SIDE,
     STATE,
     SUBJECT,
@@ -45,6 +48,7 @@ from spacy_clinnlp.text.grammar.measurements import Measurement
 from spacy_clinnlp.text.grammar.parse import Clause, Parse, Phrase, Sentence
 
 _HEADS = FINDING | STATE
+_DETAIL = PART | SIDE | MEASURED | SEVERITY | CHANGE | ACUITY
 _MOST_LISTED = 8
 _LONGEST_DESCRIPTION = 4
 
@@ -86,7 +90,8 @@ class Reader:
             return True
         if sentence.classes & NUMBER and sentence.classes & PART:
             return any(one.unit for one in self.parse.measurements(sentence))
-        return bool(sentence.classes & UNKNOWN) and self.surroundings.states_findings(index)
+        is_placed = sentence.classes & (PART | NUMBER) or index in self.surroundings.labels
+        return bool(sentence.classes & UNKNOWN and is_placed) and self.surroundings.states_findings(index)
 
     def _read_sentence(self, index: int, sentence: Sentence) -> None:
         parse, start = self.parse, sentence.start
@@ -192,7 +197,7 @@ class Reader:
         is_said = group.lead in (SAID, "") and not (group.parts or group.has_article)
         is_predicate = is_said and (not head.meaning.is_noun or is_adjective(self.parse, head.end))
         setting, listed = self.setting, ()  # type: Details | None, tuple[Details, ...]
-        if opening and last is None:
+        if opening and last is None and self.parse.classes_in(opening[0].start, opening[-1].end) & _DETAIL:
             setting = self.setting = self._with_opening(opening)
         if opening and group.lead == PLACE and (last is None or any(one.lead == WITH for one in opening)):
             take_opening(group, opening)

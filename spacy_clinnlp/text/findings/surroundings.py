@@ -3,6 +3,8 @@
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import reduce
+from operator import attrgetter, or_
 
 from spacy_clinnlp.analysis import START, Analysis
 from spacy_clinnlp.rules.anatomy import Anatomy, Part
@@ -32,6 +34,7 @@ _LONGEST_TITLE = 24
 _LONGEST_HEADER = 12
 _LONGEST_CLAUSE = 40
 _CLAUSES_BACK = 4
+_CLASSES = attrgetter("classes")
 
 
 class Surroundings:
@@ -41,6 +44,8 @@ class Surroundings:
         self, analysis: Analysis, parse: Parse, vocabulary: FindingVocabulary, anatomy: Anatomy
     ) -> None:
         self.analysis, self.parse, self.vocabulary, self.anatomy = analysis, parse, vocabulary, anatomy
+        # The classes of all the report's words together.
+        self.classes = reduce(or_, map(_CLASSES, parse.sentences), 0)
         self.title: Details | None = None
         self.title_parts: tuple[Part, ...] = ()
         self._title_index = self._find_title()
@@ -202,14 +207,12 @@ class Surroundings:
         placed = tuple(part for part in self.title_parts if part.region)
         if len({part.region for part in placed}) == 1:
             return placed
-        signs = [sentence.classes & ANY_SIGN for sentence in self.parse.sentences]
-        named = set(signs) - {0}
+        named = [region for region, sign in SIGNS.items() if self.classes & sign]
         if not named:
             return ()
-        region = (
-            "chest"
-            if named == {SIGNS["chest"]}
-            else max(SIGNS, key=lambda one: sum(bool(own & SIGNS[one]) for own in signs))
-        )
+        region = named[0] if len(named) == 1 else max(named, key=self._sentences_about)
         parts = self.anatomy.parts
         return (parts[region], parts["joint"]) if "limb" in parts[region].within else (parts[region],)
+
+    def _sentences_about(self, region: str) -> int:
+        return sum(bool(sentence.classes & SIGNS[region]) for sentence in self.parse.sentences)

@@ -124,15 +124,14 @@ class FindingVocabulary(Vocabulary[Term]):
         spelling = spelling_of(rule.removeprefix(LONG_FORM).lower())
         terms = [term for term in self._terms_in(spelling) if term.kind or term.senses]
         named = next((term for term in reversed(terms) if term.kind), None)
-        return self._finished(named or (terms[-1] if terms else Term()), spelling)
+        return self._finished(replace(named or (terms[-1] if terms else Term())), spelling)
 
-    def phrases_from(self, word: str) -> Mapping[Spelling, Term]:
-        """Terms are finished only now, since a run meets few of them."""
-        phrases = super().phrases_from(word)
-        return {spelling: self._finished(term, spelling) for spelling, term in phrases.items()}
+    def meaning_of(self, spelling: Spelling) -> Term:
+        """A term is finished only now, since a run meets few of them."""
+        return self._finished(super().meaning_of(spelling), spelling)
 
     def _finished(self, term: Term, spelling: Spelling = ()) -> Term:
-        kind, term = term.kind, replace(term)
+        kind = term.kind
         if kind and len(spelling) > 1:
             # A finding has the part and acuity in its own name: "chronic subdural hematoma".
             for inner in self._terms_in(spelling, shorter=True):

@@ -42,8 +42,11 @@ def cut_sentence(parse: Parse, start: int, end: int) -> Sentence:
     last = end - 1 if lower[end - 1] == "." and end - start > 1 else end
     item = Item(start, last)
     sentence = Sentence(start, end, start, parse.classes_in(start, end), [item])
-    for i in parse.having(_CUTS, start, last) if sentence.classes & _CUTS else ():
-        own, word, after = classes[i], lower[i], i + 1
+    for i in range(start, last) if sentence.classes & _CUTS else ():
+        own = classes[i]
+        if not own & _CUTS:
+            continue
+        word, after = lower[i], i + 1
         if own & _BEGINS_TRIGGER:
             trigger = parse.longer["cues"].get(i) or Phrase(i, after, parse.meanings[i]["cues"])
             parse.triggers[i], after = trigger, trigger.end
@@ -142,8 +145,10 @@ def group_clauses(parse: Parse, sentence: Sentence, joints: Mapping[int, bool]) 
 
 
 def _verb(parse: Parse, item: Item) -> int | None:
-    for i in parse.having(_MAY_BE_VERB, item.start, item.end):
-        if parse.classes[i] & VERB or (i > item.start and is_predicate(parse, i, item.end)):
+    classes = parse.classes
+    for i in range(item.start, item.end):
+        own = classes[i]
+        if own & _MAY_BE_VERB and (own & VERB or (i > item.start and is_predicate(parse, i, item.end))):
             return i
     return None
 

@@ -1,7 +1,6 @@
 """Gives each word of a text its classes, and finds the phrases of every vocabulary, in one scan."""
 
 from collections.abc import Container, Iterable, Sequence
-from dataclasses import dataclass, field
 from functools import partial
 from itertools import compress, count
 from operator import attrgetter, contains
@@ -10,22 +9,34 @@ from typing import Any, NamedTuple
 from spacy_clinnlp.text.grammar.classes import BEGINS, FINDING, MARK, NUMBER, PART, UNKNOWN
 from spacy_clinnlp.text.grammar.measurements import is_number
 from spacy_clinnlp.text.grammar.parse import Parse, Phrase
-from spacy_clinnlp.text.grammar.vocabulary import Vocabulary
+from spacy_clinnlp.text.grammar.vocabulary import Spelling, Vocabulary
 from spacy_clinnlp.text.memo import WordTable
 
+_Entry = tuple[Vocabulary[Any], Spelling]
 _LONGEST_WITH_SKIPS = 8
 _CLASSES, _MEANINGS, _FOLLOWERS = attrgetter("classes"), attrgetter("meanings"), attrgetter("followers")
 
 
-@dataclass(slots=True)
 class _Node:
-    """Some words that begin a phrase: what they mean as they stand, by kind of rule, and what may follow."""
+    """Some words that begin a phrase: what they mean as they stand, by kind of rule, and what may follow.
 
-    meanings: dict[str, Any] = field(default_factory=dict)
-    after: dict[str, "_Node"] = field(default_factory=dict)
-    # Only for a first word: its classes, and the words after which it may be part of a longer phrase.
-    classes: int = 0
-    followers: Container[str] = ()
+    A text holds few of the phrases, so they wait in `entries` until a word is met, and then move down a level.
+    """
+
+    __slots__ = ("after", "classes", "followers", "meanings")
+
+    def __init__(self, entries: Iterable[_Entry], length: int) -> None:
+        self.meanings: dict[str, Any] = {}
+        self.after: dict[str, _Node | list[_Entry]] = {}
+        for entry in entries:
+            vocabulary, spelling = entry
+            if len(spelling) == length:
+                self.meanings[vocabulary.kind] = vocabulary.meaning_of(spelling)
+            else:
+                self.after.setdefault(spelling[length], []).append(entry)  # type: ignore[union-attr]
+        # Only for a first word: its classes, and the words after which it may be part of a longer phrase.
+        self.classes = 0
+        self.followers: Container[str] = ()
 
 
 class Match(NamedTuple):
@@ -68,11 +79,13 @@ class Lexicon:
     ) -> dict[str, Phrase[Any]]:
         """The longest phrase of each kind that begins at a word. An adverb or a hyphen may stand inside."""
         lower, longest = parse.lower, {}
-        i = start + 1
+        i, length = start + 1, 1
         while node.after and i < end and i not in breaks:
             word = lower[i]
             i += 1
             following = node.after.get(word)
+            if isinstance(following, list):
+                following = node.after[word] = _Node(following, length + 1)
             if word in self._adverbs or (word == "-" and is_hyphen(parse, i - 1)):
                 # "Not fully seen" needs its adverb, and "not fully excluded" does not.
                 is_needed = following and (following.meanings or (i < end and lower[i] in following.after))
@@ -80,7 +93,7 @@ class Lexicon:
                     continue
             if following is None:
                 break
-            node = following
+            node, length = following, length + 1
             for kind, meaning in node.meanings.items():
                 longest[kind] = Phrase(start, i, meaning)
         return longest
@@ -116,23 +129,17 @@ def is_after_non(parse: Parse, i: int) -> bool:
 
 
 def _first_node(vocabularies: Sequence[Vocabulary[Any]], adverbs: frozenset[str], word: str) -> _Node:
-    first = _Node()
-    followers: set[str] = set()
+    entries = [(one, spelling) for one in vocabularies for spelling in one.by_first_word.get(word, ())]
+    first = _Node(entries, 1)
     for vocabulary in vocabularies:
         kind = vocabulary.kind
-        for spelling, meaning in vocabulary.phrases_from(word).items():
-            node = first
-            for later in spelling[1:]:
-                node = node.after.get(later) or node.after.setdefault(later, _Node())
-            node.meanings[kind] = meaning
-        if kind == "cues" and first.after:
-            followers |= adverbs
         if meaning := first.meanings.get(kind) or vocabulary.guess(word):
             first.meanings[kind] = meaning
             first.classes |= meaning.classes | BEGINS[kind]
         first.classes |= vocabulary.word_classes.get(word, 0)
     if first.after:
-        first.followers = frozenset([*followers, *first.after, "-"])
+        is_cue = any(one.kind == "cues" and len(spelling) > 1 for one, spelling in entries)
+        first.followers = frozenset([*(adverbs if is_cue else ()), *first.after, "-"])
     first.classes |= _shape(word, is_listed=bool(first.classes))
     return first
 

@@ -5,14 +5,16 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from spacy_clinnlp import rules
 from spacy_clinnlp.rules.loader import read_rule_file
 from spacy_clinnlp.rules.phrases import expand
-from spacy_clinnlp.words import Words
+from spacy_clinnlp.words import WORD, Words
 
 LENGTH, PERCENT = "mm", "%"
 _LOOK_BACK = 60
+_WORDS_OF_BOUND, _WORDS_OF_UNIT = 3, 6
 # A dash in front of any other unit is a bullet.
 _SIGNED = ("", "HU", "degree")
 _MINUS = re.compile(r"[ (:=][-−–]")
@@ -49,11 +51,21 @@ def _any_of(patterns: Iterable[str]) -> str:
     return "(?:" + "|".join(r"\s*".join(map(re.escape, phrase.split())) for phrase in phrases) + ")"
 
 
+@cache
+def _data() -> dict[str, Any]:
+    return read_rule_file(Path(rules.__file__).with_name("data") / "measurements.toml")
+
+
+@cache
+def _number_words() -> frozenset[str]:
+    small = (WORD.findall(phrase)[0] for pattern in _data()["subcentimeter"] for phrase in expand(pattern))
+    return frozenset([*_data()["numbers"], *small])
+
+
 class _Spellings:
     def __init__(self) -> None:
-        data = read_rule_file(Path(rules.__file__).with_name("data") / "measurements.toml")
+        data = _data()
         self.numbers: dict[str, int] = data["numbers"]
-        self.small_sizes = {phrase for pattern in data["subcentimeter"] for phrase in expand(pattern)}
         self.units = {
             phrase.replace(" ", ""): (unit["base"], unit.get("scale", 1))
             for unit in data["units"]
@@ -103,20 +115,23 @@ def is_number(word: str) -> bool:
     """Whether a measurement may begin at a word."""
     if word[0].isdigit() or (word[0] == "." and word[-1].isdigit()):
         return True
-    return word in _spellings().numbers or word in _spellings().small_sizes or word == "sub"
+    return word in _number_words()
 
 
-def read_measurements(words: Words, start: int, end: int) -> Sequence[Measurement]:
-    """The measurements in a range of words.
+def read_measurements(words: Words, start: int, end: int, numbers: Sequence[int]) -> Sequence[Measurement]:
+    """The measurements in a range of words, of which `numbers` are numbers.
 
     >>> words = Words("Now 1.9 x 2.1 cm, previously 8 mm, 4 cm from the nipple")
-    >>> [(one.text, one.values, one.role) for one in read_measurements(words, 0, len(words.lower))]
+    >>> found = read_measurements(words, 0, len(words.lower), [1, 3, 7, 10])
+    >>> [(one.text, one.values, one.role) for one in found]
     [('1.9 x 2.1 cm', (19.0, 21.0), ''), ('8 mm', (8.0,), 'former'), ('4 cm', (40.0,), 'distance')]
     """
     spellings, text = _spellings(), words.text
     first, last = words.starts[start], words.ends[end - 1]
     found: list[Measurement] = []
-    for match in spellings.whole.finditer(text, first, last):
+    # The pattern is slow to fail, so it runs only from just before the first number to just after the last.
+    lead, tail = max(numbers[0] - _WORDS_OF_BOUND, start), min(numbers[-1] + _WORDS_OF_UNIT, end - 1)
+    for match in spellings.whole.finditer(text, words.starts[lead], words.ends[tail]):
         begin, stop = match.span()
         one = _measurement(words, begin, stop, match["numbers"])
         if one is None:

@@ -138,10 +138,9 @@ class Parse:
     def measurements(self, sentence: Sentence) -> Sequence[Measurement]:
         """Every number of a sentence, with its unit."""
         if sentence.measurements is None:
-            has_number = sentence.classes & NUMBER
-            sentence.measurements = (
-                read_measurements(self.words, sentence.start, sentence.end) if has_number else ()
-            )
+            start, end = sentence.start, sentence.end
+            numbers = self.having(NUMBER, start, end) if sentence.classes & NUMBER else ()
+            sentence.measurements = read_measurements(self.words, start, end, numbers) if numbers else ()
             for one in sentence.measurements:
                 for i in range(one.start, one.end) if one.unit else ():
                     self.classes[i] = self.classes[i] & ~UNKNOWN | MEASURED

@@ -47,9 +47,9 @@ class Vocabulary(Generic[AnyMeaning]):
         phrases = self.by_first_word.get(spelling[0])
         return phrases.get(spelling) if phrases else None
 
-    def phrases_from(self, word: str) -> Mapping[Spelling, AnyMeaning]:
-        """The phrases that begin with a word. The lexicon asks when it first meets the word."""
-        return self.by_first_word.get(word, {})
+    def meaning_of(self, spelling: Spelling) -> AnyMeaning:
+        """What a listed phrase stands for. The lexicon asks when it first meets the phrase."""
+        return self.by_first_word[spelling[0]][spelling]
 
     def add_pattern(self, name: str, regex: str | None, meaning: AnyMeaning) -> None:
         """Say what a rule's regular expression or token pattern means."""
