@@ -75,7 +75,7 @@ def follow(tmp_path, monkeypatch):
                 printed += [run(*shlex.split(line)) for line in code.splitlines()]
             elif language == "python":
                 exec(code, {})
-            elif language in ("toml", "json"):
+            elif language in ("toml", "json", "csv"):
                 file = re.findall(rf"\w+\.{language}", text[: block.start(3)] + code.partition("\n")[0])[-1]
                 Path(file).write_text(code, "utf-8")
         return " ".join("".join(printed).split())
@@ -120,6 +120,14 @@ def table(name):
 def test_the_examples_run(follow, page, expected):
     printed = follow(page)
     assert [words for words in expected if words not in printed] == []
+
+
+def test_the_validation_page_finds_an_error_and_mends_it(follow):
+    follow("validate.md")
+    assert "False alarm" in read(Path("scores.html"))
+    judged = [list(one.values()) for one in table("changes.csv") if one["effect"]]
+    assert judged == [["10", "abnormal", "1", "0", "0", "mended"]]
+    assert [row["row"] for row in table("final.csv") if row["review"]] == ["1", "2", "4", "6", "10"]
 
 
 def test_the_training_page_leads_to_a_package_that_runs(follow, tmp_path):
