@@ -39,6 +39,9 @@ def command(
         str, _checking(help="Whose marks these are: a code such as A.", metavar="CODE", show_default=False)
     ] = "",
     corrections: arguments.Corrections = None,
+    only_reviewed: Annotated[
+        bool, arguments.flag("--only-reviewed", "Take only the reports that the corrections judge.", _PANEL)
+    ] = False,
     audit_redaction: Annotated[
         bool,
         arguments.flag("--audit-redaction", "Show what would be masked. The page then holds identifiers."),
@@ -56,6 +59,8 @@ def command(
 
     if stratify and not sample:
         raise InputError("--stratify needs --sample.")
+    if only_reviewed and (rows or sample or not corrections):
+        raise InputError("--only-reviewed needs --corrections, and does not go with --rows or --sample.")
     if audit_redaction and (blind or label):
         raise InputError("--blind and --label are for labels, and do not go with --audit-redaction.")
     if not re.fullmatch(r"(\w[\w.-]{0,29})?", reviewer):
@@ -64,6 +69,8 @@ def command(
     sources = [*inputs, *model.rule_files, *(corrections or ())]
     with whole_file(output, sources, private=audit_redaction) as draft:
         reviewed = Reviewed(inputs, reading, corrections or ())
+        if only_reviewed:
+            rows = ",".join(map(str, reviewed.located.by_row))
         if stratify and sample:
             engine = Engine(lambda: load_model(model))
             strata = [Corrector(engine.nlp).key_of(name, "--stratify") for name in stratify]

@@ -81,6 +81,8 @@ def _label_lists(rows: Sequence[Cells]) -> dict[str, frozenset[str]]:
 
 def _take_origin(review: Review, cells: Cells) -> None:
     review.is_blind |= plain(cells.get("blind", "")) in YES
+    if cells.get("readers", "").strip():
+        review.readers = whole_number(cells, "readers", least=1)
     review.rules = review.rules or cells.get("rules", "").strip()
     if review.draw is None and cells.get("stratum_size", "").strip():
         try:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
+from unicodedata import normalize
 
 from spacy_clinnlp.analysis import Identifier
 from spacy_clinnlp.tables.records import Report
@@ -25,7 +26,7 @@ def label_key(name: str) -> str:
     >>> label_key("Pleural effusion?")
     'pleural_effusion'
     """
-    return "_".join(re.findall(r"[^\W_]+", name.lower()))
+    return "_".join(re.findall(r"[^\W_]+", normalize("NFC", name).lower()))
 
 
 def is_yes(value: str, *, uncertain_is_yes: bool = True) -> bool:
@@ -74,6 +75,8 @@ class Review:
 
     draw: Draw | None = None
     is_blind: bool = False
+    # More than one, if this is what several people's reviews were settled into.
+    readers: int = 1
     # The digest of the rules whose answers the page was made from.
     rules: str = ""
 
@@ -117,7 +120,12 @@ class Settled(NamedTuple):
     disputed: list[str]
 
 
-def settle(reviews: Sequence[Review], sameness: Callable[[str], object] = str) -> Settled:
+def _side(value: str) -> str:
+    """A reviewer who leaves a denied finding as "not mentioned" does not dispute the denial."""
+    return "" if value == "absent" else value
+
+
+def settle(reviews: Sequence[Review], sameness: Callable[[str], object] = _side) -> Settled:
     """Each label goes to the majority. Whatever anyone took for an identifier is one."""
     if len(reviews) == 1:
         return Settled(reviews[0], [])
@@ -128,12 +136,14 @@ def settle(reviews: Sequence[Review], sameness: Callable[[str], object] = str) -
         if others and others[0][1] == most:
             disputed.append(label)
         else:
-            cells[label] = next(value for value in values if sameness(value) == winner)
+            cells[label] = max(value for value in values if sameness(value) == winner)
     lists = [review.offered for review in reviews if review.has_all_labels]
     known = [offered for offered in lists if offered is not None]
     merged = replace(
         next((review for review in reviews if review.draw), reviews[0]),
         cells=cells,
+        readers=sum(review.readers for review in reviews),
+        is_blind=all(review.is_blind for review in reviews),
         has_all_labels=bool(lists),
         offered=frozenset().union(*known) if len(known) == len(lists) else None,
         identifiers=sorted({one for review in reviews for one in review.identifiers}),

@@ -52,14 +52,17 @@ def review_in_words(sample: Sample) -> str:
 
 
 def _readers(by_report: Sequence[Sequence[Review]]) -> str:
-    several = sum(len(reviews) > 1 for reviews in by_report)
+    readers = [sum(review.readers for review in reviews) for reviews in by_report]
+    several = sum(count > 1 for count in readers)
     who = "Each was read by one reviewer"
     if several:
-        most = max(map(len, by_report))
-        count = "two" if most == 2 else "two or more"
+        count = "two" if max(readers) == 2 else "two or more"
         share = "Each was" if several == len(by_report) else f"Of these, {several:,} were"
         who = f"{share} read by {count} reviewers"
     reviews = [review for reviews in by_report for review in reviews]
+    if any(review.readers > 1 for review in reviews):
+        blind = ", blind to the program's output" * all(review.is_blind for review in reviews)
+        return f"{who}{blind}. Their differences were then settled."
     if all(review.is_blind for review in reviews):
         return f"{who}, blind to the program's output."
     if all(review.fingerprint and not review.is_blind for review in reviews):

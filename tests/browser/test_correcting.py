@@ -3,7 +3,12 @@
 import csv
 
 import pytest
+import spacy
 from playwright.sync_api import expect
+
+from spacy_clinnlp import ReadOptions
+from spacy_clinnlp.corrections.matching import Reviewed
+from spacy_clinnlp.evaluation.reviewed import evaluate_reviewed
 
 TEXTS = [
     "The lungs are clear. No pneumothorax.",
@@ -183,3 +188,21 @@ def test_an_audit_shows_a_name_only_where_it_is_marked(visit, make_page):
     )
     assert page.inner_text("body").count("Okoro") == 1
     expect(page.locator("#report .identifier")).to_contain_text("Okoro")
+
+
+def test_a_settled_file_stands_for_both_reviewers(visit, make_page, tmp_path):
+    options = ["--only-reviewed"]
+    for name, keys in {"A": "naba", "B": "nana"}.items():
+        page = visit(make_page("show", TEXTS, "--blind", "--reviewer", name))
+        page.keyboard.type(keys)
+        save(page, tmp_path / f"{name}.csv")
+        options += "--corrections", str(tmp_path / f"{name}.csv")
+    settling = make_page("show", TEXTS, "--blind", *options)
+    page = visit(settling)
+    page.click("#verdicts [value=disputed]")
+    assert (page.inner_text("#count"), page.inner_text("#report h2")) == ("1 of 1", "Row 2")
+    page.keyboard.type("ba")
+    save(page, tmp_path / "settled.csv")
+    reviewed = Reviewed([settling.with_name("reports.csv")], ReadOptions(), [tmp_path / "settled.csv"])
+    methods = evaluate_reviewed(spacy.load("spacy_clinnlp"), reviewed).scores["methods"]
+    assert "two reviewers, blind to the program's output. Their differences were then settled." in methods

@@ -98,6 +98,13 @@ def test_reviewers_who_differ_stop_a_run_and_are_listed_on_the_page(desk):
     assert desk.page_index(*both)["reports"][0]["disputed"] == {"abnormal": ["0", "1"]}
 
 
+def test_a_denial_that_one_reviewer_left_blank_is_no_dispute(desk):
+    files = [desk.corrections((2, "edema", value), name=f"{value}_.csv") for value in ("", "absent")]
+    both = "--corrections", files[0], "--corrections", files[1]
+    (report,) = desk.page_index(*both, "--only-reviewed")["reports"]
+    assert (report["row"], report["disputed"], report["mark"]["cells"]) == (2, {}, {"edema": "absent"})
+
+
 def test_a_stratified_sample_takes_the_rare_reports_and_weighs_the_rest(desk):
     desk.reports([*[desk.texts[0]] * 30, *[desk.texts[2]] * 12, *[desk.texts[1]] * 2, ""])
     options = "--sample", 10, "--stratify", "Pneumothorax"

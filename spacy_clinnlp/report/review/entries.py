@@ -77,11 +77,11 @@ def _gist(summary: Summary) -> str:
     return "".join(piece.text for piece in section.pieces if "heading" not in piece.styles).lstrip(": \n")
 
 
-def origin_of(draw: Draw | None, rules: str, is_blind: bool) -> Entry:
+def origin_of(draw: Draw | None, rules: str, is_blind: bool, readers: int = 1) -> Entry:
     """The columns of a saved file that say how a report came to be read."""
     draw = draw.veiled() if draw and is_blind else draw
     sample = {**draw._asdict(), "weight": round(draw.weight, 4)} if draw else {}
-    return {**sample, "blind": "1" * is_blind, "rules": rules}
+    return {**sample, "blind": "1" * is_blind, "readers": readers, "rules": rules}
 
 
 class LabelLists(dict[str, str]):
@@ -96,7 +96,7 @@ class LabelLists(dict[str, str]):
 
 def mark_of(review: Review, lists: LabelLists, offered: Collection[str]) -> Entry:
     """A review as the script keeps its own."""
-    origin = origin_of(review.draw, review.rules, review.is_blind)
+    origin = origin_of(review.draw, review.rules, review.is_blind, review.readers)
     if review.is_audit:
         return {
             "identifiers": [

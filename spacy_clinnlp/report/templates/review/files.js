@@ -1,6 +1,6 @@
 // Saving the marks as a table, and loading such a table again.
 
-const ORIGIN_COLUMNS = ["sample", "population", "stratum", "stratum_size", "weight", "blind", "rules"];
+const ORIGIN_COLUMNS = ["sample", "population", "stratum", "stratum_size", "weight", "blind", "readers", "rules"];
 const COLUMNS = ["row", "label", "value", "fingerprint", "reviewer", ...ORIGIN_COLUMNS, ...editor.columns];
 const USE_THE_COMMAND = "Nothing was loaded. Give the file to clinnlp show with --corrections, which reads any table and finds its reports even after redaction has changed.";
 

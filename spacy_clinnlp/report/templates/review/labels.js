@@ -37,7 +37,9 @@ function listedLabels(report) {
 }
 
 function setCells(changes) {
-  setMark(current, { offered: "", ...current.mark, cells: Object.fromEntries([...cellsOf(current), ...changes]) });
+  // A blind reading that is changed in sight of our answers is blind no longer.
+  const origin = { ...(current.mark?.origin ?? current.origin), ...(!index.blind && { blind: "" }) };
+  setMark(current, { offered: "", ...current.mark, origin, cells: Object.fromEntries([...cellsOf(current), ...changes]) });
 }
 
 // A broader label follows the narrower ones, unless the report states it too. A finding makes the report abnormal.
