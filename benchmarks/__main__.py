@@ -15,10 +15,20 @@ from benchmarks.figure import HEADER, Line, NotMeasured
 from benchmarks.timing.bench import Bench
 
 KINDS = {
-    "accuracy": ["cases", "reading", "redaction", "peers", "classifier", "intervals", "tagging", "linker"],
+    "accuracy": [
+        "cases",
+        "tracking",
+        "reading",
+        "redaction",
+        "peers",
+        "classifier",
+        "intervals",
+        "tagging",
+        "linker",
+    ],
     "speed": [
         *("start_up", "reading", "components", "redaction", "classifier", "chunker", "roles", "linker"),
-        *("neural", "command", "formats", "frames", "pages", "workflows", "memory"),
+        *("neural", "command", "formats", "frames", "pages", "workflows", "memory", "tracking"),
     ],
 }
 TOPICS = [f"{kind}.{name}" for kind, names in KINDS.items() for name in names]

@@ -15,9 +15,19 @@ if TYPE_CHECKING:
     from spacy_clinnlp.tables.frames import label_reports
     from spacy_clinnlp.tables.reading.reports import read_reports
     from spacy_clinnlp.tables.records import ReadOptions
+    from spacy_clinnlp.tracking.frames import track_reports
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "ReadOptions", "add_rule_file", "label_reports", "load", "read_reports", "show"]
+__all__ = [
+    "InputError",
+    "ReadOptions",
+    "add_rule_file",
+    "label_reports",
+    "load",
+    "read_reports",
+    "show",
+    "track_reports",
+]
 
 # spaCy imports this package for every pipeline in the environment, so these are imported when first used.
 _HOMES = {
@@ -25,6 +35,7 @@ _HOMES = {
     "label_reports": "tables.frames",
     "read_reports": "tables.reading.reports",
     "show": "report.notebook",
+    "track_reports": "tracking.frames",
 }
 
 

@@ -10,13 +10,16 @@ from typing import Annotated
 import typer
 
 from spacy_clinnlp import __version__
-from spacy_clinnlp.cli import compare, convert, diff, evaluate, explain, explore, redact, run, show
+from spacy_clinnlp.cli import compare, convert, diff, evaluate, explain, explore, redact, run, show, track
 from spacy_clinnlp.cli.arguments import flag
 from spacy_clinnlp.cli.terminal import notify
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.jobs.process import own_process
 
-_COMMANDS = {"Reports": (run, redact, show, explore, diff), "Models": (convert, compare, evaluate, explain)}
+_COMMANDS = {
+    "Reports": (run, redact, track, show, explore, diff),
+    "Models": (convert, compare, evaluate, explain),
+}
 # A scheduler stops a job with SIGTERM, and a terminal that closes sends SIGHUP, which Windows lacks.
 _STOPS = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
 _EPILOG = (

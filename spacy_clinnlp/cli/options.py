@@ -97,9 +97,7 @@ def _model_options(
     shift_dates: Annotated[
         bool, flag("--shift-dates", "Move dates instead. This and surrogates need CLINNLP_KEY.", "Redaction")
     ] = False,
-    day_first: Annotated[
-        bool, flag("--day-first", "In shifting, read 03/04 as 3 April.", "Redaction")
-    ] = False,
+    day_first: Annotated[bool, flag("--day-first", "Read 03/04 as 3 April.", "Redaction")] = False,
     mask_threshold: Annotated[
         float | None,
         _redaction(help="The chance from which a word is masked. Lower leaks less.", metavar="CHANCE"),

@@ -1,0 +1,1 @@
+"""Follow-up and lesions across the reports of a patient."""
