@@ -256,12 +256,12 @@ def test_linked_phrases_outside_our_rules_are_mentions(run, monkeypatch):
     groups = {"clinnlp_assertion": {"span_groups": ["findings", "noun_phrases"]}}
     nlp = spacy.load("spacy_clinnlp", config={"components": groups})
     phrases = nlp.add_pipe("span_ruler", before="clinnlp_findings", config={"spans_key": "noun_phrases"})
-    phrases.add_patterns([{"label": "NP", "pattern": word} for word in ("glimmer", "zorblat", "pneumothorax")])
+    phrases.add_patterns([{"label": "NP", "pattern": word} for word in ("glim", "zorblat", "pneumothorax")])
     ruler = nlp.add_pipe("entity_ruler", before="clinnlp_findings")
-    ruler.add_patterns([{"label": "problem", "pattern": "glimmer"}])
-    nlp.add_pipe("clinnlp_linker").add_concepts({"D1": ["glimmer"], "D2": ["zorblat"], "D3": ["pneumothorax"]})
+    ruler.add_patterns([{"label": "problem", "pattern": "glim"}])
+    nlp.add_pipe("clinnlp_linker").add_concepts({"D1": ["glim"], "D2": ["zorblat"], "D3": ["pneumothorax"]})
     monkeypatch.setattr(labelling, "load_model", lambda _: nlp)
-    outcome = run("-", "--mentions", "m.csv", stdin="He has glimmer. There is no zorblat. No pneumothorax.")
+    outcome = run("-", "--mentions", "m.csv", stdin="He has glim. There is no zorblat. No pneumothorax.")
     assert [(row["kind"], row["kb_id"], row["is_negated"]) for row in outcome.rows("m.csv")] == [
         ("entity", "D1", "0"),
         ("noun_phrase", "D2", "1"),
