@@ -4,12 +4,16 @@ from dataclasses import dataclass
 
 from spacy_clinnlp.text.grammar.classes import (
     BEGINS,
+    CUE,
+    DEFINITE,
     DENIED,
+    FINDING,
     LIST_MARK,
     NUMBER,
     PART,
     SIDE,
     SIGHTING,
+    STATE,
     SUPPOSED,
 )
 from spacy_clinnlp.text.grammar.parse import Clause, Sentence
@@ -154,26 +158,62 @@ def _judge_piece(
 ) -> Judgement | None:
     """`predicate` is what the clause says of the piece, and `said` what it has said in front of it."""
     if piece.weight & STRANGE:
-        strange = [i for i in range(piece.start, piece.end) if sheet.weights[i] & STRANGE]
+        strange = [
+            i
+            for i in range(piece.start, piece.end)
+            if sheet.weights[i] & STRANGE and not sheet.is_misspelt(i)
+        ]
         is_message = sentence.classes & CLERICAL and not piece.weight & BODY
         if sheet.weight_of(sentence.start, sentence.body) & (APPROVAL | LIFE | PROCEDURE):
             strange = [i for i in strange if sheet.lower[i] != "yes"]
         if is_message:
             strange = [i for i in strange if not _is_name(sheet, sentence, i)]
-        if len(strange) > _MOST_STRANGE + (piece.credit is not None) or not all(
-            _is_excused(sheet, i, piece, main, predicate, said) for i in strange
-        ):
-            return UNKNOWN_WORD
-    if piece.credit is not None or predicate:
+        if len(strange) <= _MOST_STRANGE + (piece.credit is not None):
+            strange = [i for i in strange if not _is_excused(sheet, i, piece, main, predicate, said)]
+        if strange:
+            return UNKNOWN_WORD._replace(is_excusable=all(_is_in_name(sheet, i, piece) for i in strange))
+    if piece.credit is not None:
+        return NOT_CALLED_NORMAL if _places_part_before_denial(sheet, piece, piece.credit) else None
+    if predicate:
         return None
     if said and piece.verb is None and _goes_on(sheet, piece):
         return None
+    if said & NORMAL and piece.joint == "and" and piece is main and sheet.weights[piece.end - 1] & SIGHTING:
+        # "Normal renal and bladder activity is present."
+        return None
     return None if _is_neutral(sheet, sentence, piece, main) else NOT_CALLED_NORMAL
+
+
+def _is_in_name(sheet: Sheet, i: int, piece: Piece) -> bool:
+    """Whether a word helps to name something. Otherwise it may say what is wrong: "is normal and bright"."""
+    if sheet.weights[i] & (FINDING | STATE | SUBSTANCE):
+        return False
+    if i + 1 < piece.end and sheet.weights[i + 1] & (BODY | PROPERTY | PROCEDURE | NUMBER):
+        return True
+    return bool(sheet.weight_of(max(piece.start, i - 2), i) & PLACING and piece.weight & _CREDIT)
+
+
+def _places_part_before_denial(sheet: Sheet, piece: Piece, credit: int) -> bool:
+    """The denial does not mend "the stomach is in the chest without obstruction"."""
+    verb = piece.verb
+    if verb is None or verb > credit or piece.weight & (APPROVAL | VITAL | PROCEDURE):
+        return False
+    return bool(
+        sheet.weight_of(piece.start, verb) & BODY
+        and sheet.weights[verb + 1] & PLACING
+        and not sheet.weights[verb + 1] & CUE
+        and sheet.weight_of(verb + 1, credit) & BODY
+    )
 
 
 def _is_excused(sheet: Sheet, i: int, piece: Piece, main: Piece, predicate: int, said: int) -> bool:
     """Whether a strange word is the very thing that is called normal, or says where a disease is not."""
     weights = sheet.weights
+    if weights[i] & FINDING and sheet.classes[i - 1] & DEFINITE:
+        # "The mass shows normal enhancement."
+        return False
+    if (piece.credit is not None or predicate) and _is_adverb_or_of_exam(sheet, i, piece):
+        return True
     if piece.credit is not None and piece.credit < i:
         return _is_excused_by_credit(sheet, i, piece, piece.credit)
     if weights[i] & SUBSTANCE:
@@ -181,9 +221,6 @@ def _is_excused(sheet: Sheet, i: int, piece: Piece, main: Piece, predicate: int,
     if predicate and main.verb is not None and i < main.verb:
         # "The uncinate is normal."
         return bool(predicate & (NORMAL | SOUND)) or _names_part(sheet, i, main.verb, in_any_shape=True)
-    if piece.credit == i + 1 and sheet.lower[i].endswith("ly"):
-        # "Is plainly normal."
-        return True
     if piece.verb is None and sheet.lower[piece.credit or i] == "normally":
         # Its verb is the strange word: "the esophagus distends normally".
         return bool(sheet.weight_of(piece.start, i) & BODY) and piece.credit == i + 1
@@ -197,6 +234,16 @@ def _is_excused(sheet: Sheet, i: int, piece: Piece, main: Piece, predicate: int,
     return bool(is_listed or (piece.weight & EXAM and piece.verb is None)) and _names_part(
         sheet, i, piece.end + _LONGEST_NAME
     )
+
+
+def _is_adverb_or_of_exam(sheet: Sheet, i: int, piece: Piece) -> bool:
+    """As "plainly" is in "is plainly normal", and "bitewing" in "bitewing radiographs show no disease"."""
+    if sheet.weights[i] & (FINDING | STATE | SUBSTANCE):
+        return False
+    if sheet.lower[i].endswith("ly") and sheet.weight_of(i + 1, min(i + 2, piece.end)) & APPROVAL:
+        return True
+    following = sheet.first(EXAM | PLACING | DOES | CUE | _CREDIT, i + 1, min(i + _LONGEST_NAME, piece.end))
+    return following is not None and bool(sheet.weights[following] & EXAM)
 
 
 def _is_one_noun(sheet: Sheet, i: int, piece: Piece, main: Piece) -> bool:
@@ -256,6 +303,9 @@ def _goes_on(sheet: Sheet, piece: Piece) -> bool:
     is_fresh = piece.joint == "," or piece.weight & LINKING
     if piece.weight & LINKING and piece.weight & VITAL and not piece.weight & (LIFE | PROCEDURE):
         return False
+    if piece.joint == "and" and sheet.lower[piece.start] == "on" and not piece.weight & (_THING | PROCEDURE):
+        # "On the right and on the left" goes on, and "normal in size and on the right" does not.
+        return bool(sheet.weights[piece.start - 2] & SIDE)
     place = sheet.first(PLACING, piece.start + 1, piece.end) if is_fresh and piece.weight & BODY else None
     if place is None or sheet.lower[place] in ("from", "of", "to"):
         return True
@@ -325,7 +375,10 @@ def _only_names_part(sheet: Sheet, sentence: Sentence, piece: Piece) -> bool:
         return False
     if piece.verb is None and not piece.weight & SIGHTING and sheet.lower[sentence.end - 1] != ".":
         return not piece.weight & PLACING or sheet.lower[sentence.end - 1] == ":"
-    if piece.weight & PLACING or (piece.verb is not None and not piece.weight & SIGHTING):
+    is_placed = any(
+        sheet.weights[i] & PLACING and sheet.lower[i] != "of" for i in range(piece.start, piece.end)
+    )
+    if is_placed or (piece.verb is not None and not piece.weight & SIGHTING):
         return False
     # "Intrathoracic stomach" is two parts.
     names = [own for own in sheet.weights[piece.start : piece.end] if own & PART and own & BEGINS["findings"]]

@@ -6,6 +6,7 @@ from itertools import groupby
 from operator import attrgetter
 
 from spacy_clinnlp.text.grammar.classes import (
+    BEGINS,
     CHANGE,
     CUE,
     FILLER,
@@ -43,6 +44,7 @@ from spacy_clinnlp.text.verdict.vocabulary import (
     PLAIN,
     PROCEDURE,
     PROPERTY,
+    QUANTITY,
     STEADY,
     SUBSTANCE,
     VITAL,
@@ -81,7 +83,9 @@ def judge_denials(sheet: Sheet, sentence: Sentence, answered: Container[int]) ->
     """The gravest of a sentence's denials. `answered` holds the cues that cover words, in any sentence."""
     result = None
     for cue, reaches in groupby(sentence.reaches, _CUE):
-        if cue.meaning.flag == NEGATED:
+        # The 0 of "Calcium score: 0" is for its reference range to judge.
+        is_score = sheet.classes[cue.start] & NUMBER and sentence.classes & QUANTITY
+        if cue.meaning.flag == NEGATED and not is_score:
             judgement = _judge_cue(sheet, sentence, cue, list(reaches))
             if judgement and judgement.status != "normal":
                 return judgement
@@ -118,6 +122,13 @@ def _judge_cue(
         # The verdict rules list the cue with its word: "non-dilated", "without contrast".
         sheet.count_as(last & (APPROVAL | PROCEDURE), cue.start, cue.end + 1)
         return None
+    if (
+        cue.start
+        and sheet.classes[cue.start] & sheet.classes[cue.start - 1] & APPROVAL
+        and not sheet.classes[cue.start] & BEGINS["verdict"]
+    ):
+        # "The recesses are free."
+        return Judgement("normal", sheet.wording(cue.start).name)
     if _Denied.HEALTH in named:
         return DENIED_HEALTH
     if _Denied.UNCLEAR in named or _is_seen_after_all(sheet, sentence, cue):
@@ -142,7 +153,11 @@ def _judge_cue(
     if _Denied.HARMLESS in named and (_Denied.PART not in named or sheet.classes[sentence.start] & EARLIER):
         # "No lymph nodes" is good news, and "no prior study" is none.
         denied = sheet.parse.classes_in(reaches[0].start, reaches[-1].end)
-        return DENIED_DISEASE if denied & ELUSIVE and denied & PART and cue.end <= reaches[0].start else None
+        return (
+            DENIED_DISEASE
+            if denied & ELUSIVE and not denied & EARLIER and cue.end <= reaches[0].start
+            else None
+        )
     if is_of_state:
         # "Is not round", "is not in the socket".
         return DENIED_HEALTH
@@ -160,7 +175,11 @@ def _judge_nameless(
         if is_unseen:
             # "The foo is not seen" is said of parts more often than of diseases.
             return _LOOSE_DENIAL
-        return DENIED_DISEASE if sentence.classes & (PART | BODY | FILLER) else None
+        return (
+            None
+            if sentence.classes & (PROCEDURE | CLERICAL) and not sentence.classes & (PART | BODY | FILLER)
+            else DENIED_DISEASE
+        )
     if _Denied.PART in named:
         return MISSING_PART
     # "Normal flow on the right, none on the left."

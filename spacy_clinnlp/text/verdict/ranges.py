@@ -71,13 +71,10 @@ class MeasurementJudge:
                 previous, clause = clause, following
             weight = sheet.weights[one.end - 1] | sheet.weights[one.start]
             is_limit = one.bound and clause.classes & DENIED
-            if (
-                one.unit in _NOT_MEASURES
-                or not weight & ~(PLAIN | CLERICAL)
-                or weight & (SUPPOSED | AFFIRMED)
-            ):
-                self._count_as(PLAIN, one)
-            elif one.role in ("former", "reference") or is_limit or weight & DENIED:
+            is_spoken_for = weight & (SUPPOSED | AFFIRMED | DENIED | PROCEDURE) or not weight & ~(
+                PLAIN | CLERICAL
+            )
+            if one.unit in _NOT_MEASURES or one.role in ("former", "reference") or is_limit or is_spoken_for:
                 self._count_as(PLAIN, one)
             else:
                 judgement = self._judge(one, sentence, earlier, clause, previous)
@@ -117,7 +114,10 @@ class MeasurementJudge:
             return Judgement("abnormal", name, rule.above)
         if applies and high < rule.limits[0] and one.bound != ">":
             return Judgement("abnormal", name)
-        is_open = (one.bound == ">" and rule.normal[0] <= 0) or (one.bound == "<" and rule.normal[0] > 0)
+        # "More than 24 cm" may be any value above, and "less than 9 cm" any below.
+        is_open = (one.bound == ">" and (rule.normal[0] <= 0 or high >= rule.normal[1])) or (
+            one.bound == "<" and rule.normal[0] > 0
+        )
         if applies and rule.normal[0] <= low and high <= rule.normal[1] and not is_open:
             return Judgement("normal", name)
         return None
@@ -217,7 +217,7 @@ def _is_placed(part: Part) -> bool:
 
 
 def _subject_first(parse: Parse, parts: list[tuple[int, Part]]) -> list[tuple[int, Part]]:
-    """Parts come nearest first, but in "the aorta at the diaphragm is 2 cm" it is the aorta that is measured."""
+    """Parts come nearest first, but "the aorta at the diaphragm is 2 cm" measures the aorta."""
     if len(parts) > 1:
         between = parse.lower[parts[1][0] : parts[0][0]]
         if not parse.classes_in(parts[1][0], parts[0][0]) & NUMBER and ("at" in between or "near" in between):

@@ -1,33 +1,55 @@
 """Words that are said of anyone, and state nothing of this patient: guidelines, legends and disclaimers."""
 
 from collections.abc import Container, Iterator
+from functools import reduce
+from operator import attrgetter, or_
 
-from spacy_clinnlp.text.grammar.classes import DEFINITE, FINDING, NUMBER, SEVERITY, SIDE, SUPPOSED, VERB
+from spacy_clinnlp.analysis import Analysis
+from spacy_clinnlp.text.grammar.classes import CUE, DEFINITE, FINDING, NUMBER, SEVERITY, SIDE, SUPPOSED, VERB
 from spacy_clinnlp.text.grammar.parse import Parse, Sentence
-from spacy_clinnlp.text.verdict.vocabulary import DISCLAIMER, EXAM, GUIDELINE, PROCEDURE, QUOTATION, SHOWS
+from spacy_clinnlp.text.verdict.vocabulary import (
+    APPROVAL,
+    DISCLAIMER,
+    EXAM,
+    GUIDELINE,
+    PROCEDURE,
+    QUOTATION,
+    SHOWS,
+)
 
 _LONGEST_TITLE = 14
+_TITLE_LINES = 3
+_REMARK = GUIDELINE | DISCLAIMER | QUOTATION
+_CLASSES = attrgetter("classes")
 
 
-def silent_words(parse: Parse, headings: Container[int]) -> Iterator[tuple[int, int]]:
-    """The guidelines, legends and disclaimers, and a finding that is part of the name of the exam.
+def silent_words(analysis: Analysis, parse: Parse) -> list[tuple[int, int]]:
+    """The guidelines, legends and disclaimers, and a finding that is part of the name of the exam."""
+    silent = [
+        found
+        for sentence in parse.sentences[:_TITLE_LINES]
+        if sentence.classes & EXAM and sentence.classes & FINDING
+        for found in _name_of_exam(analysis, parse, sentence)
+    ]
+    if reduce(or_, map(_CLASSES, parse.sentences), 0) & _REMARK:
+        headings = {section.start for section in analysis.sections or ()}
+        silent = sorted([*silent, *_remarks(parse, headings)])
+    return silent
 
-    `headings` holds the character at which each section starts.
-    """
+
+def _remarks(parse: Parse, headings: Container[int]) -> Iterator[tuple[int, int]]:
+    """`headings` holds the character at which each section starts."""
     is_in_legend = False
-    for position, sentence in enumerate(parse.sentences):
+    for sentence in parse.sentences:
         if is_in_legend:
-            is_in_legend = parse.words.starts[sentence.start] not in headings and _continues_legend(
-                parse, sentence
-            )
+            has_heading = parse.words.starts[sentence.start] in headings
+            is_in_legend = not has_heading and _continues_legend(parse, sentence)
         if sentence.classes & GUIDELINE and not is_in_legend:
             is_in_legend = _opens_legend(parse, sentence)
         if is_in_legend or (sentence.classes & QUOTATION and _is_quoted(parse, sentence)):
             yield sentence.start, sentence.end
         elif sentence.classes & (GUIDELINE | DISCLAIMER):
             yield from _general_remark(parse, sentence)
-        elif sentence.classes & EXAM and sentence.classes & FINDING and position < 3:
-            yield from _name_of_exam(parse, sentence)
 
 
 def _is_quoted(parse: Parse, sentence: Sentence) -> bool:
@@ -84,7 +106,7 @@ def _general_remark(parse: Parse, sentence: Sentence) -> Iterator[tuple[int, int
 
 
 def _is_particular(parse: Parse, sentence: Sentence, start: int) -> bool:
-    """Whether words speak of this patient's finding: it has a side, an exact size, a "the" or a "there is"."""
+    """Whether a finding is this patient's: it has a side, an exact size, a "the" or a "there is"."""
     findings = parse.having(FINDING, start, sentence.end)
     if not findings:
         return False
@@ -101,16 +123,28 @@ def _is_particular(parse: Parse, sentence: Sentence, start: int) -> bool:
     )
 
 
-def _name_of_exam(parse: Parse, sentence: Sentence) -> Iterator[tuple[int, int]]:
-    """A finding that says which exam it is: "scoliosis series", "CT for stones:"."""
+def _name_of_exam(analysis: Analysis, parse: Parse, sentence: Sentence) -> Iterator[tuple[int, int]]:
+    """A finding that says which exam it is: "scoliosis series", "Doppler for DVT", "CT stone protocol".
+
+    In a title such as "US DVT left leg", only the report's own denial of the finding shows that it is one.
+    """
     end = sentence.body if sentence.body > sentence.start else sentence.end
-    if end - sentence.start > _LONGEST_TITLE or parse.classes_in(sentence.start, end) & (
-        VERB | SHOWS | SEVERITY
-    ):
+    classes = parse.classes_in(sentence.start, end)
+    if end - sentence.start > _LONGEST_TITLE or classes & (VERB | SHOWS | SEVERITY) or not classes & EXAM:
         return
-    for i in parse.having(FINDING, sentence.start, end - 1):
-        if parse.classes[i + 1] & EXAM:
-            start = i
-            while start > sentence.start and parse.classes[start - 1] & FINDING:
-                start -= 1
-            yield start, i + 1
+    is_title = sentence is parse.sentences[0] and parse.lower[end - 1] != "." and end < len(parse.lower)
+    findings = analysis.findings or ()
+    for finding in findings:
+        first, last = parse.words.covering(finding.start, finding.end)
+        if first >= end:
+            break
+        if first < sentence.start or last > end:
+            continue
+        following = parse.classes[last] if last < end else 0
+        is_named = following & EXAM or parse.word(last) in ("protocol", "scoring")
+        is_sought = is_title and (
+            (parse.word(first - 1) == "for" and not classes & (DEFINITE | APPROVAL | CUE))
+            or any(one.is_negated and one.label == finding.label for one in findings)
+        )
+        if is_named or (is_sought and not finding.is_negated):
+            yield first, last

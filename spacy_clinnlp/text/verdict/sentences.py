@@ -1,14 +1,15 @@
 """What each sentence of a report comes to: normal, abnormal, unrecognized or nothing."""
 
-from bisect import bisect_left
 from collections.abc import Sequence
-from itertools import pairwise
+from functools import cached_property, reduce
+from operator import or_
 
-from spacy_clinnlp.analysis import START, Statement
-from spacy_clinnlp.text.grammar.classes import CUE, DENIED, EXCEPTION, NUMBER, PART, SIDE, STOP, SUPPOSED
+from spacy_clinnlp.analysis import Statement
+from spacy_clinnlp.text.grammar.classes import CUE, DENIED, EXCEPTION, NUMBER, SIDE, STOP, SUPPOSED
 from spacy_clinnlp.text.grammar.parse import Sentence
 from spacy_clinnlp.text.verdict.clauses import NOT_CALLED_NORMAL, UNKNOWN_WORD, judge_clause
 from spacy_clinnlp.text.verdict.denials import DENIED_HEALTH, judge_denials
+from spacy_clinnlp.text.verdict.plain import plain_judgement
 from spacy_clinnlp.text.verdict.ranges import MeasurementJudge, Ranges
 from spacy_clinnlp.text.verdict.sheet import AFFIRMED, STRANGE, Judgement, Sheet
 from spacy_clinnlp.text.verdict.standing import GLANCED, IGNORED, Standing
@@ -19,18 +20,16 @@ from spacy_clinnlp.text.verdict.vocabulary import (
     CLERICAL,
     DOES,
     EXAM,
-    GENERAL,
     LIFE,
     NORMAL,
-    NOVEL,
+    PERFORMED,
     PROCEDURE,
-    PROPERTY,
     QUANTITY,
     RULES_OUT,
+    SHOWS,
     SOUND,
     STEADY,
     VITAL,
-    WHOLE,
 )
 
 _EXCEPTED = Judgement("abnormal", "exception")
@@ -41,34 +40,42 @@ class SentenceJudge:
     """Judges the sentences of one report."""
 
     def __init__(self, sheet: Sheet, ranges: Ranges) -> None:
-        self._sheet = sheet
-        self._measurements = MeasurementJudge(ranges, sheet)
-        self._answered = {reach.cue.start for one in sheet.parse.sentences for reach in one.reaches}
+        self._sheet, self._ranges = sheet, ranges
 
-    def statements(self, standings: Sequence[Standing]) -> list[Statement]:
-        sheet, words = self._sheet, self._sheet.parse.words
-        found, excusable, earlier = [], [], None
+    def statements(self, standings: Sequence[Standing]) -> tuple[list[Statement], list[Statement]]:
+        """Those that stand, and the doubts: those that a study which is called normal would excuse."""
+        sheet, starts, ends = self._sheet, self._sheet.parse.words.starts, self._sheet.parse.words.ends
+        found: list[Statement] = []
+        doubts: list[Statement] = []
+        earlier = None
         for sentence, standing in zip(sheet.parse.sentences, standings, strict=True):
-            if standing != IGNORED:
-                judgement = self._judge(sentence, earlier, is_glanced=standing == GLANCED)
-                if judgement and (standing != GLANCED or judgement.status != "normal"):
-                    start, end = words.starts[sentence.start], words.ends[sentence.end - 1]
-                    statement = Statement(
-                        start, end, judgement.status, judgement.origin, (), judgement.implies
+            if standing is not IGNORED:
+                weight = reduce(or_, sheet.weights[sentence.start : sentence.end])
+                # A finding is described in any words, and has already made the report abnormal.
+                if not weight & AFFIRMED:
+                    judgement = plain_judgement(sheet, sentence, weight) or self._judge(
+                        sentence, earlier, is_glanced=standing is GLANCED
                     )
-                    (excusable if judgement.is_excusable else found).append(statement)
-                if sentence.classes & NORMAL:
+                    if judgement and (standing is not GLANCED or judgement.status != "normal"):
+                        status, origin, implies, is_excusable = judgement
+                        start, end = starts[sentence.start], ends[sentence.end - 1]
+                        statement = Statement(start, end, status, origin, (), implies)
+                        (doubts if is_excusable else found).append(statement)
+                if weight & RULES_OUT and weight & NORMAL:
                     found += self._ruled_out(sentence)
             earlier = sentence
-        if excusable and not calls_study_normal(sheet, found, outright=True):
-            return sorted(found + excusable, key=START)
-        return found
+        return found, doubts
+
+    @cached_property
+    def _measurements(self) -> MeasurementJudge:
+        return MeasurementJudge(self._ranges, self._sheet)
+
+    @cached_property
+    def _answered(self) -> set[int]:
+        return {reach.cue.start for one in self._sheet.parse.sentences for reach in one.reaches}
 
     def _judge(self, sentence: Sentence, earlier: Sentence | None, *, is_glanced: bool) -> Judgement | None:
         sheet, start, end = self._sheet, sentence.start, sentence.end
-        if sheet.weight_of(start, end) & AFFIRMED:
-            # A finding is described in any words, and has already made the report abnormal.
-            return None
         denial = None
         if sentence.classes & (CUE | DENIED) and sheet.weights[end - 1] != SUPPOSED:
             denial = judge_denials(sheet, sentence, self._answered)
@@ -81,13 +88,13 @@ class SentenceJudge:
             return denial if denial.status == "abnormal" or not is_glanced else None
         if weight & ALARM:
             return Judgement("unrecognized", sheet.wording(sheet.first(ALARM, start, end) or 0).name)
+        if sheet.lower[end - 1] == ":" and weight & EXAM and sheet.weights[end - 2] & SHOWS:
+            # "MRA with 3D time of flight shows:" is a title.
+            return None
         if is_glanced:
             is_statement = weight & DOES or sheet.lower[end - 1] == "."
-            return (
-                UNKNOWN_WORD
-                if weight & STRANGE and weight & BODY and is_statement and not is_routine
-                else None
-            )
+            is_doubtful = weight & STRANGE and weight & BODY and is_statement and not is_routine
+            return UNKNOWN_WORD._replace(is_excusable=True) if is_doubtful else None
         if sheet.lower[start:end] in (["n"], ["n", "."]) and earlier and earlier.classes & (APPROVAL | VITAL):
             # "Lungs clear? N"
             return DENIED_HEALTH
@@ -103,10 +110,16 @@ class SentenceJudge:
                 return _EXCEPTED
         if sentence.body > sentence.start and (fault := self._fault_in_label(sentence)):
             return fault
-        for previous, clause in pairwise([None, *sentence.clauses]):
+        doubt = previous = None
+        for clause in sentence.clauses:
             if fault := judge_clause(sheet, sentence, clause, previous):
-                return fault
-        return None
+                if not fault.is_excusable:
+                    return fault
+                if sentence.classes & STOP or not clause.classes & (APPROVAL | PERFORMED | DENIED):
+                    return fault._replace(is_excusable=False)
+                doubt = fault
+            previous = clause
+        return doubt
 
     def _fault_in_label(self, sentence: Sentence) -> Judgement | None:
         """An unfamiliar label may be a heading, but not in "Malrotation: present" or "Bezoar: stomach"."""
@@ -149,7 +162,7 @@ class SentenceJudge:
     def _ruled_out(self, sentence: Sentence) -> list[Statement]:
         """ "The heart and mediastinum are normal" rules out cardiomegaly."""
         sheet, parse, found = self._sheet, self._sheet.parse, []
-        for clause in sentence.clauses if sentence.classes & RULES_OUT else ():
+        for clause in sentence.clauses:
             start = sentence.start if clause is sentence.clauses[0] else clause.start
             weight = sheet.weight_of(start, clause.end)
             if weight & RULES_OUT and weight & NORMAL and not weight & (VITAL | ALARM):
@@ -174,22 +187,3 @@ def _approves_body(sheet: Sheet, sentence: Sentence) -> bool:
         return bool(sheet.weights[after] & BODY)
     subject = sheet.first(wanted, sentence.body, first)
     return subject is not None and bool(sheet.weights[subject] & BODY)
-
-
-def calls_study_normal(sheet: Sheet, statements: Sequence[Statement], *, outright: bool = False) -> bool:
-    """Whether a statement is of the whole study: "normal exam" or, less `outright`, "no acute disease"."""
-    starts = sheet.parse.words.starts
-    for statement in statements:
-        if statement.status == "normal" and not statement.rules_out:
-            start, end = bisect_left(starts, statement.start), bisect_left(starts, statement.end)
-            classes = sheet.parse.classes_in(start, end)
-            if classes & (NOVEL | STOP):
-                # "Otherwise normal".
-                continue
-            if classes & GENERAL and classes & DENIED and not outright:
-                return True
-            if classes & (NORMAL | SOUND) and (
-                classes & (EXAM | WHOLE) or not classes & (BODY | PART | PROPERTY | VITAL | SIDE)
-            ):
-                return True
-    return False

@@ -1,6 +1,8 @@
 """The words of one report as the verdict weighs them, and what it concludes of a sentence."""
 
-from functools import reduce
+from difflib import get_close_matches
+from functools import lru_cache, reduce
+from itertools import groupby
 from operator import or_
 from typing import Literal, NamedTuple
 
@@ -47,10 +49,11 @@ AFFIRMED, RULED_OUT = new_class(), new_class()
 NAME = new_class()
 
 _FAMILIAR = (
-    PART | SIDE | LEVEL | NUMBER | HARMLESS | PREPOSITION | LIST_MARK | DEFINITE | SUBJECT | VERB | SIGHTING | STOP
-    | MARK
+    PART | SIDE | LEVEL | NUMBER | HARMLESS | PREPOSITION | LIST_MARK | DEFINITE | SUBJECT | VERB | SIGHTING
+    | STOP | MARK
 )  # fmt: skip
 _BEGINS = BEGINS["verdict"]
+_SHORTEST_SLIP, _LONGEST_SLIP, _LIKENESS = 7, 20, 0.92
 
 
 class Judgement(NamedTuple):
@@ -96,6 +99,11 @@ def _weigh(classes: int) -> int:
 _WEIGHTS = _Weights()
 
 
+@lru_cache(maxsize=4)
+def _by_start(words: frozenset[str]) -> dict[str, list[str]]:
+    return {start: list(group) for start, group in groupby(sorted(words), lambda word: word[:2])}
+
+
 class Sheet:
     """`weights` are each word's classes, less those that a denial or a condition takes from it."""
 
@@ -123,6 +131,15 @@ class Sheet:
         """Whether a word that no rule lists has one of the endings of a role."""
         endings = self.parse.vocabularies["verdict"].words_by_role[role]
         return bool(self.classes[i] & UNKNOWN) and self.lower[i].endswith(tuple(endings))
+
+    def is_misspelt(self, i: int) -> bool:
+        """Whether a word that no rule lists is a slip for a harmless one, as "alignement" is."""
+        word = self.lower[i]
+        if not self.classes[i] & UNKNOWN or not _SHORTEST_SLIP <= len(word) <= _LONGEST_SLIP:
+            return False
+        harmless = self.parse.vocabularies["verdict"].words_by_role["harmless"]
+        # The start must be right, since "akinetic" and "atypical" are no slips.
+        return bool(get_close_matches(word, _by_start(harmless).get(word[:2], ()), 1, _LIKENESS))
 
     def wording(self, i: int) -> Wording:
         """What the verdict rules say of the phrase that holds a word."""

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Container, Iterator, Sequence
 from enum import IntEnum
 
-from spacy_clinnlp.analysis import START, Analysis
+from spacy_clinnlp.analysis import Analysis
 from spacy_clinnlp.text.grammar.classes import (
     CHANGE,
     FINDING,
@@ -21,6 +21,7 @@ from spacy_clinnlp.text.grammar.classes import (
 from spacy_clinnlp.text.grammar.parse import Parse, Sentence
 from spacy_clinnlp.text.headings.names import OTHER
 from spacy_clinnlp.text.verdict.vocabulary import (
+    ALARM,
     APPROVAL,
     BODY,
     CLERICAL,
@@ -56,28 +57,33 @@ class StandingReader:
     def __init__(self, analysis: Analysis, parse: Parse, ignored_sections: Container[str]) -> None:
         self._parse, self._ignored = parse, ignored_sections
         self._sections = analysis.sections or ()
+        self._sentence_starts = analysis.sentences or parse.words.starts[:1]
         filled = {section.category for section in self._sections if section.end > section.body}
         self._has_findings = "findings" in filled
         self._has_body = self._has_findings or "impression" in filled
         self._follows_findings = False
 
     def standings(self) -> list[Standing]:
-        sentences, words = self._parse.sentences, self._parse.words
+        sentences, starts = self._parse.sentences, self._parse.words.starts
         found: list[Standing] = []
-        for section in self._sections:
-            opening, end = words.covering(section.start, section.end)
-            body = bisect_left(words.starts, section.body)
-            first = bisect_left(sentences, opening, len(found), key=START)
-            found += self._unheaded(sentences[len(found) : first])
-            if first and sentences[first - 1].end > body:
-                # A heading in mid-sentence hands its sentence to the graver of the two sections.
-                if section.category in BODY_SECTIONS and section.category not in self._ignored:
+        for section_start, section_end, category, section_body in self._sections:
+            first = bisect_left(self._sentence_starts, section_start, len(found))
+            last = bisect_left(self._sentence_starts, section_end, first)
+            if first > len(found):
+                found += self._unheaded(sentences[len(found) : first])
+            body = bisect_left(starts, section_body)
+            if category in BODY_SECTIONS and category not in self._ignored:
+                if first and sentences[first - 1].end > body:
+                    # A heading in mid-sentence hands its sentence to the graver of the two sections.
                     found[-1] = JUDGED
-            own = sentences[first : bisect_left(sentences, end, first, key=START)]
-            found += self._under_heading(section.category, own, opening, body)
-            if section.category == "findings":
+                found += [JUDGED] * (last - first)
+            else:
+                opening = bisect_left(starts, section_start)
+                found += self._under_heading(category, sentences[first:last], opening, body)
+            if category == "findings":
                 self._follows_findings = True
-        found += self._unheaded(sentences[len(found) :])
+        if len(found) < len(sentences):
+            found += self._unheaded(sentences[len(found) :])
         return found
 
     def _unheaded(self, sentences: Sequence[Sentence]) -> Iterator[Standing]:
@@ -91,9 +97,9 @@ class StandingReader:
     def _under_heading(
         self, category: str, sentences: Sequence[Sentence], opening: int, body: int
     ) -> list[Standing]:
-        if category in self._ignored and category in BODY_SECTIONS:
+        if category in BODY_SECTIONS:
             return [IGNORED] * len(sentences)
-        if category in BODY_SECTIONS or (category in _CONCLUSIONS and self._follows_findings):
+        if category in _CONCLUSIONS and self._follows_findings:
             return [JUDGED] * len(sentences)
         heading = self._parse.classes_in(opening, body)
         if heading & QUOTATION and self._has_body and not self._follows_findings:
@@ -141,7 +147,10 @@ class StandingReader:
         own = self._parse.classes_in(max(sentence.start, body), sentence.end)
         if self._shows(sentence, body):
             return JUDGED
-        if own & EARLIER and own & CHANGE and own & FINDING:
+        if (own & EARLIER and own & CHANGE and own & FINDING) or (
+            category == "comparison" and own & PART and own & VERB and own & ALARM and not own & PAST
+        ):
+            # "Last week's CT, since when the ventricles have doubled."
             return GLANCED
         if sentence.start > body and not own & (PROCEDURE | CLERICAL | PAST):
             return GLANCED if self._has_findings or category == "exam" else JUDGED
@@ -149,7 +158,8 @@ class StandingReader:
             # "Limited by rotation, large right pneumothorax."
             is_particular = category == "technique" and own & SEVERITY and own & SIDE
             return GLANCED if is_particular or (own & CHANGE and sentence.start > body) else IGNORED
-        return JUDGED if own & APPROVAL or self._is_statement(sentence) and not own & PROCEDURE else GLANCED
+        is_finding = own & APPROVAL or (self._is_statement(sentence) and not own & PROCEDURE)
+        return JUDGED if is_finding else GLANCED
 
     def _ends_indication(self, sentence: Sentence, line_ends: int, *, is_last: bool) -> bool:
         """Whether a later sentence under the indication is the first of the findings."""

@@ -99,6 +99,11 @@ class VerdictVocabulary(Vocabulary[Wording]):
                 words[rule.role].update(map(" ".join, spellings_of(rule.phrases)))
             else:
                 self._add_rule(name, rule)
+        words["harmless"] = {
+            word
+            for word, phrases in self.by_first_word.items()
+            if (alone := phrases.get((word,))) and alone.classes & (PLAIN | PROPERTY | PROCEDURE | BODY)
+        }
         self.words_by_role = {role: frozenset(listed) for role, listed in words.items()}
         self._endings, self._exam_endings = tuple(words["ending"]), tuple(words["exam_ending"])
 

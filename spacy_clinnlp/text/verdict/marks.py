@@ -1,0 +1,145 @@
+"""Gives the words of headings, identifiers and findings their weight, before the sentences are judged."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+
+from spacy_clinnlp.analysis import USER, Analysis, Mention
+from spacy_clinnlp.text.grammar.classes import (
+    BEGINS,
+    CUE,
+    DENIED,
+    FINDING,
+    PART,
+    PREPOSITION,
+    SEVERITY,
+    SUPPOSED,
+    VERB,
+)
+from spacy_clinnlp.text.grammar.parse import Parse
+from spacy_clinnlp.text.headings.names import OTHER
+from spacy_clinnlp.text.verdict.denials import is_of_another_study
+from spacy_clinnlp.text.verdict.remarks import silent_words
+from spacy_clinnlp.text.verdict.sheet import AFFIRMED, NAME, RULED_OUT, STRANGE, Sheet
+from spacy_clinnlp.text.verdict.standing import IGNORED, Standing
+from spacy_clinnlp.text.verdict.vocabulary import (
+    ALARM,
+    APPROVAL,
+    CLERICAL,
+    ELSEWHEN,
+    EXAM,
+    FAVOURABLE,
+    NOVEL,
+    PLACING,
+    PLAIN,
+    PROCEDURE,
+    QUANTITY,
+    SHOWS,
+    SUBSTANCE,
+    VITAL,
+)
+
+_REACH_OF_NOVELTY = 8
+_LONGEST_TITLE = 10
+_DENIED_FINDING = RULED_OUT | DENIED
+_QUALIFIES_DENIAL = NOVEL | ELSEWHEN
+_INNOCENT = APPROVAL | PROCEDURE | QUANTITY
+_NOT_IN_TITLE = VERB | SHOWS | APPROVAL | FINDING | VITAL | SEVERITY
+
+
+def mark_paperwork(analysis: Analysis, sheet: Sheet) -> None:
+    """The title, the headings and the identifiers say nothing of the patient."""
+    words = sheet.parse.words
+    if sheet.parse.sentences:
+        _mark_title(sheet)
+    for section in analysis.sections or ():
+        # An unknown heading may be a statement.
+        if section.category != OTHER:
+            weight = CLERICAL if section.category == "signature" else PLAIN
+            sheet.count_as(weight, *words.covering(section.start, section.body))
+    for identifier in analysis.identifiers or ():
+        start, end = words.covering(identifier.start, identifier.end)
+        if identifier.kind in ("date", "age"):
+            sheet.count_as(PLAIN, start, end)
+        elif end - start > 1:
+            sheet.count_as(CLERICAL, start, end)
+        elif end > start:
+            # One word alone keeps its weight: a rare diagnosis that was taken for a name is not normal.
+            sheet.weights[start] |= NAME
+
+
+def _mark_title(sheet: Sheet) -> None:
+    """The name of the exam may be in any words: "Retrograde urethrogram:", "FDG PET/CT"."""
+    parse, first = sheet.parse, sheet.parse.sentences[0]
+    if not first.classes & (EXAM | PART):
+        return
+    end = first.body
+    if end == first.start and sheet.lower[first.end - 1] != "." and len(parse.sentences) > 1:
+        end = first.end
+    classes = parse.classes_in(first.start, end)
+    is_title = classes & EXAM or (
+        classes & PART and end == first.end and not classes & (ALARM | PLACING | PREPOSITION)
+    )
+    if is_title and end - first.start <= _LONGEST_TITLE and not classes & _NOT_IN_TITLE:
+        sheet.count_as(PROCEDURE | EXAM, first.start, end)
+
+
+def mark_findings(analysis: Analysis, sheet: Sheet, standings: Sequence[Standing]) -> list[Mention]:
+    """Set each finding's `is_ignored`, and weigh its words. Returns those that are denied only as new."""
+    parse, weights, open_questions, previous_end = sheet.parse, sheet.weights, [], 0
+    starts, ends, first_words = parse.words.starts, parse.words.ends, analysis.first_words or [0]
+    silent = silent_words(analysis, parse)
+    for finding in analysis.findings or ():
+        start, end = bisect_right(ends, finding.start), bisect_left(starts, finding.end)
+        if start >= end:
+            continue
+        position = bisect_right(first_words, start) - 1
+        sentence = parse.sentences[position]
+        finding.is_ignored = standings[position] is IGNORED or bool(silent and _touches(silent, start, end))
+        status = finding.status
+        if status == "absent":
+            weights[start:end] = [_DENIED_FINDING] * (end - start)
+            if sentence.classes & _QUALIFIES_DENIAL and finding.cues:
+                if _is_only_new(parse, max(previous_end, sentence.start), end):
+                    finding.is_ignored = True
+                    open_questions.append(finding)
+                else:
+                    cue_end = bisect_left(starts, finding.cues[-1].end)
+                    finding.is_ignored = is_of_another_study(sheet, sentence, max(end, cue_end))
+        elif status and finding.origin != USER and _is_inside_innocent_phrase(parse, start, end):
+            finding.is_ignored = True
+            weights[start:end] = [own & ~STRANGE for own in weights[start:end]]
+        elif status:
+            weights[start:end] = [FAVOURABLE if finding.is_harmless else AFFIRMED] * (end - start)
+        elif finding.is_family and sentence.classes & CLERICAL and not finding.is_ignored:
+            # In "her daughter was told of the mass", the mass is the patient's.
+            sheet.count_as(STRANGE | SUBSTANCE, start, end)
+        previous_end = end
+    for start, end in silent:
+        sheet.count_as(SUPPOSED, start, end)
+    return open_questions
+
+
+def _touches(ranges: Sequence[tuple[int, int]], start: int, end: int) -> bool:
+    last = bisect_left(ranges, (end,)) - 1
+    return last >= 0 and start < ranges[last][1]
+
+
+def _is_inside_innocent_phrase(parse: Parse, start: int, end: int) -> bool:
+    """The longer phrase wins: "drain normally" names no drain, and "graded compression" no compression."""
+    if not parse.classes[start] & parse.classes[end - 1] & _INNOCENT:
+        return False
+    first = start
+    while first and not parse.classes[first] & BEGINS["verdict"]:
+        first -= 1
+    phrase = parse.longer["verdict"].get(first)
+    return phrase is not None and phrase.end >= end and phrase.end - phrase.start > end - start
+
+
+def _is_only_new(parse: Parse, floor: int, end: int) -> bool:
+    """Whether a word such as "new" or "other" stands between a finding and the cue that denies it."""
+    for i in range(end - 1, max(floor, end - _REACH_OF_NOVELTY) - 1, -1):
+        if parse.classes[i] & NOVEL:
+            return bool(parse.classes[i] & DENIED)
+        if parse.classes[i] & CUE:
+            break
+    return False

@@ -1,0 +1,48 @@
+"""Whether a report calls the study as a whole normal."""
+
+from collections.abc import Iterable
+
+from spacy_clinnlp.analysis import Analysis, Statement
+from spacy_clinnlp.text.grammar.classes import ACUITY, DENIED, PART, SIDE, STOP
+from spacy_clinnlp.text.grammar.parse import Parse
+from spacy_clinnlp.text.verdict.vocabulary import (
+    BODY,
+    EXAM,
+    GENERAL,
+    LIFE,
+    NORMAL,
+    NOVEL,
+    PROPERTY,
+    SOUND,
+    VITAL,
+    WHOLE,
+)
+
+_PARTICULAR = BODY | PART | PROPERTY | VITAL | SIDE
+
+
+def calls_study_normal(
+    analysis: Analysis, parse: Parse, statements: Iterable[Statement], *, outright: bool
+) -> bool:
+    """ "Normal exam" and an impression of "no abnormality" do so `outright`. "No acute disease" is weaker."""
+    for statement in statements:
+        if statement.status != "normal" or statement.rules_out:
+            continue
+        classes = parse.classes_in(*parse.words.covering(statement.start, statement.end))
+        if classes & (NOVEL | STOP):
+            # "Otherwise normal", "no other abnormality".
+            continue
+        is_impression = analysis.section_at(statement.start) == "impression"
+        if classes & GENERAL and classes & DENIED:
+            if not outright or (is_impression and not classes & ACUITY):
+                return True
+        elif classes & WHOLE or (classes & (NORMAL | SOUND) and _is_of_the_whole(classes, is_impression)):
+            return True
+    return False
+
+
+def _is_of_the_whole(classes: int, is_impression: bool) -> bool:
+    """ "Normal Doppler flow" and "normal CT appearance of the liver" are so only in the impression."""
+    if is_impression:
+        return bool(classes & (EXAM | LIFE) or not classes & _PARTICULAR)
+    return bool(classes & EXAM and not classes & (PROPERTY | VITAL))
