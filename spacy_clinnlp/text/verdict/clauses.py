@@ -329,7 +329,7 @@ def _is_neutral(sheet: Sheet, sentence: Sentence, piece: Piece, main: Piece) -> 
     ):
         # Its predicate follows a stop: "the lungs are | otherwise clear".
         return True
-    if weight & QUANTITY and not weight & (PERFORMED | STEADY):
+    if weight & QUANTITY and not weight & (PERFORMED | STEADY | BODY):
         return False
     if weight & STEADY:
         # In "the left is unchanged", what is unchanged has been left out.

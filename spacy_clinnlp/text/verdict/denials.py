@@ -84,7 +84,7 @@ def judge_denials(sheet: Sheet, sentence: Sentence, answered: Container[int]) ->
     result = None
     for cue, reaches in groupby(sentence.reaches, _CUE):
         # The 0 of "Calcium score: 0" is for its reference range to judge.
-        is_score = sheet.classes[cue.start] & NUMBER and sentence.classes & QUANTITY
+        is_score = sheet.classes[cue.end - 1] & NUMBER and sentence.classes & QUANTITY
         if cue.meaning.flag == NEGATED and not is_score:
             judgement = _judge_cue(sheet, sentence, cue, list(reaches))
             if judgement and judgement.status != "normal":

@@ -125,7 +125,8 @@ class VerdictVocabulary(Vocabulary[Wording]):
             return _LETTER
         if "xxxx" in word:
             return _MASKED
-        singular = self.get((word.removesuffix("s"),))
+        # "Mass" is not the plural of "mAs".
+        singular = None if word.endswith("ss") else self.get((word.removesuffix("s"),))
         if singular and singular.classes & (BODY | PROPERTY | PROCEDURE):
             return singular
         if word.endswith(self._exam_endings):
