@@ -183,8 +183,8 @@ class VerdictRule(Rule):
         "filler", "preposition", "link", "verb", "shows",
         "procedure", "exam", "performed", "earlier", "other_study", "quotation", "guideline", "disclaimer",
         "this_study", "clerical", "title",
-        "anatomy", "property", "measure", "vital", "life", "substance", "elusive", "noun_ending",
-        "adjective_ending", "property_ending", "exam_ending", "child",
+        "anatomy", "property", "measure", "vital", "recovery", "life", "substance", "elusive",
+        "two_sided", "noun_ending", "adjective_ending", "property_ending", "exam_ending", "child",
         "normal", "sound", "favourable", "steady", "whole", "general", "novel",
         "alarm", "ending", "foreign", "range",
     ]  # fmt: skip
@@ -195,6 +195,7 @@ class VerdictRule(Rule):
     normal: tuple[float, float] = (inf, -inf)
     limits: tuple[float, float] = (-inf, inf)
     any_age: bool = False
+    is_for_children: bool = False
     above: tuple[str, ...] = ()
 
     @model_validator(mode="after")

@@ -9,6 +9,7 @@ from spacy_clinnlp.text.grammar.classes import (
     DENIED,
     FINDING,
     LIST_MARK,
+    MEASURED,
     NUMBER,
     PART,
     SIDE,
@@ -188,7 +189,9 @@ def _is_in_name(sheet: Sheet, i: int, piece: Piece) -> bool:
     """Whether a word helps to name something. Otherwise it may say what is wrong: "is normal and bright"."""
     if sheet.weights[i] & (FINDING | STATE | SUBSTANCE):
         return False
-    if i + 1 < piece.end and sheet.weights[i + 1] & (BODY | PROPERTY | PROCEDURE | NUMBER):
+    if i + 1 < piece.end and sheet.weights[i + 1] & (BODY | PROPERTY | PROCEDURE):
+        return True
+    if sheet.classes[min(i + 1, piece.end - 1)] & MEASURED:
         return True
     return bool(sheet.weight_of(max(piece.start, i - 2), i) & PLACING and piece.weight & _CREDIT)
 
@@ -223,7 +226,7 @@ def _is_excused(sheet: Sheet, i: int, piece: Piece, main: Piece, predicate: int,
         return bool(predicate & (NORMAL | SOUND)) or _names_part(sheet, i, main.verb, in_any_shape=True)
     if piece.verb is None and sheet.lower[piece.credit or i] == "normally":
         # Its verb is the strange word: "the esophagus distends normally".
-        return bool(sheet.weight_of(piece.start, i) & BODY) and piece.credit == i + 1
+        return i == piece.start or bool(weights[i - 1] & (BODY | VITAL))
     if predicate:
         # With no verb, "lungs hazy heart normal" is two statements.
         is_first = main.verb is None and not sheet.weight_of(piece.start, i) & BODY and piece is main
@@ -303,9 +306,6 @@ def _goes_on(sheet: Sheet, piece: Piece) -> bool:
     is_fresh = piece.joint == "," or piece.weight & LINKING
     if piece.weight & LINKING and piece.weight & VITAL and not piece.weight & (LIFE | PROCEDURE):
         return False
-    if piece.joint == "and" and sheet.lower[piece.start] == "on" and not piece.weight & (_THING | PROCEDURE):
-        # "On the right and on the left" goes on, and "normal in size and on the right" does not.
-        return bool(sheet.weights[piece.start - 2] & SIDE)
     place = sheet.first(PLACING, piece.start + 1, piece.end) if is_fresh and piece.weight & BODY else None
     if place is None or sheet.lower[place] in ("from", "of", "to"):
         return True
@@ -329,7 +329,7 @@ def _is_neutral(sheet: Sheet, sentence: Sentence, piece: Piece, main: Piece) -> 
     ):
         # Its predicate follows a stop: "the lungs are | otherwise clear".
         return True
-    if weight & QUANTITY and not weight & (PERFORMED | STEADY | BODY):
+    if weight & QUANTITY and not weight & (PERFORMED | STEADY) and not _ends_in_part_with_range(sheet, piece):
         return False
     if weight & STEADY:
         # In "the left is unchanged", what is unchanged has been left out.
@@ -344,6 +344,12 @@ def _is_neutral(sheet: Sheet, sentence: Sentence, piece: Piece, main: Piece) -> 
             weight & MASKED or (label & BODY and weight & SIGHTING and not weight & SIDE)
         )
     return _only_names_part(sheet, sentence, piece)
+
+
+def _ends_in_part_with_range(sheet: Sheet, piece: Piece) -> bool:
+    """A wall or a canal has a reference range, but needs no number."""
+    last = sheet.weights[piece.end - 1]
+    return bool(last & PART and last & QUANTITY)
 
 
 def _is_about_the_body(sheet: Sheet, piece: Piece) -> bool:

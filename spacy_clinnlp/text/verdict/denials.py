@@ -9,6 +9,7 @@ from spacy_clinnlp.text.grammar.classes import (
     BEGINS,
     CHANGE,
     CUE,
+    DEFINITE,
     FILLER,
     FINDING,
     LEVEL,
@@ -41,10 +42,12 @@ from spacy_clinnlp.text.verdict.vocabulary import (
     LIFE,
     MASKED,
     NORMAL,
+    PERFORMED,
     PLAIN,
     PROCEDURE,
     PROPERTY,
     QUANTITY,
+    SHOWS,
     STEADY,
     SUBSTANCE,
     VITAL,
@@ -122,11 +125,7 @@ def _judge_cue(
         # The verdict rules list the cue with its word: "non-dilated", "without contrast".
         sheet.count_as(last & (APPROVAL | PROCEDURE), cue.start, cue.end + 1)
         return None
-    if (
-        cue.start
-        and sheet.classes[cue.start] & sheet.classes[cue.start - 1] & APPROVAL
-        and not sheet.classes[cue.start] & BEGINS["verdict"]
-    ):
+    if is_reassuring and not sheet.classes[cue.start] & BEGINS["verdict"]:
         # "The recesses are free."
         return Judgement("normal", sheet.wording(cue.start).name)
     if _Denied.HEALTH in named:
@@ -135,7 +134,7 @@ def _judge_cue(
         return _LOOSE_DENIAL
     if _Denied.DISEASE in named:
         return None if is_of_another_study(sheet, sentence, max(cue.end, reaches[-1].end)) else DENIED_DISEASE
-    if _Denied.FUNCTION in named:
+    if _Denied.FUNCTION in named or _denies_an_act(sheet, cue):
         return DENIED_HEALTH
     if is_reassuring:
         # "The radiographs are negative."
@@ -168,18 +167,14 @@ def _judge_nameless(
     sheet: Sheet, sentence: Sentence, cue: Phrase[Trigger], named: set[_Denied]
 ) -> Judgement | None:
     """A denial that names neither a known disease nor a sign of health."""
-    if _Denied.UNKNOWN in named:
-        is_unseen = (
-            cue.meaning.direction == "backward" and sheet.parse.classes_in(cue.start, cue.end) & SIGHTING
-        )
-        if is_unseen:
-            # "The foo is not seen" is said of parts more often than of diseases.
+    if _Denied.UNKNOWN in named and _Denied.PART not in named:
+        # "No foo" denies a disease. "The foo is not seen" and "could expel none" are said of other things.
+        if cue.meaning.direction == "backward" and sentence.body == sentence.start:
             return _LOOSE_DENIAL
-        return (
-            None
-            if sentence.classes & (PROCEDURE | CLERICAL) and not sentence.classes & (PART | BODY | FILLER)
-            else DENIED_DISEASE
+        is_routine = sentence.classes & (PROCEDURE | CLERICAL) and not sentence.classes & (
+            PART | BODY | FILLER
         )
+        return None if is_routine else DENIED_DISEASE
     if _Denied.PART in named:
         return MISSING_PART
     # "Normal flow on the right, none on the left."
@@ -188,6 +183,14 @@ def _judge_nameless(
     # "Nothing from the left", "the left is not seen".
     is_of_place = sentence.classes & SIDE and not sentence.classes & (FINDING | PROCEDURE)
     return _LOOSE_DENIAL if is_of_place else None
+
+
+def _denies_an_act(sheet: Sheet, cue: Phrase[Trigger]) -> bool:
+    """As in "nothing passes the pylorus" and "could not swallow the tablet"."""
+    following = sheet.classes[cue.end : cue.end + 2]
+    if len(following) < 2 or following[0] & (SHOWS | SIGHTING | PERFORMED | PLAIN | PREPOSITION):
+        return False
+    return bool(following[1] & DEFINITE) and sheet.lower[cue.end - 1] in ("not", "nothing", "cannot")
 
 
 def _is_seen_after_all(sheet: Sheet, sentence: Sentence, cue: Phrase[Trigger]) -> bool:

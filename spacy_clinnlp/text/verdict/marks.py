@@ -6,16 +6,20 @@ from collections.abc import Sequence
 from spacy_clinnlp.analysis import USER, Analysis, Mention
 from spacy_clinnlp.text.grammar.classes import (
     BEGINS,
+    CHANGE,
     CUE,
     DENIED,
     FINDING,
+    LIST_MARK,
     PART,
     PREPOSITION,
     SEVERITY,
+    STOP,
     SUPPOSED,
+    UNKNOWN,
     VERB,
 )
-from spacy_clinnlp.text.grammar.parse import Parse
+from spacy_clinnlp.text.grammar.parse import Parse, Sentence
 from spacy_clinnlp.text.headings.names import OTHER
 from spacy_clinnlp.text.verdict.denials import is_of_another_study
 from spacy_clinnlp.text.verdict.remarks import silent_words
@@ -24,25 +28,32 @@ from spacy_clinnlp.text.verdict.standing import IGNORED, Standing
 from spacy_clinnlp.text.verdict.vocabulary import (
     ALARM,
     APPROVAL,
+    BODY,
     CLERICAL,
     ELSEWHEN,
     EXAM,
     FAVOURABLE,
+    LINKING,
+    NORMAL,
     NOVEL,
     PLACING,
     PLAIN,
     PROCEDURE,
+    PROPERTY,
     QUANTITY,
     SHOWS,
     SUBSTANCE,
+    TWO_SIDED,
     VITAL,
 )
 
-_REACH_OF_NOVELTY = 8
+_REACH_OF_NOVELTY, _REACH_OF_PRAISE = 8, 14
 _LONGEST_TITLE = 10
 _DENIED_FINDING = RULED_OUT | DENIED
 _QUALIFIES_DENIAL = NOVEL | ELSEWHEN
-_INNOCENT = APPROVAL | PROCEDURE | QUANTITY
+_INNOCENT = APPROVAL | PROCEDURE | QUANTITY | VITAL | BODY
+_PRAISE = NORMAL | FAVOURABLE
+_GRADED = SEVERITY | CHANGE | ALARM
 _NOT_IN_TITLE = VERB | SHOWS | APPROVAL | FINDING | VITAL | SEVERITY
 
 
@@ -105,7 +116,7 @@ def mark_findings(analysis: Analysis, sheet: Sheet, standings: Sequence[Standing
                 else:
                     cue_end = bisect_left(starts, finding.cues[-1].end)
                     finding.is_ignored = is_of_another_study(sheet, sentence, max(end, cue_end))
-        elif status and finding.origin != USER and _is_inside_innocent_phrase(parse, start, end):
+        elif status and finding.origin != USER and _is_innocent(sheet, sentence, start, end):
             finding.is_ignored = True
             weights[start:end] = [own & ~STRANGE for own in weights[start:end]]
         elif status:
@@ -122,6 +133,43 @@ def mark_findings(analysis: Analysis, sheet: Sheet, standings: Sequence[Standing
 def _touches(ranges: Sequence[tuple[int, int]], start: int, end: int) -> bool:
     last = bisect_left(ranges, (end,)) - 1
     return last >= 0 and start < ranges[last][1]
+
+
+def _is_innocent(sheet: Sheet, sentence: Sentence, start: int, end: int) -> bool:
+    """Whether the words of an affirmed finding name none here."""
+    if sheet.classes[end - 1] & TWO_SIDED and _is_praised(sheet, sentence, start, end):
+        return True
+    return _is_inside_innocent_phrase(sheet.parse, start, end)
+
+
+def _is_praised(sheet: Sheet, sentence: Sentence, start: int, end: int) -> bool:
+    """As in "distension is adequate", "normal lumbar curvature" and "normal in height and density"."""
+    weights, lower = sheet.weights, sheet.lower
+    if sheet.weight_of(max(sentence.start, start - 2), end) & _GRADED:
+        return False
+    if end + 1 < sentence.end and (weights[end] & VERB or lower[end] == ":") and weights[end + 1] & _PRAISE:
+        return True
+    # A list shares its "normal" with a bare word, but "normal heart and pleural thickening" may not.
+    is_last = end == sentence.end or weights[end] & LIST_MARK or lower[end] == "."
+    is_listed = end - start == 1 and is_last and weights[start - 2] & (PROPERTY | UNKNOWN)
+    for i in range(start - 1, max(sentence.start, start - _REACH_OF_PRAISE) - 1, -1):
+        if weights[i] & NORMAL:
+            return True
+        if weights[i] & (_GRADED | VERB | LINKING | CUE | STOP) or lower[i] in ("a", "an"):
+            break
+        if weights[i] & (LIST_MARK | PREPOSITION) and not (is_listed or _joins_adjectives(sheet, i)):
+            break
+    return False
+
+
+def _joins_adjectives(sheet: Sheet, i: int) -> bool:
+    """As "and" does in "normal dorsal and lumbar curvature"."""
+    endings = tuple(sheet.parse.vocabularies["verdict"].words_by_role["adjective_ending"])
+    return (
+        sheet.lower[i] == "and"
+        and bool(sheet.weights[i - 2] & NORMAL)
+        and sheet.lower[i - 1].endswith(endings)
+    )
 
 
 def _is_inside_innocent_phrase(parse: Parse, start: int, end: int) -> bool:

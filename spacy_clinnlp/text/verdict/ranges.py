@@ -3,14 +3,15 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from math import inf
 
 from spacy_clinnlp.rules.anatomy import Part, load_anatomy
 from spacy_clinnlp.rules.loader import no_such
 from spacy_clinnlp.rules.schemas import VerdictRule
-from spacy_clinnlp.text.grammar.classes import DENIED, LEVEL, NUMBER, PART, SUPPOSED
+from spacy_clinnlp.text.grammar.classes import DENIED, LEVEL, NUMBER, PART, SIDE, SUPPOSED
 from spacy_clinnlp.text.grammar.measurements import Measurement
 from spacy_clinnlp.text.grammar.parse import Clause, Parse, Sentence
-from spacy_clinnlp.text.verdict.sheet import AFFIRMED, Judgement, Sheet
+from spacy_clinnlp.text.verdict.sheet import AFFIRMED, STRANGE, Judgement, Sheet
 from spacy_clinnlp.text.verdict.vocabulary import (
     APPROVAL,
     BODY,
@@ -20,10 +21,12 @@ from spacy_clinnlp.text.verdict.vocabulary import (
     PERFORMED,
     PLAIN,
     PROCEDURE,
+    PROPERTY,
     QUANTITY,
     VITAL,
 )
 
+QUOTED_RANGE = "quoted_range"
 UNRANGED = Judgement("unrecognized", "unranged_measurement", is_excusable=True)
 
 # These tell when or where, and measure nothing.
@@ -66,7 +69,8 @@ class MeasurementJudge:
         sheet, result = self._sheet, None
         clauses = iter(sentence.clauses)
         clause = previous = next(clauses)
-        for one in sheet.parse.measurements(sentence):
+        measurements = sheet.parse.measurements(sentence)
+        for position, one in enumerate(measurements):
             while clause.end <= one.start and (following := next(clauses, None)):
                 previous, clause = clause, following
             weight = sheet.weights[one.end - 1] | sheet.weights[one.start]
@@ -78,6 +82,11 @@ class MeasurementJudge:
                 self._count_as(PLAIN, one)
             else:
                 judgement = self._judge(one, sentence, earlier, clause, previous)
+                quoted = [
+                    later for later in measurements[position + 1 : position + 3] if later.role == "reference"
+                ]
+                if quoted and not (judgement and judgement.status == "abnormal"):
+                    judgement = self._against_quoted_range(one, quoted[0], clause) or judgement
                 if judgement and judgement.status == "abnormal":
                     return judgement
                 if judgement and (result is None or result.status == "normal"):
@@ -97,8 +106,11 @@ class MeasurementJudge:
         if name is not None and (judgement := self._against_range(name, one)):
             self._count_as(FAVOURABLE, one)
             return judgement
-        if self._is_called_normal(sentence, earlier, clause, previous):
-            self._count_as(FAVOURABLE, one)
+        is_praised_after = self._sheet.weight_of(one.end, min(one.end + 4, sentence.end)) & (
+            NORMAL | BODY | NUMBER | SIDE
+        )
+        if is_praised_after == NORMAL or self._is_called_normal(sentence, earlier, clause, previous):
+            self._count_as(NORMAL if is_praised_after == NORMAL else FAVOURABLE, one)
             return None
         self._count_as(PLAIN, one)
         if name is None and self._is_technical(one, sentence):
@@ -109,7 +121,9 @@ class MeasurementJudge:
         """None if the range cannot tell: the value is near it, or it is an adult's and this is a child."""
         rule, values = self._ranges.rules[name], one.values
         low, high = (min(values), max(values)) if one.is_range else (max(values), max(values))
-        applies = rule.any_age or not self._is_of_child
+        if rule.is_for_children and not self._is_of_child:
+            return None
+        applies = rule.any_age or rule.is_for_children or not self._is_of_child
         if low > rule.limits[1] and one.bound != "<":
             return Judgement("abnormal", name, rule.above)
         if applies and high < rule.limits[0] and one.bound != ">":
@@ -121,6 +135,25 @@ class MeasurementJudge:
         if applies and rule.normal[0] <= low and high <= rule.normal[1] and not is_open:
             return Judgement("normal", name)
         return None
+
+    def _against_quoted_range(
+        self, one: Measurement, quoted: Measurement, clause: Clause
+    ) -> Judgement | None:
+        """As in "retention is 3% (normal less than 10%)", where the quantity may have any name."""
+        if quoted.unit not in (one.unit, "") or quoted.start - one.end > 2 * _LOOK_AHEAD or one.bound:
+            return None
+        if not (quoted.bound or quoted.is_range):
+            return None
+        low = -inf if quoted.bound == "<" else min(quoted.values)
+        high = inf if quoted.bound == ">" else max(quoted.values)
+        if not low <= one.largest <= high:
+            return Judgement("abnormal", QUOTED_RANGE)
+        weights = self._sheet.weights
+        for i in range(max(clause.start, one.start - _LOOK_BACK), one.start):
+            if weights[i] & STRANGE:
+                weights[i] = PROPERTY
+        self._count_as(FAVOURABLE, one)
+        return Judgement("normal", QUOTED_RANGE)
 
     def _is_called_normal(
         self, sentence: Sentence, earlier: Sentence | None, clause: Clause, previous: Clause
@@ -134,7 +167,8 @@ class MeasurementJudge:
             return False
         if previous is not clause:
             return bool(previous.classes & NORMAL)
-        return earlier is not None and sentence.body == sentence.start and bool(earlier.classes & NORMAL)
+        names_its_own = sentence.body > sentence.start or clause.classes & QUANTITY
+        return earlier is not None and not names_its_own and bool(earlier.classes & NORMAL)
 
     def _is_technical(self, one: Measurement, sentence: Sentence) -> bool:
         """As in "5 mm slices" or "100 ml was injected"."""

@@ -5,7 +5,7 @@ from functools import cached_property, reduce
 from operator import or_
 
 from spacy_clinnlp.analysis import Statement
-from spacy_clinnlp.text.grammar.classes import CUE, DENIED, EXCEPTION, NUMBER, SIDE, STOP, SUPPOSED
+from spacy_clinnlp.text.grammar.classes import CUE, DENIED, EXCEPTION, MEASURED, NUMBER, SIDE, STOP, SUPPOSED
 from spacy_clinnlp.text.grammar.parse import Sentence
 from spacy_clinnlp.text.verdict.clauses import NOT_CALLED_NORMAL, UNKNOWN_WORD, judge_clause
 from spacy_clinnlp.text.verdict.denials import DENIED_HEALTH, judge_denials
@@ -115,7 +115,9 @@ class SentenceJudge:
             if fault := judge_clause(sheet, sentence, clause, previous):
                 if not fault.is_excusable:
                     return fault
-                if sentence.classes & STOP or not clause.classes & (APPROVAL | PERFORMED | DENIED):
+                if sentence.classes & STOP or not sheet.parse.classes_in(clause.start, clause.end) & (
+                    APPROVAL | PERFORMED | DENIED | MEASURED
+                ):
                     return fault._replace(is_excusable=False)
                 doubt = fault
             previous = clause

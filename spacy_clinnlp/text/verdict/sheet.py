@@ -33,6 +33,7 @@ from spacy_clinnlp.text.verdict.vocabulary import (
     APPROVAL,
     BODY,
     DOES,
+    FIRM,
     LINKING,
     LISTED,
     PLACING,
@@ -82,7 +83,7 @@ def _weigh(classes: int) -> int:
         return DENIED
     if classes & CUE:
         return classes & (CUE | LINKING | VERB)
-    if classes & (PART | HARMLESS):
+    if classes & (PART | HARMLESS) and not classes & FIRM:
         # The "small" of "small bowel" and the "air" of "air cells".
         classes &= ~(ALARM | SUBSTANCE)
     if classes & (PART | LEVEL) and not classes & (APPROVAL | VITAL):

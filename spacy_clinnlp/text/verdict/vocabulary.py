@@ -20,6 +20,9 @@ GENERAL, ELUSIVE, NOVEL, ELSEWHEN = new_class(), new_class(), new_class(), new_c
 GUIDELINE, DISCLAIMER, QUOTATION, WHOLE = new_class(), new_class(), new_class(), new_class()
 # Of a phrase whose rule has `rules_out`.
 RULES_OUT = new_class()
+TWO_SIDED = new_class()
+# Of a phrase of several words, which keeps its role inside the name of a part.
+FIRM = new_class()
 # The "XXXX" of a redacted text.
 MASKED = new_class()
 
@@ -35,6 +38,7 @@ _MAIN_ROLES = {
     "anatomy": BODY,
     "property": PROPERTY,
     "vital": VITAL,
+    "recovery": VITAL | ALARM,
     "life": VITAL | LIFE,
     "substance": SUBSTANCE,
     "alarm": ALARM,
@@ -55,7 +59,13 @@ _MAIN_ROLES = {
     "preposition": PLACING,
 }
 # It may have any of these as well.
-_ADDED_ROLES = {"general": GENERAL, "elusive": ELUSIVE, "novel": NOVEL, "range": QUANTITY}
+_ADDED_ROLES = {
+    "general": GENERAL,
+    "elusive": ELUSIVE,
+    "novel": NOVEL,
+    "range": QUANTITY,
+    "two_sided": TWO_SIDED,
+}
 # These are looked up word by word, and need no class.
 _WORD_ROLES = (
     "adjective_ending",
@@ -70,7 +80,7 @@ _WORD_ROLES = (
 )
 # The classes of the words that normal reports use, and of the alarms.
 LISTED = reduce(or_, _MAIN_ROLES.values(), MASKED)
-_ALL = reduce(or_, _ADDED_ROLES.values(), LISTED | RULES_OUT)
+_ALL = reduce(or_, _ADDED_ROLES.values(), LISTED | RULES_OUT | FIRM)
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,9 +121,10 @@ class VerdictVocabulary(Vocabulary[Wording]):
         own = Wording(
             name, _MAIN_ROLES.get(rule.role, 0) | (RULES_OUT if rule.rules_out else 0), rule.rules_out
         )
+        firm = replace(own, classes=own.classes | FIRM)
         for spelling in spellings_of(rule.phrases):
             if rule.role in _MAIN_ROLES:
-                self.add(spelling, own)
+                self.add(spelling, firm if len(spelling) > 1 else own)
                 continue
             is_range = rule.role == "range"
             known = self.get(spelling) or Wording(name, PROPERTY if is_range else 0)
