@@ -14,28 +14,43 @@ from spacy_clinnlp.analysis import (
     FLAGS,
     PLACEHOLDER,
     RECOMMENDATION_ATTRIBUTES,
+    Analysis,
     Cue,
     Mention,
 )
 from spacy_clinnlp.storing import groups
 from spacy_clinnlp.storing.sentences import with_sentences
 from spacy_clinnlp.storing.store import KEY, analysis_of, flagged_mention, store_of
-from spacy_clinnlp.text.conclusion import NORMAL, Ground, conclude, grounds, normal_grounds, quoted_range
+from spacy_clinnlp.text.conclusion import (
+    ABNORMAL,
+    NORMAL,
+    Ground,
+    conclude,
+    grounds,
+    normal_grounds,
+    quoted_range,
+)
 
 _UNKNOWN = Mention(0, 0, "")
 
 
 class Evidence(NamedTuple):
-    """Words behind a label or the verdict, with their sentence redacted.
-
-    `start` and `end` are character offsets, and `origin` names the rule or reference range that was applied.
-    """
+    """A mention behind a label, with its sentence redacted. `start` and `end` are character offsets."""
 
     status: str
     start: int
     end: int
     sentence: str
-    origin: str = ""
+
+
+class Reason(NamedTuple):
+    """Words behind the verdict, with the rule or reference range that judged them as `origin`."""
+
+    origin: str
+    status: str
+    start: int
+    end: int
+    sentence: str
 
 
 def read_spans(doc: Doc, key: str) -> list[Span]:
@@ -124,20 +139,21 @@ def _get_evidence(doc: Doc) -> dict[str, list[Evidence]]:
     if _get_result("statements", doc) is None:
         return {}
     analysis = with_sentences(doc)
+    return {label: [_evidence(analysis, one) for one in own] for label, own in grounds(analysis).items()}
 
-    def quote(start: int, end: int) -> str:
-        return analysis.text[start:end] if analysis.identifiers is None else analysis.safe_text(start, end)
 
-    found = grounds(analysis)
-    if normal := normal_grounds(analysis):
-        found[NORMAL] = [Ground(NORMAL, statement) for statement in normal]
-    return {
-        label: [
-            Evidence(status, one.start, one.end, quote(*quoted_range(analysis, one)), one.origin)
-            for status, one in own
-        ]
-        for label, own in found.items()
-    }
+def _get_reasons(doc: Doc) -> list[Reason]:
+    if _get_result("statements", doc) is None:
+        return []
+    analysis = with_sentences(doc)
+    found = grounds(analysis).get(ABNORMAL) or [Ground(NORMAL, one) for one in normal_grounds(analysis)]
+    return [Reason(one.source.origin, *_evidence(analysis, one)) for one in found]
+
+
+def _evidence(analysis: Analysis, ground: Ground) -> Evidence:
+    start, end = quoted_range(analysis, ground.source)
+    sentence = analysis.text[start:end] if analysis.identifiers is None else analysis.safe_text(start, end)
+    return Evidence(ground.status, ground.source.start, ground.source.end, sentence)
 
 
 def register() -> None:
@@ -163,6 +179,7 @@ def register() -> None:
     Token.set_extension("is_placeholder", getter=_get_is_placeholder, force=True)
     Doc.set_extension("redacted", getter=_get_redacted, force=True)
     Doc.set_extension("evidence", getter=_get_evidence, force=True)
+    Doc.set_extension("reasons", getter=_get_reasons, force=True)
     # What the user tells redaction. These identify a patient, so a default DocBin is right to drop them.
     Doc.set_extension("known_identifiers", default=(), force=True)
     Doc.set_extension("patient_id", default=None, force=True)

@@ -11,7 +11,7 @@ from spacy_clinnlp.text.verdict.stage import VerdictStage
 
 
 class Labels(RuleComponent[VerdictRule]):
-    """Writes `doc._.labels`, `doc._.evidence` and `doc._.is_abnormal`.
+    """Writes `doc._.labels`, `doc._.evidence`, `doc._.is_abnormal` and `doc._.reasons`.
 
     It needs `clinnlp_findings` and `clinnlp_assertion`, and reads the sections and identifiers if they are
     there. Where mentions disagree, present wins over uncertain, and uncertain over absent. A report is

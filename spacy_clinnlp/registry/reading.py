@@ -102,7 +102,7 @@ def make_negation_prefix(
 
 @Language.factory(
     "clinnlp_labels",
-    assigns=["doc._.labels", "doc._.evidence", "doc._.is_abnormal"],
+    assigns=["doc._.labels", "doc._.evidence", "doc._.reasons", "doc._.is_abnormal"],
     default_config={**_scored("labels"), "ignored_sections": IGNORED_SECTIONS},
     default_score_weights=_shown("labels_f", "abnormal_acc"),
 )
