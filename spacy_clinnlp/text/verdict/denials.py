@@ -169,7 +169,10 @@ def _judge_nameless(
     """A denial that names neither a known disease nor a sign of health."""
     if _Denied.UNKNOWN in named and _Denied.PART not in named:
         # "No foo" denies a disease. "The foo is not seen" and "could expel none" are said of other things.
-        if cue.meaning.direction == "backward" and sentence.body == sentence.start:
+        is_sign_or_label = (
+            sheet.parse.classes_in(sentence.start, cue.start) & FILLER or sentence.body > sentence.start
+        )
+        if cue.meaning.direction == "backward" and not is_sign_or_label:
             return _LOOSE_DENIAL
         is_routine = sentence.classes & (PROCEDURE | CLERICAL) and not sentence.classes & (
             PART | BODY | FILLER
@@ -188,7 +191,7 @@ def _judge_nameless(
 def _denies_an_act(sheet: Sheet, cue: Phrase[Trigger]) -> bool:
     """As in "nothing passes the pylorus" and "could not swallow the tablet"."""
     following = sheet.classes[cue.end : cue.end + 2]
-    if len(following) < 2 or following[0] & (SHOWS | SIGHTING | PERFORMED | PLAIN | PREPOSITION):
+    if len(following) < 2 or following[0] & (SHOWS | SIGHTING | PERFORMED | PLAIN | PREPOSITION | VERB):
         return False
     return bool(following[1] & DEFINITE) and sheet.lower[cue.end - 1] in ("not", "nothing", "cannot")
 
