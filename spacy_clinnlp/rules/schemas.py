@@ -113,7 +113,7 @@ class FindingRule(MatchedRule):
         "advice": (
             "action", "advice", "against", "ago", "anyone", "capitals", "citation", "clinical", "comfort",
             "condition", "done", "earlier", "guidance", "guideline", "hint", "imaging", "label", "means",
-            "noun", "order", "period", "purpose", "repeat", "sequel", "time", "title", "unit", "waiver",
+            "noun", "order", "period", "protocol", "purpose", "repeat", "sequel", "time", "title", "unit", "waiver",
             "worry",
         ),
         "measure": ("longest",),

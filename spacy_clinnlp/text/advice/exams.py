@@ -10,6 +10,7 @@ from spacy_clinnlp.text.grammar.classes import FINDING, SEVERITY, VERB
 from spacy_clinnlp.text.grammar.parse import Parse, Phrase
 
 BIOPSY = "biopsy"
+_SHARING_GUIDANCE = (["/"], ["or"], ["-", "or"])
 _LONGEST_HEADER = 12
 _LONGEST_TITLE = 30
 
@@ -30,9 +31,15 @@ def exams_named(worded: Worded, start: int, end: int, *, is_title: bool = False)
     parse, found = worded.parse, list[Phrase[Wording]]()
     for phrase in worded.having(start, end, "exam", "capitals"):
         after = phrase.end + (parse.word(phrase.end) == "-")
-        if "guidance" in worded.roles(after) or not (is_title or _is_exam(worded, phrase, after)):
+        if not (is_title or _is_exam(worded, phrase, after)):
             continue
-        if found and phrase.start - found[-1].end <= (parse.word(phrase.start - 1) == "-"):
+        is_joined = bool(found) and phrase.start - found[-1].end <= (parse.word(phrase.start - 1) == "-")
+        if "guidance" in worded.roles(after):
+            # In "MRI/ultrasound fusion" and "CT or ultrasound guided", both only guide.
+            if found and (is_joined or parse.lower[found[-1].end : phrase.start] in _SHARING_GUIDANCE):
+                found = found if found[-1].meaning.modality == BIOPSY else found[:-1]
+            continue
+        if is_joined:
             first = found.pop()
             meaning = phrase.meaning if phrase.meaning.modality == BIOPSY else first.meaning
             phrase = Phrase(first.start, phrase.end, meaning)

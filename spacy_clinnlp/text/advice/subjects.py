@@ -8,7 +8,7 @@ from spacy_clinnlp.analysis import START, Analysis, Mention
 from spacy_clinnlp.rules.anatomy import Part
 from spacy_clinnlp.text.advice.requests import Request
 from spacy_clinnlp.text.advice.vocabulary import Worded
-from spacy_clinnlp.text.findings.kinds import Kinds
+from spacy_clinnlp.text.findings.kinds import DEVICE, SURGERY, Kinds
 from spacy_clinnlp.text.grammar.classes import DEFINITE, DENIED, HEDGED, PAST, SUPPOSED
 from spacy_clinnlp.text.grammar.parse import Parse
 
@@ -90,21 +90,22 @@ class Subjects:
         worded = self._worded[index] = self._worded.get(index) or Worded(parse, sentence)
         item = sentence.items[max(bisect_right(sentence.items, word, key=START) - 1, 0)]
         opening = max(item.start, word - _REACH_OF_PURPOSE)
-        if own & DENIED:
+        if own & DENIED or not worded.roles(end).isdisjoint(("exam", "protocol")):
             return None
         kind = self._kinds.by_name[finding.origin]
         points = _OFTEN_FOLLOWED * kind.rule.followed_up + _MEASURED * (finding.size_mm is not None)
         if worded.having(max(sentence.start, word - 12), min(sentence.end, end + 20), "worry"):
             points += _WORRYING
-        elif worded.having(opening, min(item.end + 3, end + 8), "comfort"):
+        if worded.having(opening, min(item.end + 3, end + 8), "comfort"):
             points += _DISMISSED
-        if finding.is_harmless or kind.is_device or finding.acuity == "chronic":
+        if finding.is_harmless or not kind.ancestors.isdisjoint((DEVICE, SURGERY)) or finding.acuity == "chronic":
             points += _DISMISSED
         if worded.having(opening, word, "purpose"):
             points = _NOT_OF_THIS_STUDY - _IN_REQUEST
         elif own & (PAST | SUPPOSED) or self._analysis.section_at(finding.start) == "indication":
             points += _NOT_OF_THIS_STUDY
-        if position and self._findings[position - 1].start >= parse.words.starts[sentence.start]:
+        earlier = self._candidates.get(position - 1)
+        if earlier and earlier.sentence == index and earlier.points >= 0:
             is_reading = own & HEDGED or self._follows_link(
                 max(sentence.start, word - _REACH_OF_PURPOSE), word
             )
