@@ -90,7 +90,7 @@ class RuleMatch(NamedTuple):
 
 @dataclass(slots=True)
 class Mention:
-    """A finding, a recommendation, or another component's entity. `origin` names the rule that made it."""
+    """A finding, recommendation or value, or another component's entity. `origin` names its rule."""
 
     start: int
     end: int
@@ -148,6 +148,9 @@ class Mention:
     # The findings that a recommendation may be about: groups of ids, the likeliest group first.
     subjects: Sequence[Sequence[str]] = ()
 
+    # What a value mention states: a category, or a number in its rule's unit.
+    value: str | float | None = None
+
     kb_id: str = ""
     candidates: Sequence[Mapping[str, Any]] = ()
 
@@ -197,6 +200,9 @@ class Analysis:
     # No two have the same start and end.
     findings: list[Mention] | None = None
     recommendations: list[Mention] = field(default_factory=list)
+    # Each value that this study states, and by name the one that stands for the report.
+    value_mentions: list[Mention] = field(default_factory=list)
+    values: dict[str, str | float] | None = None
     entities: list[Mention] = field(default_factory=list)
     is_asserted: bool = False
     terms: list[str] | None = None

@@ -168,7 +168,7 @@ def register() -> None:
     writable(Span, "negex", _get_flag, _set_attribute, "is_negated")
     for name in (*FINDING_ATTRIBUTES, *RECOMMENDATION_ATTRIBUTES, "is_critical"):
         writable(Span, name, _get_attribute, _set_attribute)
-    for name in ("terms", "labels", "is_abnormal"):
+    for name in ("terms", "labels", "values", "is_abnormal"):
         writable(Doc, name, _get_result, _set_result)
     for name in ("predicted", "generated"):
         writable(Doc, name, _get_extra, _set_extra)

@@ -61,7 +61,7 @@ def make_sections(nlp: Language, name: str, rules: dict[str, Any], scorer: Score
 
 @Language.factory(
     "clinnlp_findings",
-    assigns=["doc.spans", "doc.ents", "span._.organ", "span._.side", "span._.size_mm"],
+    assigns=["doc.spans", "doc.ents", "span._.organ", "span._.side", "span._.size_mm", "doc._.values"],
     default_config=_scored("findings"),
     default_score_weights=_shown("spans_findings_f"),
 )

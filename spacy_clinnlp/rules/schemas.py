@@ -91,6 +91,9 @@ class Limits(BaseModel):
     above: float = -inf
     below: float = inf
 
+    def holds(self, value: float) -> bool:
+        return self.above < value < self.below
+
 
 # What a rule's `where` may ask of a mention.
 Attribute = Literal[
@@ -116,12 +119,17 @@ class FindingRule(MatchedRule):
             "noun", "order", "period", "protocol", "purpose", "repeat", "sequel", "time", "title", "unit", "waiver",
             "worry",
         ),
+        "value_word": (
+            "count", "former", "from", "inference", "legend", "lesser", "link", "meaning", "present", "steady", "supposed",
+            "system", "version",
+        ),
         "measure": ("longest",),
     }  # fmt: skip
 
     type: Literal[
-        "finding", "term", "link", "advice", "ignore", "part", "ending", "word", "measure", "unpaired"
-    ] = "finding"
+        "finding", "term", "link", "advice", "ignore", "part", "ending", "word", "measure", "unpaired",
+        "category", "number", "value_word",
+    ] = "finding"  # fmt: skip
     observation: str | None = None
     where: dict[Attribute, Limits | str | float | tuple[str | float, ...]] | None = None
     whole: bool = False
@@ -147,6 +155,11 @@ class FindingRule(MatchedRule):
     modality: str | None = None
     includes: tuple[str, ...] = ()
     days: PositiveFloat | None = None
+    categories: tuple[str, ...] = ()
+    unit: str = ""
+    limits: Limits | None = None
+    keep: Literal["lowest", "highest"] | None = None
+    short_names: tuple[Pattern, ...] = ()
     role: str | None = None
     attributes: (
         dict[Flag | Literal["organ", "side", "location", "severity", "change", "acuity"], Any] | None
@@ -156,6 +169,10 @@ class FindingRule(MatchedRule):
     def _is_complete(self) -> Self:
         if self.refines and not (self.sites or self.where):
             raise ValueError("'refines' needs 'sites' or 'where'")
+        if bool(self.categories) != (self.type == "category"):
+            raise ValueError("type \"category\" and the field 'categories' go together")
+        if (self.unit or self.limits or self.keep) and self.type != "number":
+            raise ValueError("'unit', 'limits' and 'keep' need type = \"number\"")
         if self.elsewhere and not self.region:
             raise ValueError("'elsewhere' needs 'region'")
         roles = self.ROLES.get(self.type, ())
@@ -172,7 +189,7 @@ class FindingRule(MatchedRule):
 
 def _meets(value: Any, wanted: Limits | str | float | tuple[str | float, ...]) -> bool:
     if isinstance(wanted, Limits):
-        return isinstance(value, int | float) and wanted.above < value < wanted.below
+        return isinstance(value, int | float) and wanted.holds(value)
     return value in wanted if isinstance(wanted, tuple) else value == wanted
 
 

@@ -10,14 +10,24 @@ from spacy_clinnlp.errors import InputError
 VERSION = 2
 
 _MENTION_DEFAULTS = {field.name: field.default for field in fields(Mention)}
-_PLAIN = ("sentences", "terms", "term_starts", "is_asserted", "is_english", "labels", "is_abnormal", "extras")
+_PLAIN = (
+    "sentences",
+    "terms",
+    "term_starts",
+    "is_asserted",
+    "is_english",
+    "labels",
+    "values",
+    "is_abnormal",
+    "extras",
+)
 _TUPLES: dict[str, Callable[..., Any]] = {
     "sections": Section,
     "headings": Heading,
     "identifiers": Identifier,
     "statements": Statement,
 }
-_MENTIONS = ("findings", "recommendations", "entities")
+_MENTIONS = ("findings", "recommendations", "value_mentions", "entities")
 
 
 def to_saved(analysis: Analysis) -> dict[str, Any]:

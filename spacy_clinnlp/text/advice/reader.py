@@ -14,10 +14,8 @@ from spacy_clinnlp.text.advice.vocabulary import MAY_ADVISE, AdviceVocabulary, W
 from spacy_clinnlp.text.findings.kinds import Kinds
 from spacy_clinnlp.text.grammar.classes import DENIED, FINDING, LEVEL, LIST_MARK, MODALITY, PART, SIDE, VERB
 from spacy_clinnlp.text.grammar.parse import Parse, Sentence
+from spacy_clinnlp.text.headings.preamble import is_in_preamble
 
-# Under these headings a report says why and how this exam was done.
-_PREAMBLE = ("indication", "comparison", "technique", "exam")
-_BODY = ("findings", "impression")
 _NOT_IMAGING = ("endoscopy",)
 _LONGEST_NAME = 5
 _GESTATION = range(11 * 7, 43 * 7)
@@ -60,7 +58,7 @@ class _Reader:
         for index in indices:
             sentence = self.parse.sentences[index]
             category = self._category(sentence)
-            if category in _PREAMBLE and self._is_preamble(index, category):
+            if is_in_preamble(self.analysis, self.parse, sentence):
                 continue
             worded = Worded(self.parse, sentence)
             is_headed = category == "recommendation" or self._follows_label(index)
@@ -71,21 +69,6 @@ class _Reader:
 
     def _category(self, sentence: Sentence) -> str | None:
         return self.analysis.section_at(self.parse.words.starts[sentence.end - 1])
-
-    def _is_preamble(self, index: int, category: str) -> bool:
-        """Findings often have no heading, and stand under the one before, after its line or paragraph."""
-        parse = self.parse
-        has_body = any(section.category in _BODY for section in self.analysis.sections or ())
-        for at in range(index, max(index - 8, 0), -1):
-            sentence, before = parse.sentences[at], parse.sentences[at - 1]
-            if self._category(before) != category or before.body == before.end:
-                break
-            line_ends = parse.words.gap(sentence.start).count("\n")
-            if line_ends > has_body or (not has_body and "\n" not in self.analysis.text):
-                return False
-        else:
-            return has_body or not index
-        return True
 
     def _follows_label(self, index: int) -> bool:
         """Whether the line above is only a label such as "Management:"."""

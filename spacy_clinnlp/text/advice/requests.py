@@ -375,7 +375,9 @@ class _Statement:
     def _is_alternative(self, earlier: Words, exam: Words, exams: list[Words]) -> bool:
         """ "CT or MRI", and all three of "CT, PET/CT, or biopsy"."""
         between = self.parse.lower[earlier.end : exam.start]
-        joints = [word for word in between if word in ("and", "or", "nor", "/", "versus", "vs", "alternatively")]
+        joints = [
+            word for word in between if word in ("and", "or", "nor", "/", "versus", "vs", "alternatively")
+        ]
         if joints or self.worded.having(earlier.end, exam.start, "sequel"):
             return (
                 bool(joints)

@@ -98,7 +98,11 @@ class Subjects:
             points += _WORRYING
         if worded.having(opening, min(item.end + 3, end + 8), "comfort"):
             points += _DISMISSED
-        if finding.is_harmless or not kind.ancestors.isdisjoint((DEVICE, SURGERY)) or finding.acuity == "chronic":
+        if (
+            finding.is_harmless
+            or not kind.ancestors.isdisjoint((DEVICE, SURGERY))
+            or finding.acuity == "chronic"
+        ):
             points += _DISMISSED
         if worded.having(opening, word, "purpose"):
             points = _NOT_OF_THIS_STUDY - _IN_REQUEST

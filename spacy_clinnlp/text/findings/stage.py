@@ -1,4 +1,4 @@
-"""The stage that finds a report's findings and recommendations."""
+"""The stage that finds a report's findings, recommendations and values."""
 
 from bisect import bisect_right, insort
 from collections.abc import Mapping
@@ -21,6 +21,8 @@ from spacy_clinnlp.text.findings.surroundings import Surroundings
 from spacy_clinnlp.text.findings.terms import LONG_FORM, FindingVocabulary
 from spacy_clinnlp.text.grammar.reader import Grammar
 from spacy_clinnlp.text.memo import Memo
+from spacy_clinnlp.text.values.reader import read_values
+from spacy_clinnlp.text.values.vocabulary import ValueVocabulary
 
 
 @cache
@@ -29,21 +31,29 @@ def shipped_findings() -> Mapping[str, FindingRule]:
     return {**shipped_rules("findings", FindingRule), **shipped_observations()}
 
 
-def _compiled(rules: Mapping[str, FindingRule]) -> tuple[Kinds, FindingVocabulary, AdviceVocabulary]:
+def _compiled(
+    rules: Mapping[str, FindingRule],
+) -> tuple[Kinds, FindingVocabulary, AdviceVocabulary, ValueVocabulary]:
     anatomy = load_anatomy(rules)
     kinds = Kinds(rules, anatomy, shipped_findings())
-    return kinds, FindingVocabulary(rules, kinds, anatomy), AdviceVocabulary(rules, anatomy)
+    return (
+        kinds,
+        FindingVocabulary(rules, kinds, anatomy),
+        AdviceVocabulary(rules, anatomy),
+        ValueVocabulary(rules),
+    )
 
 
 @cache
-def _compiled_shipped() -> tuple[Kinds, FindingVocabulary, AdviceVocabulary]:
+def _compiled_shipped() -> tuple[Kinds, FindingVocabulary, AdviceVocabulary, ValueVocabulary]:
     return _compiled(shipped_findings())
 
 
 class FindingStage:
     def __init__(self, rules: Mapping[str, FindingRule], grammar: Grammar) -> None:
         compiled = _compiled_shipped() if rules == shipped_findings() else _compiled(rules)
-        self.kinds, self.vocabulary, self._advice = compiled
+        self.kinds, self.vocabulary, self._advice, values = compiled
+        self.value_types = {name: scale.type for name, scale in values.scales.items()}
         self.labels = tuple(dict.fromkeys(kind.label for kind in self.kinds.by_name.values()))
         own = [kind.label for name, kind in self.kinds.by_name.items() if name not in shipped_findings()]
         self.default_labels = tuple(
@@ -53,12 +63,13 @@ class FindingStage:
         self._exams: Memo[str, Exam] = Memo()
         grammar.use(self.vocabulary)
         grammar.use(self._advice)
+        grammar.use(values)
 
     def __call__(self, analysis: Analysis) -> None:
         if analysis.short_forms:
             _match_short_forms(analysis)
         if "findings" in analysis.token_matches:
-            analysis.token_matches["advice"] = analysis.token_matches["findings"]
+            analysis.token_matches |= dict.fromkeys(("advice", "values"), analysis.token_matches["findings"])
         parse = self._grammar.parse(analysis, self.vocabulary)
         surroundings = Surroundings(analysis, parse, self.vocabulary, self.kinds.anatomy)
         found = Reader(parse, self.kinds, surroundings).read()
@@ -67,6 +78,7 @@ class FindingStage:
             findings = [mention for mention in findings if not _is_inside(mention, hidden)]
         analysis.findings = findings
         analysis.recommendations = recommendations_of(analysis, parse, self._advice, self.kinds)
+        read_values(analysis, parse)
 
     def exam_of(self, analysis: Analysis, name: str = "") -> Exam:
         """What this exam was, by its `name` in a table or else by the report's own words."""

@@ -84,7 +84,7 @@ class FindingVocabulary(Vocabulary[Term]):
                 self._not_endings.update(spelling[0] for spelling in spellings_of(rule.exceptions))
             elif rule.type == "word":
                 listed.setdefault(rule.role or "", set()).update(map(" ".join, spellings_of(rule.phrases)))
-            elif rule.type not in ("advice", "value"):
+            elif rule.type not in ("advice", "category", "number", "value_word"):
                 self._add_rule(name, rule, kind, anatomy)
         self.words_by_role = {role: frozenset(listed.get(role, ())) for role in FindingRule.ROLES["word"]}
 

@@ -14,6 +14,8 @@ from spacy_clinnlp.text.memo import WordTable
 
 _Entry = tuple[Vocabulary[Any], Spelling]
 _LONGEST_WITH_SKIPS = 8
+# A word that only the rules of advice or values list is still unknown to findings and the verdict.
+_SAY_NOTHING = BEGINS["advice"] | BEGINS["values"]
 _CLASSES, _MEANINGS, _FOLLOWERS = attrgetter("classes"), attrgetter("meanings"), attrgetter("followers")
 
 
@@ -140,7 +142,7 @@ def _first_node(vocabularies: Sequence[Vocabulary[Any]], adverbs: frozenset[str]
     if first.after:
         is_cue = any(one.kind == "cues" and len(spelling) > 1 for one, spelling in entries)
         first.followers = frozenset([*(adverbs if is_cue else ()), *first.after, "-"])
-    first.classes |= _shape(word, is_listed=bool(first.classes))
+    first.classes |= _shape(word, is_listed=bool(first.classes & ~_SAY_NOTHING))
     return first
 
 

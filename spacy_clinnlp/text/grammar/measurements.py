@@ -111,6 +111,11 @@ def number_words() -> Mapping[str, int]:
     return _spellings().numbers
 
 
+def base_units() -> list[str]:
+    """The units in which measurements are given."""
+    return sorted({base for base, _ in _spellings().units.values()})
+
+
 def is_number(word: str) -> bool:
     """Whether a measurement may begin at a word."""
     if word[0].isdigit() or (word[0] == "." and word[-1].isdigit()):
