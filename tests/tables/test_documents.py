@@ -116,6 +116,17 @@ def test_markup_in_a_cell(texts, cell, text):
     assert texts("a.csv", csv_of(cell)) == [text]
 
 
+def test_a_wrapped_cell_and_a_justified_line_of_a_pdf_keep_their_sentences(texts):
+    cell = shown("Lungs") + shown("There is no pleural", 250) + shown("effusion.", 250, 686)
+    after = shown("Heart", y=672) + shown("Enlarged", 250, 672) + shown("Signed.", y=658)
+    assert texts("a.pdf", pdf(cell + after)) == [
+        "Lungs: There is no pleural\neffusion.\nHeart: Enlarged.\nSigned."
+    ]
+    line = "There is no pleural effusion or"
+    (text,) = texts("b.pdf", pdf(shown(line.replace(" ", " " * 5)) + shown("pneumothorax.", y=686)))
+    assert " ".join(text.split()) == f"{line} pneumothorax."
+
+
 def test_underlining_is_no_striking_and_columns_of_prose_stay_apart(texts):
     columns = (
         shown("There is no")

@@ -21,6 +21,8 @@ MAX_DRAWING_BYTES = 20 * 2**20
 _PICTURE_SHARE, _STAMP_LENGTH = 0.4, 300
 _SHOWS_TEXT = (b"Tj", b"TJ", b"'", b'"')
 _COLUMN_GAP = re.compile(r" {4,}")
+# pypdf rounds each place to whole characters.
+_SLACK = 3
 _UNMAPPED = re.compile(r"[\x00-\x08\ufffd]")
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\uf0b7": "•"})
 _BROKEN_WORD = re.compile(r"(?<=[a-z]{2})-\n(?=[a-z]{2})")
@@ -65,15 +67,55 @@ def _page_text(page: PageObject, number: int) -> str:
     return _with_tables(text, page.extract_text(extraction_mode="layout")) if text else ""
 
 
+class _Row(NamedTuple):
+    """A line of the page. `last_start` is how many characters from the margin its last cell begins."""
+
+    line: str
+    cells: list[str]
+    last_start: int = 0
+
+    @property
+    def has_cells(self) -> bool:
+        return len(self.cells) > 1 and self.cells[0][-1].isalpha()
+
+
 def _with_tables(text: str, as_placed: str) -> str:
     """Lines come in the order of writing, which keeps two columns of prose apart. Their gaps mark cells."""
-    cells = {"".join(line.split()): _COLUMN_GAP.split(line.strip()) for line in as_placed.splitlines()}
-    rows = [(line, cells.get("".join(line.split()), [line])) for line in text.splitlines()]
+    placed = {"".join(line.split()): line.rstrip() for line in as_placed.splitlines()}
+    rows: list[_Row] = []
+    for line in text.splitlines():
+        row = _row_of(line, placed.get("".join(line.split()), line.strip()))
+        if rows and _continues(row, rows[-1]):
+            rows[-1].cells[-1] += f"\n{line}"
+        else:
+            rows.append(row)
     blocks: list[str] = []
-    for has_cells, group in groupby(rows, lambda row: len(row[1]) > 1 and row[1][0][-1].isalpha()):
-        lines, table = zip(*group, strict=True)
+    for has_cells, group in groupby(rows, lambda row: row.has_cells):
+        lines, table, _ = zip(*group, strict=True)
         blocks += [layout.table(table)] if has_cells else lines
     return "\n".join(blocks)
+
+
+def _row_of(line: str, placed: str) -> _Row:
+    cells = [placed.strip()] if _is_justified(placed.strip()) else _COLUMN_GAP.split(placed.strip())
+    return _Row(line, cells, len(placed) - len(cells[-1]))
+
+
+def _is_justified(line: str) -> bool:
+    """Whether prose was stretched to the margin, so that its wide gaps are no columns.
+
+    >>> _is_justified("is    no    pleural     effusion"), _is_justified("Effusion     no     yes")
+    (True, False)
+    """
+    words, gaps = line.split(), [len(gap) for gap in re.findall(" +", line)]
+    lower = [word[0].islower() for word in words]
+    is_prose = 2 * sum(lower) > len(words) >= (3 if any(lower[:1]) else 5)
+    return is_prose and max(gaps) - min(gaps) <= _SLACK
+
+
+def _continues(row: _Row, above: _Row) -> bool:
+    """Whether a line is the wrapped rest of the cell above it, as "effusion" under "Lungs    No pleural"."""
+    return above.has_cells and len(row.cells) == 1 and abs(row.last_start - above.last_start) <= _SLACK
 
 
 def _notes(page: PageObject, number: int) -> Iterator[str]:
