@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from spacy_clinnlp.tracking.studies import Sighting, Study
+from spacy_clinnlp.tracking.studies import Place, Sighting, Study
 
 # A former size is often measured anew, or rounded.
 _TOLERANCE_MM = 1.0
@@ -14,23 +14,33 @@ _MOST_COMPARED = 100
 
 
 class Mentioned(NamedTuple):
-    """A mention's sighting, its section, and whether it speaks of a known lesion: "the nodule"."""
+    """A mention's sighting, its section, and whether it speaks of a known lesion: "the nodule".
+
+    `size_at` is where its size is written, if the sentence gives that size only once.
+    """
 
     sighting: Sighting
     section: str | None
     refers_back: bool
+    size_at: int | None
 
 
 def join_mentions(mentions: Sequence[Mentioned]) -> tuple[list[Sighting], list[int]]:
     """A report's lesions, and for each mention the index of its lesion.
 
     The impression repeats the findings, so a mention joins a like one of another section. In one section,
-    two mentions are two lesions, unless the second refers back.
+    two mentions are two lesions, unless the second refers back or they share a size, as the two of
+    "calcified 5 mm granuloma" do.
     """
     lesions: list[Sighting] = []
     sections: list[set[str | None]] = []
     indices = []
-    for sighting, section, refers_back in mentions:
+    by_size: dict[int | None, int] = {}
+    for sighting, section, refers_back, size_at in mentions:
+        if size_at in by_size and _is_on_one_side(lesions[by_size[size_at]], sighting):
+            indices.append(index := by_size[size_at])
+            lesions[index] = _joined(lesions[index], sighting)
+            continue
         like = [
             index
             for index in range(max(len(lesions) - _MOST_COMPARED, 0), len(lesions))
@@ -46,12 +56,25 @@ def join_mentions(mentions: Sequence[Mentioned]) -> tuple[list[Sighting], list[i
             sections.append(set())
         sections[index].add(section)
         indices.append(index)
+        if size_at is not None:
+            by_size[size_at] = index
     return lesions, indices
+
+
+def _is_on_one_side(one: Sighting, other: Sighting) -> bool:
+    return Place(side=one.place.side, level=one.place.level).may_be(other.place)
 
 
 def _may_be_same(one: Sighting, other: Sighting) -> bool:
     is_same_kind = one.observation == other.observation or (one.is_focal and other.is_focal)
     return is_same_kind and one.place.may_be(other.place)
+
+
+def _may_follow(now: Sighting, before: Sighting) -> bool:
+    """A former size that is just right excuses another name, or a neighbouring part."""
+    if now.prior_size_mm == before.size_mm and now.place.may_be_near(before.place):
+        return True
+    return _may_be_same(before, now)
 
 
 def _is_retold(one: Sighting, other: Sighting) -> bool:
@@ -61,7 +84,8 @@ def _is_retold(one: Sighting, other: Sighting) -> bool:
 
 
 def _joined(first: Sighting, second: Sighting) -> Sighting:
-    return first._replace(
+    """The later mention, which is often the diagnosis, names it, unless only the first is a kind of lump."""
+    return (first if first.is_focal and not second.is_focal else second)._replace(
         place=first.place.with_details_of(second.place),
         size_mm=first.size_mm or second.size_mm,
         prior_size_mm=first.prior_size_mm or second.prior_size_mm,
@@ -94,7 +118,7 @@ def follow_lesions(studies: Sequence[Study], numbers: Iterator[int]) -> list[dic
 def _match(sightings: Sequence[Sighting], known: list[Lesion], numbers: Iterator[int]) -> dict[int, Match]:
     measured = {index: one for index, one in enumerate(sightings) if one.size_mm is not None}
     waiting = {
-        index: [lesion for lesion in known[-_MOST_COMPARED:] if _may_be_same(lesion.last, one)]
+        index: [lesion for lesion in known[-_MOST_COMPARED:] if _may_follow(one, lesion.last)]
         for index, one in measured.items()
         if one.change != "new"
     }
@@ -133,6 +157,10 @@ def _only_pairs(
     return [(index, own[0]) for index, own in fitting.items() if len(own) == 1 and claims[own[0]] == 1]
 
 
+def _has_its_former_size_and_place(now: Sighting, before: Sighting) -> bool:
+    return _has_its_former_size(now, before) and _may_be_same(before, now)
+
+
 def _has_its_former_size(now: Sighting, before: Sighting) -> bool:
     return before.size_mm == (now.prior_size_mm or (now.size_mm if now.change == "stable" else None))
 
@@ -151,4 +179,10 @@ def _is_of_its_kind(now: Sighting, before: Sighting) -> bool:
 
 
 # The surest evidence first. Each match takes its lesion from the other sightings, which may settle them too.
-_TESTS = (_has_its_former_size, _is_described_alike, _is_of_its_kind, _is_not_contradicted)
+_TESTS = (
+    _has_its_former_size_and_place,
+    _has_its_former_size,
+    _is_described_alike,
+    _is_of_its_kind,
+    _is_not_contradicted,
+)

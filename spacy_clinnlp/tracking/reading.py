@@ -88,9 +88,13 @@ class StudyReader(RowMaker):
             stated("change"),
         )
         analysis = text.analysis
-        opening, _ = analysis.sentence_around(finding.start, finding.end)
+        opening, end = analysis.sentence_around(finding.start, finding.end)
         refers_back = bool(_DEFINITE.fullmatch(analysis.text, opening, finding.start))
-        return Mentioned(sighting, analysis.section_at(finding.start), refers_back)
+        opening, end = max(opening, finding.start - _LONGEST_QUOTE), min(end, finding.end + _LONGEST_QUOTE)
+        size_at = None
+        if finding.size and analysis.text.count(finding.size, opening, end) == 1:
+            size_at = analysis.text.index(finding.size, opening, end)
+        return Mentioned(sighting, analysis.section_at(finding.start), refers_back, size_at)
 
     def _advice(self, text: ShownText, mention: Mention, findings: tuple[int, ...]) -> Advice:
         return Advice(

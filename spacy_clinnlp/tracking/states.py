@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from typing import Literal, NamedTuple
 
 from spacy_clinnlp.rules.anatomy import Part
-from spacy_clinnlp.text.advice.exams import Exam
+from spacy_clinnlp.text.advice.exams import BIOPSY, Exam
 from spacy_clinnlp.tracking.studies import Advice, Study
 
 State = Literal["done", "open", "overdue", "undated"]
@@ -16,7 +16,6 @@ State = Literal["done", "open", "overdue", "undated"]
 _STANDS_FOR = {"CT": "radiograph"}
 # With no part named, these cover the whole body.
 _WHOLE_BODY = frozenset(["PET"])
-_BIOPSY = "biopsy"
 
 
 class Standing(NamedTuple):
@@ -62,7 +61,7 @@ def _is_later(later: Study, study: Study) -> bool:
 
 def _fulfils(exam: Exam, advice: Advice, study: Study) -> bool:
     # "Follow-up in 6 months" asks for this exam again.
-    wanted = set(advice.modalities or study.reading.exam.modalities - {_BIOPSY})
+    wanted = set(advice.modalities or study.reading.exam.modalities - {BIOPSY})
     if wanted.isdisjoint([*exam.modalities, *map(_STANDS_FOR.get, exam.modalities)]):
         return False
     findings = [study.reading.sightings[index].place for index in advice.findings]
@@ -81,4 +80,8 @@ def _fulfils(exam: Exam, advice: Advice, study: Study) -> bool:
 
 
 def _covers(exam: Exam, target: Part) -> bool:
-    return any(part.name in target.within for part in exam.parts)
+    """A biopsy is named by its very spot, which may be more exact than the finding's place."""
+    is_biopsy = BIOPSY in exam.modalities
+    return any(
+        part.name in target.within or (is_biopsy and target.name in part.within) for part in exam.parts
+    )

@@ -18,11 +18,19 @@ class Place(NamedTuple):
 
     def may_be(self, other: "Place") -> bool:
         """Whether both can be the same place: "right lung" may be "right upper lobe"."""
-        one, two = self.part, other.part
-        if one and two and one.name not in two.within and two.name not in one.within:
-            return False
-        pairs = zip(self[1:], other[1:], strict=True)
+        mine, theirs = (set(filter(None, (place.location or "").split(", "))) for place in (self, other))
+        return (mine <= theirs or theirs <= mine) and self._is_nested(other) and self.may_be_near(other)
+
+    def may_be_near(self, other: "Place") -> bool:
+        """Whether nothing puts them on other sides, at other levels, or in other regions of the body."""
+        pairs = [(self.side, other.side), (self.level, other.level)]
+        if self.part and other.part and not self._is_nested(other):
+            pairs.append((self.part.region, other.part.region))
         return all(mine == theirs or not (mine and theirs) for mine, theirs in pairs)
+
+    def _is_nested(self, other: "Place") -> bool:
+        one, two = self.part, other.part
+        return not (one and two) or one.name in two.within or two.name in one.within
 
     def with_details_of(self, other: "Place") -> "Place":
         """For two descriptions of one place: all that either says."""

@@ -63,6 +63,7 @@ def follow(tmp_path, monkeypatch):
         rows = list(islice(csv.reader(sample), 61))
     with Path("reports.csv").open("w", encoding="utf-8", newline="") as table:
         csv.writer(table).writerows(rows)
+    Path("exams.csv").write_bytes((ROOT / "assets" / "sample_exams.csv").read_bytes())
     Path("lines.csv").write_text("accession,line,text\n7,2,pneumothorax.\n7,1,There is no\n", "utf-8")
 
     def follow_page(name):
@@ -111,6 +112,7 @@ def table(name):
     [
         ("getting-started.md", ["schwannoma present", "pneumothorax absent pneumo", "Wrote labels.xlsx"]),
         ("commands.md", ["Identifiers replaced", "winner", "Wrote scores.json", "nodule uncertain"]),
+        ("follow-up.md", ["2 overdue, 1 open, 0 undated, 1 done", "Wrote worklist.html"]),
         ("python.md", []),
         ("files.md", ["1 report in"]),
         ("rules.md", ["schwannoma absent", "“Not a trace of”", "By the rules: normal"]),

@@ -89,6 +89,27 @@ def test_the_findings_and_the_impression_tell_of_one_lesion():
     assert lesions(text) == [[1, 7, "", "first"], [2, 7, "", "first"]]
 
 
+def test_words_that_share_a_size_are_one_lesion():
+    assert lesions("Calcified 5 mm granuloma in the lingula.", "Lingular granuloma, 5 mm.")[1:] == [
+        [1, 5, 0, "matched"]
+    ]
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("liver segment 2", "liver segment VII"),
+        ("upper pole of the left kidney", "lower pole of the left kidney"),
+    ],
+)
+def test_two_spots_in_one_organ_are_told_apart(one, other):
+    text = "{} mm lesion in the {}. {} mm lesion in the {}."
+    assert lesions(text.format(9, one, 13, other), text.format(14, other, 11, one))[2:] == [
+        [2, 14, 1, "matched"],
+        [1, 11, 2, "matched"],
+    ]
+
+
 def test_lesions_are_matched_by_their_place():
     later = "Left lower lobe nodule, 4 mm. Right upper lobe mass, 3.1 cm. 5 mm nodule in the lingula."
     assert lesions(f"{NODULE} 4 mm nodule in the left lower lobe.", later)[2:] == [
