@@ -16,7 +16,7 @@ WordRole = Literal[
     "definite", "subject", "opener", "affirmer", "qualifier", "filler", "trailer", "condition",
     "neutral", "vital", "morbid", "adverb", "adjective", "adjective_ending", "affirmation", "aside",
     "attributive", "copula", "example", "modal", "noun", "past", "portion", "recurrence", "showing",
-    "answer", "coarse_study", "fine_study",
+    "answer", "coarse_study", "fine_study", "slip",
 ]  # fmt: skip
 
 
@@ -110,8 +110,9 @@ class FindingRule(MatchedRule):
             "normal", "unit",
         ),
         "word": (
-            "anaphor", "another", "around", "determiner", "doubtful_level", "end", "exam", "field", "general",
-            "measure", "member", "passing", "plain", "pronoun", "reaching", "sequence", "suffix", "thing",
+            "anaphor", "another", "around", "count", "determiner", "doubtful_level", "end", "exam", "field",
+            "general", "measure", "member", "passing", "plain", "pronoun", "reaching", "sequence", "suffix",
+            "thing", "weighting",
         ),
         "advice": (
             "action", "advice", "against", "ago", "anyone", "capitals", "citation", "clinical", "comfort",

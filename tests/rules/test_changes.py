@@ -101,7 +101,7 @@ def test_medspacy_target_rules(tmp_path):
         ({"direction": "FORWARD", "max_targets": 1}, "Nix mass or nodule.", [True, False]),
         ({"direction": "BACKWARD", "max_targets": 1}, "Mass or nodule nix.", [False, True]),
         ({"direction": "FORWARD", "max_scope": 1}, "Nix mass or nodule.", [True, False]),
-        ({"direction": "FORWARD", "allowed_types": ["nodule"]}, "Nix mass or nodule.", [False, True]),
+        ({"direction": "FORWARD", "allowed_types": ["NODULE"]}, "Nix mass or nodule.", [False, True]),
         ({"direction": "FORWARD", "excluded_types": ["nodule"]}, "Nix mass or nodule.", [True, False]),
         ({"direction": "TERMINATE"}, "No mass nix nodule.", [True, False]),
         ({"direction": "PSEUDO", "literal": "no nix"}, "No nix mass.", [False]),

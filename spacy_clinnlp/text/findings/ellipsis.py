@@ -3,7 +3,15 @@
 from spacy_clinnlp.text.findings.found import Found, Piece
 from spacy_clinnlp.text.findings.groups import PLACE, TIP, Details
 from spacy_clinnlp.text.findings.heads import has_other_noun
-from spacy_clinnlp.text.grammar.classes import CUE, DENIED, EXCEPTION, FINDING, NUMBER, PART, SIGHTING
+from spacy_clinnlp.text.grammar.classes import (
+    CUE,
+    DENIED,
+    EXCEPTION,
+    FINDING,
+    NUMBER,
+    PART,
+    SIGHTING,
+)
 from spacy_clinnlp.text.grammar.parse import Parse, Sentence
 from spacy_clinnlp.text.sentences import BULLETS
 
@@ -20,7 +28,8 @@ def is_sequel(parse: Parse, sentence: Sentence, found: Found) -> bool:
     if sentence.body > start:
         is_field = parse.any_plays(start, sentence.body, "field")
         return is_field and not parse.classes_in(start, sentence.body) & (PART | FINDING)
-    if parse.lower[start] in BULLETS or parse.lower[start - 1] == ":":
+    is_line = parse.lower[start] in BULLETS or parse.lower[start - 1] == ":"
+    if is_line or (_is_numbered(parse, start) and _is_listed(parse, found)):
         return found.is_elided or _heads_template(parse, found)
     end = min(start + _OPENING, sentence.end)
     if parse.plays(start, "pronoun") or parse.any_plays(start, end, "member"):
@@ -36,6 +45,21 @@ def _heads_template(parse: Parse, found: Found) -> bool:
     return line.end - line.start <= _LONGEST_TITLE_LINE and parse.lower[line.end - 1] != "."
 
 
+def _is_numbered(parse: Parse, start: int) -> bool:
+    return parse.lower[start].isdigit() and parse.word(start + 1) in (".", ")")
+
+
+def _begins_line_of_list(parse: Parse, piece: Piece) -> bool:
+    start = piece.item.start
+    is_marked = parse.lower[start] in BULLETS or _is_numbered(parse, start)
+    return is_marked and start == parse.sentences[piece.sentence].start
+
+
+def _is_listed(parse: Parse, found: Found) -> bool:
+    """Whether a finding is the heading of a list, or one of its lines."""
+    return found.is_elided or parse.word(found.end) == ":"
+
+
 def is_afterthought(parse: Parse, piece: Piece, found: Found) -> bool:
     """Whether an item with no finding goes on about the last one. One with a subject of its own does not."""
     first = piece.groups[0]
@@ -45,6 +69,8 @@ def is_afterthought(parse: Parse, piece: Piece, found: Found) -> bool:
         return False
     if first.lead or parse.plays(first.start, "pronoun") or parse.any_plays(first.start, first.end, "member"):
         return True
+    if parse.word(found.end) == ":" and _begins_line_of_list(parse, piece) and not piece.has_verb:
+        return not piece.says_normal
     has_noun = has_other_noun(parse, first.start, first.end)
     if first.parts and first.has_article and piece.has_verb:
         return False
@@ -61,43 +87,47 @@ def elided(parse: Parse, model: Found, piece: Piece, details: Details) -> Found 
     """The finding of an item that leaves its noun out, if it is another than the `model` before it."""
     start, end = piece.item.start, piece.item.end
     is_denied = bool(parse.classes[model.end - 1] & DENIED)
-    # "Ultrasound showed no appendicitis, but today's CT does."
-    if is_denied and piece.item.follows_stop and _ends_in_bare_verb(parse, start, end):
-        return Found(end - 1, end, model.kind, model.states, details, piece, model.details, is_elided=True)
-    has_one = "one" in parse.lower[start:end]
+    if is_denied and piece.item.follows_stop and (word := _contradiction(parse, model, piece, details)):
+        setting = _same_organ(model, details)
+        return Found(word, word + 1, model.kind, model.states, details, piece, setting, is_elided=True)
     is_exception = bool(parse.classes[start - 1] & EXCEPTION) and not piece.has_verb
-    if parse.any_plays(start, end, "another") and details.sizes:
+    is_counted = parse.any_plays(start, end, "count")
+    is_next_line = _begins_line_of_list(parse, piece) and details.has_place and model.details.has_place
+    if (is_next_line and model.details.sizes) or (parse.any_plays(start, end, "another") and details.sizes):
         is_another = True
-    elif is_denied and (has_one or is_exception) and (details.has_degree or details.has_place):
+    elif is_denied and (is_exception or is_counted) and not parse.classes[start] & DENIED:
         # "No large pneumothorax; a small one remains", and "no consolidation except at the left base".
-        is_another = True
+        is_another = details.has_degree or details.has_place or (piece.item.follows_stop and piece.has_verb)
     else:
-        is_stated = (
-            details.has_degree or details.change or has_one or (is_denied and _affirms(parse, start, end))
-        )
+        is_stated = details.has_degree or details.change or "one" in parse.lower[start:end]
         is_member = parse.any_plays(start, piece.groups[0].end, "member")
-        is_another = bool(is_stated) and _is_elsewhere(model, details) and not is_member
-    if not is_another or piece.says_normal or _has_own_subject(parse, piece, is_exception=is_exception):
+        is_another = (
+            bool(is_stated or (is_denied and _affirms(parse, piece)))
+            and _is_elsewhere(model, details)
+            and not is_member
+        )
+    is_place = is_exception or (is_next_line and not piece.has_verb and _is_listed(parse, model))
+    if not is_another or piece.says_normal or _has_own_subject(parse, piece, is_place=is_place):
         return None
     if parse.classes_in(start, end) & CUE and not (details.change or details.has_degree):
         return None
     if details.sizes:
         start, end = details.sizes[0].start, details.sizes[0].end
-    return Found(
-        start,
-        end,
-        model.kind,
-        model.states,
-        details,
-        piece,
-        _same_organ(model, details),
-        True,
-        is_elided=True,
-    )
+    setting = _same_organ(model, details)
+    return Found(start, end, model.kind, model.states, details, piece, setting, True, is_elided=True)
 
 
-def _ends_in_bare_verb(parse: Parse, start: int, end: int) -> bool:
-    return parse.lower[end - 1] in ("did", "do", "does") and not parse.classes_in(start, end) & CUE
+def _contradiction(parse: Parse, model: Found, piece: Piece, details: Details) -> int | None:
+    """The word that turns a denial round: "but the CT does", "resolved on the right but not on the left"."""
+    start, end = piece.item.start, piece.item.end
+    last = parse.lower[start:end][-3:]
+    if not parse.classes_in(start, end) & CUE:
+        return end - 1 if last[-1] in ("did", "do", "does") or last == ["there", "is", "now"] else None
+    is_short = parse.lower[start] == "not" or last[-1] == "not"
+    if is_short and model.details.change == "resolved" and _is_elsewhere(model, details):
+        # Its span must stand outside the denial's scope, which is of the resolving.
+        return start if parse.lower[start] == "not" else end - 1
+    return None
 
 
 def _same_organ(model: Found, details: Details) -> Details:
@@ -113,7 +143,11 @@ def _same_organ(model: Found, details: Details) -> Details:
     return Details(parts=parts, side=None if details.parts and details.parts[0].meaning.side else known.side)
 
 
-def _affirms(parse: Parse, start: int, end: int) -> bool:
+def _affirms(parse: Parse, piece: Piece) -> bool:
+    """ "Present on the left" does, and so does a bare "but at C3"."""
+    start, end = piece.item.start, piece.item.end
+    if piece.item.joint == "but" and all(group.lead == PLACE for group in piece.groups):
+        return True
     return bool(parse.classes_in(start, end) & SIGHTING) or parse.any_plays(start, end, "affirmation")
 
 
@@ -130,12 +164,12 @@ def _is_elsewhere(model: Found, details: Details) -> bool:
     return False
 
 
-def _has_own_subject(parse: Parse, piece: Piece, *, is_exception: bool) -> bool:
+def _has_own_subject(parse: Parse, piece: Piece, *, is_place: bool) -> bool:
     """ "The left kidney is 10 cm" is about the kidney, but "LLL 9 mm" is not about the lobe."""
     for group in piece.groups:
         if group.lead == TIP or (group.lead != PLACE and has_other_noun(parse, group.start, group.end)):
             return True
-        if group.lead != PLACE and group.parts and not is_exception:
+        if group.lead != PLACE and group.parts and not is_place:
             part = group.parts[0].meaning.part
             if part is None or not part.location or (group.has_article and piece.has_verb):
                 return True

@@ -6,6 +6,8 @@ from spacy_clinnlp.text.findings.groups import SAID, Details, Group
 from spacy_clinnlp.text.findings.kinds import Kind
 from spacy_clinnlp.text.grammar.parse import Clause, Item
 
+_LAST_ITEMS = 8
+
 
 @dataclass(slots=True, eq=False)
 class Piece:
@@ -24,7 +26,11 @@ class Piece:
 
     @property
     def has_later_verb(self) -> bool:
-        return self.clause.verb is not None and self.clause.verb >= self.item.end
+        """Whether it stands before its clause's verb. One after a comma is a remark: ", was 6 mm"."""
+        verb = self.clause.verb
+        if verb is None or verb < self.item.end:
+            return False
+        return not any(item.start == verb and item.joint == "," for item in self.clause.items[-_LAST_ITEMS:])
 
     @property
     def says_normal(self) -> bool:

@@ -193,7 +193,7 @@ def _add_term(parse: Parse, group: Group, phrase: Phrase[Term]) -> None:
     if term.classes & _HEAD and not _is_affixed(parse, phrase):
         group.heads += (phrase,)
     if term.level:
-        group.level = group.level or phrase
+        group.level = group.level or (None if _is_sequence(parse, phrase.start) else phrase)
     elif term.senses:
         # The last part of a compound is its head: "parietal scalp".
         group.parts = (phrase, *group.parts[:_MOST_OF_A_KIND])
@@ -202,6 +202,14 @@ def _add_term(parse: Parse, group: Group, phrase: Phrase[Term]) -> None:
     if term.classes & _QUALITY:
         group.severity, group.change = group.severity or term.severity, group.change or term.change
         group.acuity = group.acuity or term.acuity
+
+
+def _is_sequence(parse: Parse, start: int) -> bool:
+    """ "T1 and T2 hyperintense" names no vertebra."""
+    for i in range(start, start + _MOST_OF_A_KIND):
+        if not (parse.plays(i, "sequence") or parse.word(i) in ("and", ",", "/", "-", "*")):
+            return i > start and parse.plays(i, "weighting")
+    return False
 
 
 def _is_affixed(parse: Parse, phrase: Phrase[Term]) -> bool:

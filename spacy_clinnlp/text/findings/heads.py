@@ -31,10 +31,10 @@ _NO_NOUN = _BEGINS_REMARK | TERM | DEFINITE | FILLER | NUMBER | SUBJECT | TRIGGE
 
 def has_other_noun(parse: Parse, start: int, end: int) -> bool:
     """Whether some words speak of a thing of their own. "Now 8 mm in diameter" does not."""
-    lower, classes, plain = parse.lower, parse.classes, parse.roles["measure"]
+    measures, counts = parse.roles["measure"], parse.roles["count"]
+    words = (parse.lower[i] for i in range(start, end) if not parse.classes[i] & _NO_NOUN)
     return any(
-        not (classes[i] & _NO_NOUN or lower[i] in plain or len(lower[i]) == 1 or lower[i].endswith("ly"))
-        for i in range(start, end)
+        not (word in measures or word in counts or len(word) == 1 or word.endswith("ly")) for word in words
     )
 
 

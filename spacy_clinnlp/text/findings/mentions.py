@@ -127,7 +127,7 @@ class Mentions:
     def _kind(self, position: int, found: Found, place: Place) -> Kind | None:
         """The kind that a finding's words name at its place, if they name any."""
         kind = found.kind
-        if found.states and (kind or place.is_stated):
+        if found.states and (kind or (place.is_stated and not self._is_degree(found))):
             kind = (
                 self.sites.at_site(found.states, place.parts) or kind or self._state_of_any_part(found, place)
             )
@@ -140,6 +140,13 @@ class Mentions:
             is_wrong = self._is_called_misplaced(position) or self._has_sign(position, kind.misplaced[0])
             return kind.misplaced[0] if is_wrong else kind
         return kind
+
+    def _is_degree(self, found: Found) -> bool:
+        """ "Small" is said of the kidney in "a small kidney", but not in "a small area in the kidney"."""
+        term = self.parse.meanings[found.start].get("findings")
+        if found.is_predicate or not (term and term.severity):
+            return False
+        return all(one.meaning.is_portion or one.start > found.end + 1 for one in found.details.parts)
 
     def _state_of_any_part(self, found: Found, place: Place) -> Kind | None:
         """ "The spleen is large" is a finding, and "the large vessels" is none."""

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from spacy_clinnlp.rules.anatomy import Part
+from spacy_clinnlp.text.findings.columns import side_by_column
 from spacy_clinnlp.text.findings.found import Found
 from spacy_clinnlp.text.findings.groups import Details
 from spacy_clinnlp.text.findings.kinds import Kind
@@ -43,6 +44,8 @@ class Places:
     def place_of(self, found: Found, details: Details) -> Place:
         """The place of a finding that has these details of its own."""
         place = Place((), details.side)
+        if self.parse.word(found.end) == "|":
+            place.side = place.side or side_by_column(self.parse, found)
         if details.parts or details.level:
             self._state(place, found, details)
         if found.is_predicate and found.setting and not place.is_settled:

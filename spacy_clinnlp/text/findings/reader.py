@@ -10,6 +10,7 @@ from dataclasses import replace
 
 from spacy_clinnlp.text.findings import sharing, unlisted
 from spacy_clinnlp.text.findings.attaching import add_listed_place, attach, take_opening
+from spacy_clinnlp.text.findings.columns import is_denied_answer
 from spacy_clinnlp.text.findings.ellipsis import elided, is_afterthought, is_sequel
 from spacy_clinnlp.text.findings.found import Found, Piece
 from spacy_clinnlp.text.findings.groups import (
@@ -145,7 +146,8 @@ class Reader:
                 last, done = self._add(piece, index, heads, groups[done:index], last), index + 1
         if last:
             self.current = last
-            self.is_in_place = done < len(groups) and attach(self.parse, last, groups[done:])
+            has_rest = done < len(groups) and not is_denied_answer(self.parse, last, groups[done:])
+            self.is_in_place = has_rest and attach(self.parse, last, groups[done:])
         return last is not None
 
     def _only_describes(self, position: int, index: int, last: Found | None) -> bool:
@@ -265,7 +267,8 @@ class Reader:
         details = merged(piece.groups)
         model = current or (found[-1] if found and piece.sentence - found[-1].piece.sentence <= 1 else None)
         was_in_place, self.is_in_place = self.is_in_place, False
-        if self._is_half(piece, was_in_place=was_in_place) and self._leads_on(position):
+        is_former = details.former_mm and not (current or details.sizes or details.has_place)
+        if is_former or (self._is_half(piece, was_in_place=was_in_place) and self._leads_on(position)):
             self.halves = (*self.halves, details)[-_MOST_LISTED:]
         elif model and (another := elided(parse, model, piece, details)):
             found.append(another)
@@ -333,13 +336,13 @@ class Reader:
 
     def _begin_subject(self, piece: Piece, details: Details) -> None:
         """Take an item for what the findings after it are about."""
-        self.current, verb = None, piece.clause.verb or 0
+        self.current = None
         if details.sizes and (found := unlisted.measured(self.kinds, piece, details, self.setting)):
             self.found.append(found)
         if not details.has_place:
             if self.setting and details.sizes:
                 self.setting = replace(self.setting, sizes=details.sizes)
-        elif piece.has_later_verb and not piece.groups[0].lead and self.parse.word(verb - 1) != ",":
+        elif piece.has_later_verb and not piece.groups[0].lead:
             self.subjects = (*self.subjects, details)[-_MOST_LISTED:]
         else:
             self.setting = self._with_opening(piece.groups)

@@ -14,6 +14,7 @@ Parts = tuple[Part, ...]
 
 # Every kind of study shows these, whatever region it is of.
 _EVERYWHERE = ("bone", "joint", "body wall", "lymph node", "blood vessel")
+_WALLS = ("bone", "chest wall")
 _LONGEST_CHAIN = 6
 
 
@@ -112,7 +113,7 @@ class Sites:
     @_kept
     def site_of(self, kind: Kind, parts: Parts, near: Parts, region: Parts, is_stated: bool) -> Site:
         """`near` holds the parts that it lies by, and `region` what the report is about."""
-        region = tuple(one for one in near if one.region and one.within.isdisjoint(_EVERYWHERE[:1])) or region
+        region = tuple(one for one in near if one.region and one.within.isdisjoint(_WALLS)) or region
         chain = [kind]
         while len(chain) < _LONGEST_CHAIN:
             following = self.at_site(kind.refiners, parts) or self._by_region(kind, parts, region)

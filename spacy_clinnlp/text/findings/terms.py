@@ -7,6 +7,7 @@ from itertools import combinations
 from spacy_clinnlp.rules.anatomy import Anatomy, Part, Sense
 from spacy_clinnlp.rules.schemas import FindingRule
 from spacy_clinnlp.text.findings.kinds import OTHER_FINDING, Kind, Kinds
+from spacy_clinnlp.text.findings.slips import slips_of
 from spacy_clinnlp.text.grammar.classes import (
     ACUITY,
     CHANGE,
@@ -39,6 +40,7 @@ _SPINE = {
     "l": (5, "lumbar spine"),
     "s": (5, "sacrum"),
 }
+_NO_SIGN, _NO_SIGN_INSIDE = ("chest wall", "sacrum", "spine"), ("pectoral muscle", "thoracic spine")
 _SHORTEST_STEM = 3
 
 
@@ -71,7 +73,7 @@ class FindingVocabulary(Vocabulary[Term]):
         super().__init__("findings", _CLASSES)
         self._other = kinds.by_name.get(OTHER_FINDING)
         self._endings: tuple[str, ...] = ()
-        self._not_endings: set[str] = set()
+        self._never_guessed: set[str] = set()
         listed: dict[str, set[str]] = {}
         for phrase, senses in anatomy.senses.items():
             self.add(spelling_of(phrase), Term(TERM | PART, senses=senses))
@@ -81,7 +83,7 @@ class FindingVocabulary(Vocabulary[Term]):
             kind = kinds.by_name.get(name)
             if rule.type == "ending":
                 self._endings += tuple(spelling[0] for spelling in spellings_of(rule.phrases))
-                self._not_endings.update(spelling[0] for spelling in spellings_of(rule.exceptions))
+                self._never_guessed.update(spelling[0] for spelling in spellings_of(rule.exceptions))
             elif rule.type == "word":
                 listed.setdefault(rule.role or "", set()).update(map(" ".join, spellings_of(rule.phrases)))
             elif rule.type not in ("advice", "category", "number", "value_word"):
@@ -104,13 +106,13 @@ class FindingVocabulary(Vocabulary[Term]):
         return phrases.get(spelling) or phrases.setdefault(spelling, Term())
 
     def guess(self, word: str) -> Term | None:
-        """ "Synovitis" names an abnormality by its ending."""
-        if (
-            self._other
-            and word.endswith(self._endings)
-            and word not in self._not_endings
-            and not self._is_ending(word)
-        ):
+        """ "Efusion" is a slip for a finding, and "synovitis" names an abnormality by its ending."""
+        if word in self._never_guessed:
+            return None
+        for meant in slips_of(word) if word not in self.by_first_word else ():
+            if meant in self.by_first_word and (term := self.get((meant,))) and term.kind:
+                return None if term.kind.rule.describes else self.meaning_of((meant,))
+        if self._other and word.endswith(self._endings) and not self._is_ending(word):
             return Term(TERM | FINDING, self._other, is_noun=True)
         return None
 
@@ -146,8 +148,8 @@ class FindingVocabulary(Vocabulary[Term]):
             term.side = term.side or term.senses[0].side
         # A bare "effusion" could be anywhere.
         sign = term.part or (kind.home if kind and not (kind.elsewhere and kind.refiners) else None)
-        # Every chest film shows the thoracic spine.
-        if sign and sign.name != "spine" and "thoracic spine" not in sign.within and sign.name != "sacrum":
+        # Every chest film shows the thoracic spine, and every mammogram the chest wall.
+        if sign and sign.name not in _NO_SIGN and sign.within.isdisjoint(_NO_SIGN_INSIDE):
             term.classes |= SIGNS.get(sign.region or "", 0)
         return term
 

@@ -1,6 +1,7 @@
 """Cues in forms, tables and lists, where a label asks and what follows it answers."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from spacy_clinnlp.text.grammar.classes import (
     ADVERB,
@@ -25,6 +26,7 @@ from spacy_clinnlp.text.sentences import BULLETS
 
 _LONGEST_LABEL = 8
 _LONGEST_ANSWERS = 24
+_LONGEST_ROW = 60
 _STEM = 6
 _PADDING = TRIGGER | ADVERB | DEFINITE | FILLER | PREPOSITION | SIGHTING | SUBJECT | VERB
 
@@ -84,17 +86,21 @@ def is_one_answer_of_two(parse: Parse, line: Sentence, answer: Phrase[Trigger]) 
     if line.end - line.start > _LONGEST_ANSWERS:
         return False
     words = parse.lower[line.start : line.end]
-    if "|" in words[1:]:
-        bars = [i for i in range(line.start + 1, line.end) if parse.lower[i] == "|"]
-        cells = [(bar + 1, end) for bar, end in zip(bars, [*bars[1:], line.end], strict=True)]
-    elif line.start < line.body <= answer.start and "left" in words and "right" in words:
+    cells = cells_of(parse, line) if "|" in words else []
+    if not cells and line.start < line.body <= answer.start and "left" in words and "right" in words:
         cells = [(max(item.start, line.body), item.end) for item in line.items]
-    else:
-        return False
-    return any(_affirms(parse, start, end) for start, end in cells)
+    return any(affirms(parse, start, end) for start, end in cells)
 
 
-def _affirms(parse: Parse, start: int, end: int) -> bool:
+def cells_of(parse: Parse, line: Sentence) -> list[Range]:
+    """The cells of a table's row that follow its first bar, but for a bar that opens or closes the row."""
+    bars = [
+        i for i in range(line.start + 1, min(line.end, line.start + _LONGEST_ROW)) if parse.lower[i] == "|"
+    ]
+    return [(bar + 1, end) for bar, end in pairwise([*bars, line.end]) if bar + 1 < line.end]
+
+
+def affirms(parse: Parse, start: int, end: int) -> bool:
     if parse.classes_in(start, end) & CUE:
         return False
     return any(

@@ -36,8 +36,6 @@ from spacy_clinnlp.text.grammar.triggers import HYPOTHETICAL, NEGATED, UNCERTAIN
 _LONGEST_PHRASE = 12
 _LONGEST_SHORT_LIST = 30
 _NOTABLE = TRIGGER | VERB | PREDICATE | SIGHTING | PREPOSITION | LOCATOR | DEFINITE | MARK
-# "Of", and the slips of the finger that "or" becomes.
-_OF_OR = ("o", "oe", "of", "ore", "orr", "ot", "r", "ro")
 _SAYS_NOTHING = FILLER | VERB | SIGHTING | SUBJECT | DEFINITE
 
 
@@ -287,7 +285,7 @@ class Forward:
             or (parse.lower[end - 1].endswith("ed") and not parse.classes[end - 1] & SIGHTING)
         ):
             return True
-        is_slip = end - start <= 4 and parse.lower[start + 1] in _OF_OR
+        is_slip = end - start <= 4 and parse.plays(start + 1, "slip") and not parse.classes[start] & TRIGGER
         if is_slip or parse.classes[start] & (NEUTRAL | FILLER):
             return False
         is_splice = count == 2 and member.joint == ","

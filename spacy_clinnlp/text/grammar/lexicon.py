@@ -22,7 +22,7 @@ _CLASSES, _MEANINGS, _FOLLOWERS = attrgetter("classes"), attrgetter("meanings"),
 class _Node:
     """Some words that begin a phrase: what they mean as they stand, by kind of rule, and what may follow.
 
-    A text holds few of the phrases, so they wait in `entries` until a word is met, and then move down a level.
+    A run meets few of the phrases, so those in `after` stay a plain list until their next word is met.
     """
 
     __slots__ = ("after", "classes", "followers", "meanings")
