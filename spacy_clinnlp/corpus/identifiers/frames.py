@@ -66,6 +66,8 @@ class _Slots:
             "maker": lambda: pick(_MAKERS),
             "brand": lambda: pick((surname(), inventor.place_word(), self._spelt(terms).split()[-1])),
             "eponym": surname,
+            "thing": inventor.everyday_word,
+            "abbreviation": lambda: "^" * pick((2, 3, 3, 3, 4, 4, 5)),
             "digit": lambda: pick(("oh", "zero", *CARDINALS[:9])),
             "login": lambda: pick((given()[0], given() + ".", inventor.place_word())) + surname(),
             "surname": lambda: f"[[name|{surname().title()}]]",
@@ -110,7 +112,9 @@ def framed_passages(inventor: Inventor, chance: random.Random, size: int) -> Ite
     for _ in range(size):
         text = chance.choice((" ", "~")).join(chance.choices(frames, k=chance.choice((1, 1, 2, 3))))
         text = text.replace("¦", chance.choice(_BORDERS))
-        text = _SLOT.sub(slots.fill, _CHOICE.sub(lambda group: chance.choice(group[1].split("|")), text))
+        while "{" in text:
+            text = _CHOICE.sub(lambda group: chance.choice(group[1].split("|")), text)
+        text = _SLOT.sub(slots.fill, text)
         text = re.sub(r"#(?!\[\[)", lambda _: chance.choice(digits), text)
         yield parse(
             re.sub(r"\^", lambda _: chance.choice(ascii_uppercase), text)

@@ -96,6 +96,9 @@ class Inventor:
     def given_name(self) -> str:
         return self._chance.choice(self._chance.choice(self._given))
 
+    def everyday_word(self) -> str:
+        return self._chance.choice(self._everyday)
+
     def place_word(self) -> str:
         draw = self._chance.random()
         pool = self._place_words if draw < 0.5 else self._everyday if draw < 0.7 else self._towns

@@ -41,8 +41,8 @@ _CLASS_OF = {kind: CLASSES.index(kind if kind in CLASSES else "id") for kind in 
 # Some sources mark these as part of an identifier, and others do not. They identify nobody.
 _NEVER = re.compile(r"dr|mrs?|ms|(?:mon|tues|wednes|thurs|fri|satur|sun)day")
 _LONGEST_RUN = 250
-_VARIANTS = 18
-_FRAMED = 32_000
+_VARIANTS = 30
+_FRAMED = 48_000
 _SHORT = 160  # characters
 SCHEDULE = Schedule(words=15_000_000)
 
@@ -139,7 +139,7 @@ def learn_anew(
     for passage in chain(_repeated(passages, _VARIANTS), public.queries * 8, public.posts * 3):
         examples.add(varier.vary(passage))
     for passage in chain(framed, public.transcriptions):
-        examples.add(varier.reshape(passage))
+        examples.add(varier.reshape(varier.roughen(passage)))
     seen = chain(passages, public.queries, public.transcriptions, public.posts, framed[::8])
     vocabulary = examples.vocabulary(spellings_to_learn(seen, marker, is_private=False), None)
     network = train(examples.runs, vocabulary, len(CLASSES), schedule)

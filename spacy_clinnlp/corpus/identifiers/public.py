@@ -72,7 +72,8 @@ def queries(content: str) -> Iterator[Passage]:
 
 def transcription(text: str, marker: Marker) -> Passage:
     """One of MTSamples. Its editors left some dates, names and places in, so what could be one is unknown."""
-    text = _LINE_END.sub("\n", text)
+    # Commas stand for its line ends, as in many exports. Some are left so, for the tagger to meet.
+    text = _LINE_END.sub("\n", text) if len(text) % 3 else text
     spans = [(*match.span(), UNKNOWN) for match in _MAYBE_IDENTIFIER.finditer(text)]
     for match in _CAPITALISED.finditer(text):
         marks = marker.of[match[0]]

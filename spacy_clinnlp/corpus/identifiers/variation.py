@@ -3,15 +3,26 @@
 import random
 import re
 from collections.abc import Callable, Sequence
+from string import ascii_lowercase, ascii_uppercase
 
 from spacy_clinnlp.corpus.identifiers.invention import Inventor
 from spacy_clinnlp.corpus.identifiers.marked import Passage, Piece
 from spacy_clinnlp.rules.identifiers import KINDS
 from spacy_clinnlp.text.identifiers.features import same_case
-from spacy_clinnlp.text.identifiers.lexicon import REGION, WORD
+from spacy_clinnlp.text.identifiers.lexicon import (
+    CLINICAL_USE,
+    GIVEN,
+    MEDICAL,
+    REGION,
+    SURNAME,
+    SURNAME_RANK,
+    WORD,
+)
 from spacy_clinnlp.text.identifiers.marks import ANY_ROLE, EPONYM_HEAD, ROLES, Marker
 
 _CAPITALISED = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{3,}(?='?s? ?(\w*))")
+_ABBREVIATION = re.compile(r"\b[A-Z]{2,5}\b(?![:']| [A-Z]{2})(?<![A-Z] [A-Z]{2})")
+_LOWER_WORD = re.compile(r"\b[a-z]{4,}\b")
 _SPACE = re.compile(" ")
 _PUNCTUATION = re.compile(r"[.,:;()](?=\s|\Z)")
 _SEPARATORS = ("\t", " | ", ":\n", "    ", " - ", ":", " ", " = ", " ...... ", ":\t", " : ", '": "')
@@ -39,7 +50,34 @@ class Varier:
                 Piece(self.inventor.invent(text, kind, known) if kind in KINDS else self._between(text), kind)
                 for text, kind in passage
             ]
-        return self.reshape(passage)
+        return self.reshape(self.roughen(passage))
+
+    def roughen(self, passage: Passage) -> Passage:
+        """Real text has abbreviations, slips and stray capitals that no lexicon lists. None is a name."""
+        if self._chance.random() < 0.4:
+            return passage
+        if not any(text.isupper() and len(text) > 30 for text, _ in passage):
+            passage = _changed(passage, lambda text: _ABBREVIATION.sub(self._other_abbreviation, text))
+        return _changed(passage, lambda text: _LOWER_WORD.sub(self._other_spelling, text))
+
+    def _other_abbreviation(self, match: re.Match[str]) -> str:
+        if self._chance.random() < 0.65 or self._marks[match[0]] & ANY_ROLE & ~ROLES["medical"]:
+            return match[0]
+        return "".join(self._chance.choices(ascii_uppercase, k=self._chance.randint(2, 5)))
+
+    def _other_spelling(self, match: re.Match[str]) -> str:
+        word, draw = match[0], self._chance.random()
+        marks = self._marks[word]
+        if draw > 0.2 or marks & ANY_ROLE:
+            return word
+        if draw < 0.02 and len(word) > 5:
+            at = self._chance.randrange(1, len(word) - 1)
+            slips = "", word[at] * 2, self._chance.choice(ascii_lowercase)
+            return word[:at] + self._chance.choice(slips) + word[at + 1 :]
+        if draw < 0.06 and not (marks & (GIVEN | SURNAME) or SURNAME_RANK.of(marks)):
+            return word.title()
+        is_everyday = marks & WORD and not marks & MEDICAL and CLINICAL_USE.of(marks) < 3
+        return self.inventor.everyday_word() if is_everyday and not word.endswith(("ed", "ing")) else word
 
     def reshape(self, passage: Passage) -> Passage:
         """The same words, perhaps in another layout or case."""

@@ -142,7 +142,10 @@ def _take_if_it_fits(sheet: Sheet, cell: Cell, kind: str) -> None:
     elif kind == "place":
         fits = any(own & TOWN for own in marks) or _could_be_name(sheet, start, end)
     elif kind == "age":
-        fits = end - start == 1 and word.isdecimal() and len(word) <= 3 and OLDEST_AGE < int(word) < 125
+        is_age = end - start == 1 and word.isdecimal() and len(word) <= 3 and int(word) < 125
+        fits = is_age and int(word) > OLDEST_AGE
+        if is_age:
+            sheet.overrule(start, end)
     elif kind == "date":
         fits = bool(marks[0] & marks[-1] & DIGITS) and end - start > 2 and len(word) <= 2
     else:
@@ -150,4 +153,5 @@ def _take_if_it_fits(sheet: Sheet, cell: Cell, kind: str) -> None:
         is_result = "." in word or any(own & (UNIT | STOP) and not own & LETTER for own in marks)
         fits = digits >= (3 if kind == "id" else 4) and not is_result
     if fits and (kind != "name" or any(own & ALPHA and not own & LETTER for own in marks)):
+        sheet.overrule(start, end)
         sheet.take(start, end, kind, _ORIGIN)

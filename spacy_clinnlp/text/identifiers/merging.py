@@ -17,10 +17,9 @@ from spacy_clinnlp.text.identifiers.marks import (
     STOP,
     UPPER,
 )
-from spacy_clinnlp.text.identifiers.sheet import Claim, Sheet
+from spacy_clinnlp.text.identifiers.sheet import IN_DOUBT, TAGGER, Claim, Sheet
 from spacy_clinnlp.text.identifiers.tagger import CLASSES, Guess
 
-TAGGER, IN_DOUBT = "tagger", "tagger, in doubt"
 WORDED_KINDS = ("name", "place", "facility")
 # A word needs this many times less chance if there is another hint, such as that it is a name elsewhere.
 HINT_ODDS = 10

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from spacy_clinnlp.analysis import Identifier
+from spacy_clinnlp.text.identifiers.lexicon import WORD, shipped_lexicon
 
 _LOOK_ALIKES = dict(zip("‐‑‒–−⁃˗⁄∕⧸∶꞉․·。’‘ʼ`´", "-------///::...'''''", strict=True))
 # In "Mary StoneMRN: 5346", a line end was lost before the label.
@@ -31,8 +32,10 @@ _LOST_LINE_END = re.compile(
 _BEFORE_COLON = 40
 # Searched in the text backwards, which starts each try at a colon and so is many times faster.
 _MAY_HAVE_LOST_END = re.compile(
-    r"[:#](?:[A-Za-z]{2,12} ){0,2}(?:[a-z]*+[A-Z]++[a-z\d]|[a-z]++[A-Z]{2}|[A-Z]{6})"
+    r"[:#](?:[A-Za-z]{2,12} ){0,2}(?:[a-z]*+[A-Z]++[a-z\d]|[a-z]++[A-Z]{2}"
+    rf"|(?:{_LABELS.upper()[::-1]})[A-Z]{{2}})"
 )
+_CAPITALS = re.compile("[A-Z]+")
 _OTHER_LETTERS = re.compile(r"[^\x00-\x7f]")
 _SIGNS_OF_MARKUP = "&<*_\\"
 
@@ -109,7 +112,16 @@ def _without_markup(match: re.Match[str]) -> str:
 def _lost_line_ends(text: str) -> list[int]:
     colons = (len(text) - match.start() for match in _MAY_HAVE_LOST_END.finditer(text[::-1]))
     near = (_LOST_LINE_END.finditer(text, max(colon - _BEFORE_COLON, 0), colon) for colon in colons)
-    return sorted({match.start() for matches in near for match in matches})
+    places = {match.start() for matches in near for match in matches}
+    return sorted(at for at in places if not _is_inside_word(text, at))
+
+
+def _is_inside_word(text: str, at: int) -> bool:
+    """The label "AGE:" also ends "CARTILAGE:"."""
+    start = max(at - _BEFORE_COLON, 0)
+    runs = _CAPITALS.finditer(text, start, at + _BEFORE_COLON)
+    word = next((run[0] for run in runs if run.start() < at < run.end()), "")
+    return bool(word and shipped_lexicon().traits(word.lower()) & WORD)
 
 
 def _with_spaces_for_stray_tabs(text: str) -> str:

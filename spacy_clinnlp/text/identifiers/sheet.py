@@ -7,6 +7,7 @@ from typing import NamedTuple
 from spacy_clinnlp.text.identifiers.marks import ANY_ROLE, CAPITAL, COUNTED, UNIT, Marker
 from spacy_clinnlp.words import Words
 
+TAGGER, IN_DOUBT = "tagger", "tagger, in doubt"
 _PADDING = 6
 
 
@@ -44,6 +45,12 @@ class Sheet:
         claim = Claim(kind, origin)
         for i in range(start, end):
             self.claims.setdefault(i, claim)
+
+    def overrule(self, start: int, end: int) -> None:
+        """Drop what the tagger has guessed of these words, since something surer is known."""
+        for i in range(start, end):
+            if i in self.claims and self.claims[i].origin.startswith(TAGGER):
+                del self.claims[i]
 
     def take_characters(self, start: int, end: int, kind: str, origin: str) -> None:
         """Record what a pattern has matched, as one whole identifier."""

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from spacy_clinnlp.analysis import Analysis, Identifier
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.text.identifiers.lexicon import Lexicon
-from spacy_clinnlp.text.identifiers.merging import IN_DOUBT
 from spacy_clinnlp.text.identifiers.plain import Plain
+from spacy_clinnlp.text.identifiers.sheet import IN_DOUBT
 
 KEY_VARIABLE = "CLINNLP_KEY"
 REPLACEMENTS = ("mask", "tag", "surrogate")
