@@ -3,7 +3,7 @@
 from collections.abc import Container, Mapping
 
 from spacy_clinnlp.analysis import Identifier
-from spacy_clinnlp.text.identifiers.lexicon import COMMON, EPONYM, MEDICAL, WORD
+from spacy_clinnlp.text.identifiers.lexicon import CLINICAL_USE, COMMON, EPONYM, GIVEN, MEDICAL, SURNAME, TOWN, WORD
 from spacy_clinnlp.text.identifiers.marks import (
     ALPHA,
     CAPITAL,
@@ -24,6 +24,8 @@ WORDED_KINDS = ("name", "place", "facility")
 # A word needs this many times less chance if there is another hint, such as that it is a name elsewhere.
 HINT_ODDS = 10
 _SURE = 0.5
+_CASE_ODDS = 3
+_OFTEN_CLINICAL = 4
 _CLAIMS = {
     (kind, sure): Claim(kind, TAGGER if sure else IN_DOUBT) for kind in CLASSES for sure in (True, False)
 }
@@ -32,7 +34,11 @@ _SMALL_PART = LETTER | PARTICLE | STOP
 
 
 def take_guesses(sheet: Sheet, guesses: Mapping[int, Guess], threshold: float) -> None:
-    taken = [i for i, guess in guesses.items() if guess.chance >= threshold and i not in sheet.claims]
+    taken = [
+        i
+        for i, (chance, _) in guesses.items()
+        if i not in sheet.claims and (chance >= _SURE > threshold or _reaches(sheet, i, chance, threshold))
+    ]
     # These part two identifiers, unless they are inside the name of a place.
     taken = [
         i for i in taken if sheet.lower[i] != "|" and (sheet.lower[i], guesses[i].kind) != ("and", "name")
@@ -47,6 +53,19 @@ def take_guesses(sheet: Sheet, guesses: Mapping[int, Guess], threshold: float) -
             _complete(sheet, i, -1)
         if i + 1 not in sheet.claims and sheet.lower[i + 1] not in ",":
             _complete(sheet, i, 1)
+
+
+def _reaches(sheet: Sheet, i: int, chance: float, threshold: float) -> bool:
+    """The tagger learns on text in every case, so it makes too little of what a word's own case shows."""
+    marks = sheet.marks[i]
+    odds = chance / (1 - chance + 1e-9)
+    if sheet.case == "mixed" and marks & (LOWER | UPPER) and not marks & LETTER:
+        odds /= _CASE_ODDS
+    elif marks & (GIVEN | SURNAME | TOWN) and CLINICAL_USE.of(marks) < _OFTEN_CLINICAL:
+        odds *= 2
+    elif CLINICAL_USE.of(marks) >= _OFTEN_CLINICAL:
+        odds /= 2
+    return odds >= threshold / (1 - threshold)
 
 
 def _rest_of_facilities(sheet: Sheet, guesses: Mapping[int, Guess], taken: list[int]) -> set[int]:
