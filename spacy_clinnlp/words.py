@@ -30,9 +30,10 @@ class Words:
     """The words and punctuation marks of a text, without its white space, as parallel lists.
 
     `cased[i]` is `text[starts[i]:ends[i]]`, and `lower[i]` is its lower case with straight apostrophes.
+    `spaces[i]` is what stands in front of it.
     """
 
-    __slots__ = ("cased", "ends", "lower", "starts", "text")
+    __slots__ = ("cased", "ends", "lower", "spaces", "starts", "text")
 
     def __init__(self, text: str) -> None:
         parts = _split(text)
@@ -41,6 +42,7 @@ class Words:
         self.starts: list[int] = offsets[:-1:2]
         self.ends: list[int] = offsets[1::2]
         self.cased: list[str] = parts[1::2]
+        self.spaces: list[str] = parts[::2]
         self.lower: list[str] = list(map(str.lower, self.cased))
         if "’" in text:
             self.lower = [word.replace("’", "'") for word in self.lower]
@@ -50,6 +52,7 @@ class Words:
         part = Words.__new__(Words)
         part.text, part.starts, part.ends = self.text, self.starts[first:last], self.ends[first:last]
         part.cased, part.lower = self.cased[first:last], self.lower[first:last]
+        part.spaces = self.spaces[first : last + 1]
         return part
 
     def covering(self, start: int, end: int) -> tuple[int, int]:

@@ -24,7 +24,8 @@ def command(
         list[Path],
         typer.Argument(
             metavar="CORPUS",
-            help="A folder from clinnlp convert, or its test.spacy. With --corrections, the reports.",
+            help="A folder from clinnlp convert, or its test.spacy. With --corrections, the reports. "
+            "To judge redaction, text files with the identifiers marked.",
         ),
     ],
     output: Annotated[Path, arguments.output("The scores, as JSON. A page goes beside them, as .html.")],
@@ -41,15 +42,18 @@ def command(
 ) -> None:
     """Judge a model or the rules on labelled or reviewed reports: scores, errors and a methods paragraph."""
     from spacy_clinnlp.cli.outputs import beside, write_texts
+    from spacy_clinnlp.corpus.identifiers.teaching import holds_passages, marked_texts
     from spacy_clinnlp.corpus.store import read_docs
     from spacy_clinnlp.corrections.matching import Reviewed
     from spacy_clinnlp.evaluation.judge import evaluate
+    from spacy_clinnlp.evaluation.redaction import evaluate_redaction
     from spacy_clinnlp.evaluation.reviewed import evaluate_reviewed
 
-    if len(inputs) > 1 and not corrections:
+    is_marked = not corrections and all(map(holds_passages, inputs))
+    if len(inputs) > 1 and not (corrections or is_marked):
         raise InputError("Give one corpus, or reports with --corrections.")
     corpus = arguments.corpus_part(inputs[0], "test")
-    sources = [*inputs, *corrections] if corrections else [corpus, *corpus.parent.glob("*.spacy")]
+    sources = [*inputs, *(corrections or [corpus, *corpus.parent.glob("*.spacy")])]
     outputs = [*beside(output, ".json", ".html"), *filter(None, [predictions])]
     terms = {
         name: given for name, given in [("always_mask", always_mask), ("never_mask", never_mask)] if given
@@ -59,6 +63,8 @@ def command(
         nlp = load_model(ModelOptions(arguments.pipeline_in(model), rules or (), terms))
         if reviewed:
             result = evaluate_reviewed(nlp, reviewed, uncertain_is_yes=not uncertain_is_negative)
+        elif is_marked:
+            result = evaluate_redaction(nlp, [text for path in inputs for text in marked_texts(path)])
         else:
             result = evaluate(nlp, read_docs(corpus, nlp.vocab), uncertain_is_yes=not uncertain_is_negative)
         texts += [json.dumps(result.scores, indent=2), result.page, result.predictions]

@@ -21,7 +21,7 @@ from spacy_clinnlp.storing.store import PHI, analysis_of
 _WORD = re.compile(r"[^\W_]+")
 # People differ on whether these are part of a name, a place or a date. They identify nobody.
 _UNSCORED = re.compile(r"(?i)dr|mrs?|ms|miss|of|the|in|at|and|on|s|[a-z]{3,6}day")
-_OTHER_THRESHOLDS = (0.5, 0.2, 0.1, 0.05, 0.02)
+_OTHER_THRESHOLDS = (0.5, 0.3, 0.15, 0.05, 0.02)
 
 Spans = Sequence[tuple[int, int, str]]
 

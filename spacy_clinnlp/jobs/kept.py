@@ -11,7 +11,7 @@ from spacy_clinnlp.tables.records import Notify, Report, column_key
 _WORDS_OF_A_VALUE = 3
 _TIME = re.compile(r"[\sT]+\d\d?:\d\d\S*(?:\s?[ap]m)?(?:\s\S{1,6})?\Z", re.IGNORECASE)
 _IN_DIGITS = re.compile(r"\b\d\d?[-/.]\d\d?[-/.]\d\d")
-_DATE_WORDS = ("date", "day", "time", "dt", "dob")
+_DATE_WORDS = ("date", "day", "time", "dt", "dob", "birth", "signed", "performed")
 
 
 def holds_report_text(report: Report, kept: Sequence[str]) -> bool:
@@ -49,8 +49,9 @@ class DateShifter:
         cell = report.cells[name].strip()
         time = _TIME.search(cell)
         day = cell[: time.start()] if time else cell
-        # Eight digits are more often an accession number, unless the column says otherwise.
-        is_code = day.isdecimal() and not any(word in column_key(name) for word in _DATE_WORDS)
+        # Eight digits are most often a code, unless the column's name or other cells say otherwise.
+        has_dates = name in self._announced or any(word in column_key(name) for word in _DATE_WORDS)
+        is_code = day.isdecimal() and not has_dates
         if name not in self._named and (is_code or not is_whole_date(day)):
             return report.cells[name]
         if name not in self._announced:

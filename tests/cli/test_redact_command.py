@@ -56,9 +56,14 @@ def test_several_texts_in_one_file_stay_apart():
 
 @pytest.mark.parametrize("command", ["redact", "run"])
 def test_identifier_columns_apply_to_their_own_row(command):
-    Path("t.csv").write_text("name,text\nTable,Table declined a scan.\nAda,Table declined a scan.\n")
+    Path("t.csv").write_text(
+        "name,text\nTable,Table motion limits the scan.\nAda,Table motion limits the scan.\n"
+    )
     clinnlp(f"{command} t.csv --identifier-column name -o out.csv")
-    assert [row["text"] for row in rows("out.csv")] == ["XXXX declined a scan.", "Table declined a scan."]
+    assert [row["text"] for row in rows("out.csv")] == [
+        "XXXX motion limits the scan.",
+        "Table motion limits the scan.",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -127,3 +132,22 @@ def test_terms_and_evidence_hold_no_identifier(nlp):
     assert "negex_effusion" in shown
     assert "has a nodule since xxxx" in shown
     assert not [planted for planted in ("zyxtrovich", "00482913", "3/14") if planted in shown]
+
+
+def test_explain_and_the_audit_page_say_what_found_each_identifier():
+    said = clinnlp("explain spacy_clinnlp -", REPORT).stdout
+    assert all(origin in said for origin in ("tagger", "label: id", "pattern: date"))
+    assert "Zyxtrovich" not in said
+    clinnlp("show in -o audit.html --audit-redaction")
+    assert "found by pattern: date" in Path("audit.html").read_text(encoding="utf-8")
+
+
+def test_a_lower_threshold_masks_more():
+    text = "Films went with Wrenfield to the Heron suite. Hope is low. Plover was at Step Ahead. MRN 00482913"
+    kept = [
+        set(clinnlp(f"redact - --mask-threshold {chance}", text).stdout.split()) - {"XXXX", "XXXX."}
+        for chance in (0.001, 0.999)
+    ]
+    assert kept[0] < kept[1] and "00482913" not in kept[1]
+    with pytest.raises(InputError, match="between 0 and 1"):
+        clinnlp("redact - --mask-threshold 1", text)

@@ -83,7 +83,9 @@ def test_rules_are_added_and_switched_off():
     text = "Bed 7Q. Guv Table, Dr. Table"
     rules = {"bed": {"regex": r"\b\dQ\b", "kind": "place"}, "title": {"add_phrases": ["guv"]}}
     assert redact(redactor(rules=rules, replacement="tag"), text) == "Bed [PLACE]. Guv [NAME], Dr. [NAME]"
-    assert redact(redactor(rules={"title": False}), text) == text
+    text = "Stress score 9 on Cedars-Sinai QPS software."
+    assert "Cedars" not in redact(redactor(threshold=0.99), text)
+    assert redact(redactor(rules={"facility": False}, threshold=0.99), text) == text
 
 
 @pytest.mark.parametrize(

@@ -162,12 +162,22 @@ def test_no_identifier_enters_the_model(train, labelled, tmp_path, source):
 
 
 def test_a_name_or_number_that_redaction_never_finds_stays_out_too(train, labelled):
-    added = ["Film for gwozdz, tray 4471.", "Known crohn disease.", "", ""] * 30
+    added = ["Streaky gwozdz opacity, tray of 4471 mm.", "Known crohn disease.", "", ""] * 30
     data = [(f"{text} {more}", cats) for (text, cats), more in zip(labelled("binary"), added, strict=True)]
     nlp = train(data)
     assert added[0] in nlp(data[0][0])._.redacted
     words = set(" ".join(saved_state(nlp)["phrases"]).split())
     assert {"tray", "crohn"} <= words and words.isdisjoint({"gwozdz", "4471"})
+
+
+@pytest.mark.parametrize("surname", ["sparrow", "Stone", "Foley"])
+def test_a_missed_surname_that_is_also_a_word_stays_out(train, labelled, surname):
+    added = [f"{surname} opacity on the tray.", ""] * 60
+    data = [(f"{text} {more}", cats) for (text, cats), more in zip(labelled("binary"), added, strict=True)]
+    nlp = train(data)
+    assert added[0] in nlp(data[0][0])._.redacted
+    words = set(" ".join(saved_state(nlp)["phrases"]).split())
+    assert "tray" in words and surname.lower() not in words
 
 
 def test_copies_of_a_report_count_once_towards_the_minimum(train, labelled):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import typer
 
-from spacy_clinnlp.corpus.identifiers.learning import SCHEDULE, learn_anew
+from spacy_clinnlp.corpus.identifiers.learning import learn_anew
 from spacy_clinnlp.corpus.identifiers.marked import PASSAGES, read_passages
 from spacy_clinnlp.corpus.identifiers.public import training_text
 from spacy_clinnlp.errors import InputError
@@ -24,7 +24,7 @@ def build(assets: Path, output: Path = SHIPPED) -> None:
         raise InputError(f"{error.name} is missing: pip install 'spacy-clinnlp[lexicon]'") from None
     except OSError as error:
         raise InputError(f"{error.filename}: {error.strerror}") from None
-    weights = learn_anew(read_passages(PASSAGES), public, marker.lexicon, SCHEDULE)
+    weights = learn_anew(read_passages(PASSAGES), public, marker.lexicon)
     output.write_bytes(weights.data)
     print(f"Wrote {len(weights.network.keys):,} features to {output}")
 

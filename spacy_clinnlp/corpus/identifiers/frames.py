@@ -54,6 +54,7 @@ class _Slots:
         rules = shipped_rules("identifiers", IdentifierRule).values()
         terms = [phrase for rule in rules if rule.role == "medical" for phrase in rule.phrases]
         findings = [phrase for rule in shipped_observations().values() for phrase in rule.phrases]
+        heads = [phrase for rule in rules if rule.role == "eponym_head" for phrase in rule.phrases]
         parts = list(load_anatomy().senses)
         listed = listed_words()
         pick, surname, given = chance.choice, inventor.surname, inventor.given_name
@@ -66,6 +67,8 @@ class _Slots:
             "maker": lambda: pick(_MAKERS),
             "brand": lambda: pick((surname(), inventor.place_word(), self._spelt(terms).split()[-1])),
             "eponym": surname,
+            "head": lambda: self._spelt(heads),
+            "time": lambda: f"{chance.randrange(24):02}{pick(('', '', ':'))}{chance.randrange(60):02}",
             "thing": inventor.everyday_word,
             "abbreviation": lambda: "^" * pick((2, 3, 3, 3, 4, 4, 5)),
             "digit": lambda: pick(("oh", "zero", *CARDINALS[:9])),

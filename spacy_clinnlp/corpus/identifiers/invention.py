@@ -163,6 +163,8 @@ class Inventor:
             if kind not in ("name", "place", "facility") or is_initials:
                 keeps = not leaves_none and chance.random() < 0.5
                 known[word] = word if keeps else "".join(chance.choices(ascii_lowercase, k=len(part)))
+            elif leaves_none and marks & WORD and not marks & GIVEN and chance.random() < 0.7:
+                known[word] = chance.choice([one for one in chance.sample(self._everyday, 2) if one != word])
             elif kind == "name":
                 is_given = marks & GIVEN and chance.random() < 0.9
                 known[word] = self.given_name() if is_given else self.surname()

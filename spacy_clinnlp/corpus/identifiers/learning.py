@@ -4,6 +4,7 @@ import random
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain
 
 import numpy as np
@@ -13,7 +14,12 @@ from spacy_clinnlp.corpus.identifiers.frames import framed_passages
 from spacy_clinnlp.corpus.identifiers.marked import OPTIONAL, Passage, Piece, spans_of, text_of
 from spacy_clinnlp.corpus.identifiers.public import PublicText
 from spacy_clinnlp.corpus.identifiers.variation import Varier
-from spacy_clinnlp.corpus.identifiers.word_counts import familiar_words, quiet_words, spellings_to_learn
+from spacy_clinnlp.corpus.identifiers.word_counts import (
+    familiar_words,
+    leading_words,
+    quiet_words,
+    spellings_to_learn,
+)
 from spacy_clinnlp.ml.tagging.convolution_training import Run, Schedule, Vocabulary, train
 from spacy_clinnlp.rules.identifiers import KINDS, IdentifierRule
 from spacy_clinnlp.rules.loader import shipped_rules
@@ -25,12 +31,8 @@ from spacy_clinnlp.text.identifiers.features import (
     gaps_of,
     settings_of,
 )
-from spacy_clinnlp.text.identifiers.lexicon import (
-    Lexicon,
-)
-from spacy_clinnlp.text.identifiers.marks import (
-    Marker,
-)
+from spacy_clinnlp.text.identifiers.lexicon import Lexicon
+from spacy_clinnlp.text.identifiers.marks import Marker
 from spacy_clinnlp.text.identifiers.patterns import find_patterns
 from spacy_clinnlp.text.identifiers.plain import Plain
 from spacy_clinnlp.text.identifiers.sheet import Sheet
@@ -42,9 +44,11 @@ _CLASS_OF = {kind: CLASSES.index(kind if kind in CLASSES else "id") for kind in 
 _NEVER = re.compile(r"dr|mrs?|ms|(?:mon|tues|wednes|thurs|fri|satur|sun)day")
 _LONGEST_RUN = 250
 _VARIANTS = 30
-_FRAMED = 48_000
+_FRAMED = 54_000
 _SHORT = 160  # characters
-SCHEDULE = Schedule(words=15_000_000)
+# A wide network learns first. The one that ships is narrow, for speed, and learns from that one.
+TEACHER = Schedule(words=30_000_000, rate=0.005, width=96)
+SCHEDULE = Schedule(words=45_000_000, width=32, dropout=0.03)
 
 
 class _Examples:
@@ -130,22 +134,24 @@ def _repeated(passages: Iterable[Passage], times: int) -> Iterator[Passage]:
 
 
 def learn_anew(
-    passages: Sequence[Passage], public: PublicText, lexicon: Lexicon, schedule: Schedule
+    passages: Sequence[Passage], public: PublicText, lexicon: Lexicon, share: float = 1
 ) -> Weights:
+    """A `share` under 1 does only that much of the work, for a trial."""
+    first, second = (replace(one, words=int(one.words * share)) for one in (TEACHER, SCHEDULE))
     # In training, a word is familiar only if another passage has it too, as it would be for a new text.
-    marker, chance = _marker(lexicon, familiar_words(passages, 2)), random.Random(schedule.seed)
+    marker, chance = _marker(lexicon, familiar_words(passages, 2)), random.Random(first.seed)
     varier, examples = Varier(passages, marker, chance, public.towns), _Examples(marker, chance)
-    framed = list(framed_passages(varier.inventor, chance, _FRAMED))
+    framed = list(framed_passages(varier.inventor, chance, int(_FRAMED * share)))
     for passage in chain(_repeated(passages, _VARIANTS), public.queries * 8, public.posts * 3):
         examples.add(varier.vary(passage))
     for passage in chain(framed, public.transcriptions):
         examples.add(varier.reshape(varier.roughen(passage)))
     seen = chain(passages, public.queries, public.transcriptions, public.posts, framed[::8])
     vocabulary = examples.vocabulary(spellings_to_learn(seen, marker, is_private=False), None)
-    network = train(examples.runs, vocabulary, len(CLASSES), schedule)
-    return Weights.pack(
-        network, quiet_words(passages, public.transcriptions, marker), familiar_words(passages, 1)
-    )
+    teacher = train(examples.runs, vocabulary, len(CLASSES), first)
+    network = train(examples.runs, vocabulary, len(CLASSES), second, teacher=teacher)
+    quiet = quiet_words(passages, [*public.transcriptions, *public.queries * 3], marker)
+    return Weights.pack(network, quiet, familiar_words(passages, 1))
 
 
 def learn_more(
@@ -155,7 +161,7 @@ def learn_more(
 
     The user's identifiers are swapped for invented ones first, so the network never sees one.
     """
-    schedule = Schedule(words, rate=SCHEDULE.rate / 4)
+    schedule = replace(SCHEDULE, words=words, rate=SCHEDULE.rate / 4)
     marker, chance = _marker(lexicon, familiar_words(passages, 2)), random.Random(schedule.seed)
     varier, examples = Varier(passages, marker, chance), _Examples(marker, chance)
     size = sum(len(text_of(passage).split()) for passage in private)
@@ -172,6 +178,5 @@ def learn_more(
         examples.add(varier.reshape(passage))
     spellings = spellings_to_learn(private, marker, is_private=True)
     vocabulary = examples.vocabulary(spellings, start)
-    return Weights.pack(
-        train(examples.runs, vocabulary, len(CLASSES), schedule, start.network), start.quiet, start.familiar
-    )
+    network = train(examples.runs, vocabulary, len(CLASSES), schedule, start.network)
+    return Weights.pack(network, start.quiet - leading_words(private, marker), start.familiar)

@@ -86,6 +86,16 @@ def quiet_words(passages: Iterable[Passage], clean: Iterable[Passage], marker: M
     return frozenset(quiet)
 
 
+def leading_words(passages: Iterable[Passage], marker: Marker) -> set[int]:
+    """The hashes of the words that mostly stand before an identifier, so that what follows needs a look."""
+    uses = Counter(chain.from_iterable(map(_words_by_use, passages)))
+    return {
+        key_of(word)
+        for (word, use), times in uses.items()
+        if use == "lead" and times > uses[word, ""] and marker.of[word] & ALPHA and not marker.of[word] & STOP
+    }
+
+
 def familiar_words(passages: Iterable[Passage], least: int) -> frozenset[int]:
     """The hashes of the listed clinical words, and of those that at least so many passages have unmarked."""
     counts: Counter[str] = Counter()

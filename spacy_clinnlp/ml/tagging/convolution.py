@@ -16,6 +16,8 @@ DISTANCES = (1, 2, 4, 1)
 BLANKS = max(DISTANCES)
 # BLAS multiplies blocks this small in the processor's cache and on one thread, which is twice as fast.
 _BLOCK = 16
+_WORDS_AT_ONCE = 1008  # more would not stay in that cache
+_MARGIN = BLANKS + sum(DISTANCES)  # no word further away changes a word's chances
 
 
 def last_blanks(rows: int) -> int:
@@ -66,6 +68,22 @@ class Network:
     def chances(self, vectors: np.ndarray, blanks: np.ndarray) -> np.ndarray:
         """The chance of each class for each row. The rows start and end with blanks: see `last_blanks`."""
         return softmax(forward(vectors, blanks, self.weights, self.biases))
+
+    def chances_of_items(self, table: np.ndarray, items: np.ndarray) -> np.ndarray:
+        """Each column of `items` is a word, as the rows of `table` to add up. Row 0 first marks a blank."""
+        size = items.shape[1]
+        padded = np.zeros((len(items), size + 2 * _MARGIN + _BLOCK), np.intp)
+        padded[:, _MARGIN : _MARGIN + size] = items
+        parts = []
+        for start in range(0, size, _WORDS_AT_ONCE):
+            words = min(size - start, _WORDS_AT_ONCE)
+            rows = words + 2 * _MARGIN
+            first, *others = padded[:, start : start + rows + last_blanks(rows)]
+            vectors = table.take(first, axis=0)
+            for other in others:
+                vectors += table.take(other, axis=0)
+            parts.append(self.chances(vectors, np.flatnonzero(first == 0))[_MARGIN : _MARGIN + words])
+        return np.concatenate(parts)
 
 
 def with_neighbours(vectors: np.ndarray, distance: int) -> np.ndarray:
@@ -119,11 +137,11 @@ class VectorCache(dict[Hashable, int]):
         return self.setdefault(item, len(self) + 1)
 
     def vectors(self) -> np.ndarray:
-        if self._new:
-            end = len(self) + 1
-            if end > len(self._vectors):
-                self._vectors = np.resize(self._vectors, (2 * end, self._vectors.shape[1]))
-            new = self._network.vectors(list(map(self._features_of, self._new)))
-            self._vectors[end - len(new) : end] = new
-            self._new = []
+        end = len(self) + 1
+        if end > len(self._vectors):
+            self._vectors = np.resize(self._vectors, (2 * end, self._vectors.shape[1]))
+        while self._new:
+            new, self._new[-_WORDS_AT_ONCE:] = self._new[-_WORDS_AT_ONCE:], []
+            self._vectors[end - len(new) : end] = self._network.vectors(list(map(self._features_of, new)))
+            end -= len(new)
         return self._vectors

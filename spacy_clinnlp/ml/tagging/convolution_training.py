@@ -18,6 +18,7 @@ from spacy_clinnlp.ml.tagging.convolution import (
 )
 
 _MOMENTUM, _MEMORY = 0.9, 0.99
+_TAUGHT_SHARE = 0.8
 
 
 @dataclass(frozen=True)
@@ -27,9 +28,8 @@ class Schedule:
     width: int = 64
     batch_words: int = 2000
     dropout: float = 0.25
-    word_dropout: float = (
-        0.08  # the share of words that are hidden whole, and must be told from their context
-    )
+    # The share of words that are hidden whole, and must be told from their context.
+    word_dropout: float = 0.08
     seed: int = 0
 
 
@@ -81,8 +81,14 @@ class _RowSteps:
 
 class _Learner:
     def __init__(
-        self, vocabulary: Vocabulary, classes: int, schedule: Schedule, start: Network | None
+        self,
+        vocabulary: Vocabulary,
+        classes: int,
+        schedule: Schedule,
+        start: Network | None,
+        teacher: Network | None,
     ) -> None:
+        self._teacher = teacher
         self.vocabulary, self.random = vocabulary, np.random.default_rng(schedule.seed)
         self._word_dropout = schedule.word_dropout
         width = start.table.shape[1] if start else schedule.width
@@ -129,7 +135,10 @@ class _Learner:
             layers.append((seen, mask * (added > 0)))
 
         errors = softmax(forward(vectors, blanks, weights, biases, drop_some))
-        errors[np.arange(len(errors)), batch.classes] -= 1
+        if teacher := self._teacher:
+            taught = words @ (features @ (teacher.table[rows] * teacher.scales[rows, None]))
+            errors -= _TAUGHT_SHARE * teacher.chances(taught * is_shown, blanks)
+        errors[np.arange(len(errors)), batch.classes] -= 1 - _TAUGHT_SHARE if teacher else 1
         errors *= batch.weights[:, None]
         gradient = errors @ weights[-1].T
         self._step(-1, vectors, errors, rate)
@@ -165,9 +174,14 @@ def train(
     classes: int,
     schedule: Schedule,
     start: Network | None = None,
+    teacher: Network | None = None,
 ) -> Network:
-    """A new network, or one that goes on from `start`, whose keys must all be in the vocabulary."""
-    learner = _Learner(vocabulary, classes, schedule, start)
+    """A new network, or one that goes on from `start`, whose keys must all be in the vocabulary.
+
+    A `teacher` is a wider network of the same vocabulary. A narrow one learns more from its chances than from
+    the classes alone.
+    """
+    learner = _Learner(vocabulary, classes, schedule, start, teacher)
     blank = _blanks(runs[0], BLANKS)
     batch, size, done = [blank], 0, 0
     while done < schedule.words:

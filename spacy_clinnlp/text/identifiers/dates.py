@@ -168,6 +168,7 @@ def find_weekdays(sheet: Sheet) -> None:
     for i in sheet.positions_of(_WEEKDAY_WORDS):
         is_beside_date = any(sheet.kind_at(j) == "date" for j in range(i - 2, i + 4))
         if is_beside_date or sheet.lower[i] not in ("sat", "sun", "wed", "mon"):
+            sheet.overrule(i, i + 1)
             sheet.take_characters(sheet.starts[i], sheet.ends[i], "date", "pattern: weekday")
 
 

@@ -19,6 +19,7 @@ from spacy_clinnlp.text.identifiers.marks import (
     OPENS_NAME,
     ROLES,
     Marker,
+    without_serial,
 )
 from spacy_clinnlp.text.identifiers.sheet import Sheet
 
@@ -57,9 +58,10 @@ class Space(NamedTuple):
 
 def gaps_of(sheet: Sheet, stretch: range) -> list[str]:
     """The white space before each word. The first word of a text has "^" instead."""
-    first = max(stretch.start, 1)
-    places = map(slice, sheet.ends[first - 1 : stretch.stop], sheet.starts[first : stretch.stop])
-    return ["^"] * (first - stretch.start) + list(map(sheet.text.__getitem__, places))
+    gaps = sheet.words.spaces[stretch.start : stretch.stop]
+    if not stretch.start:
+        gaps[0] = "^"
+    return gaps
 
 
 def words_of(sheet: Sheet, marker: Marker) -> list[str]:
@@ -138,7 +140,8 @@ def _key(*parts: object) -> int:
 
 
 def _word_features(word: str, marker: Marker) -> list[int]:
-    marks, folded = marker.of[word], fold(word[:30])
+    marks, word = marker.of[word], without_serial(word)
+    folded = fold(word[:30])
     letters = folded.encode("utf-8", "replace")
     features = [*_shape_features(word[:30].translate(_CHARACTERS))]
     if len(word) <= 3 or not word[0].isdigit():

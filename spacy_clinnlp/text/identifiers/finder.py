@@ -16,7 +16,7 @@ from spacy_clinnlp.text.identifiers.sheet import Sheet
 from spacy_clinnlp.text.identifiers.tagger import Guess, Tagger, Weights, shipped_weights
 from spacy_clinnlp.words import Words
 
-THRESHOLD = 0.1
+THRESHOLD = 0.15
 
 
 @dataclass(frozen=True)

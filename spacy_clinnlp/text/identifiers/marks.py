@@ -74,6 +74,7 @@ class Marker:
     def _mark(self, word: str) -> int:
         if word[0].isdigit():
             return DIGITS
+        word = without_serial(word)
         folded = fold(word)
         marks = self._roles.get(folded, 0)
         if any(map(str.isdigit, word)):
@@ -89,6 +90,20 @@ class Marker:
         is_eponym = traits & EPONYM and (traits & (SURNAME | GIVEN) or not traits & WORD)
         opens_name = (traits & TOWN_START or is_eponym) and not marks & STOP
         return marks | traits | (OPENS_NAME if opens_name else 0)
+
+
+def without_serial(word: str) -> str:
+    """Some systems number their names, to keep them apart.
+
+    >>> without_serial("Quill367"), without_serial("T12")
+    ('Quill', 'T12')
+    """
+    stem = word.rstrip("0123456789")
+    return stem if 0 < len(word) - len(stem) < 4 and len(stem) > 2 and _is_capitalised(stem) else word
+
+
+def _is_capitalised(word: str) -> bool:
+    return word.isalpha() and word[0].isupper() and word[-2:].islower()
 
 
 def _phrases(rules: Iterable[IdentifierRule]) -> Iterator[tuple[tuple[str, ...], str]]:

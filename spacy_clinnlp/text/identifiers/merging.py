@@ -3,7 +3,16 @@
 from collections.abc import Container, Mapping
 
 from spacy_clinnlp.analysis import Identifier
-from spacy_clinnlp.text.identifiers.lexicon import CLINICAL_USE, COMMON, EPONYM, GIVEN, MEDICAL, SURNAME, TOWN, WORD
+from spacy_clinnlp.text.identifiers.lexicon import (
+    CLINICAL_USE,
+    COMMON,
+    EPONYM,
+    GIVEN,
+    MEDICAL,
+    SURNAME,
+    TOWN,
+    WORD,
+)
 from spacy_clinnlp.text.identifiers.marks import (
     ALPHA,
     CAPITAL,
@@ -24,25 +33,17 @@ WORDED_KINDS = ("name", "place", "facility")
 # A word needs this many times less chance if there is another hint, such as that it is a name elsewhere.
 HINT_ODDS = 10
 _SURE = 0.5
-_CASE_ODDS = 3
 _OFTEN_CLINICAL = 4
 _CLAIMS = {
     (kind, sure): Claim(kind, TAGGER if sure else IN_DOUBT) for kind in CLASSES for sure in (True, False)
 }
 _JOINING = frozenset({"and", "or", "the", "of", "at", "in", "on", "for", "from", "with", "by"})
+_TIME_UNITS = frozenset({"hours", "days", "weeks", "wks", "month", "months", "mo", "mos", "years", "yrs"})
 _SMALL_PART = LETTER | PARTICLE | STOP
 
 
 def take_guesses(sheet: Sheet, guesses: Mapping[int, Guess], threshold: float) -> None:
-    taken = [
-        i
-        for i, (chance, _) in guesses.items()
-        if i not in sheet.claims and (chance >= _SURE > threshold or _reaches(sheet, i, chance, threshold))
-    ]
-    # These part two identifiers, unless they are inside the name of a place.
-    taken = [
-        i for i in taken if sheet.lower[i] != "|" and (sheet.lower[i], guesses[i].kind) != ("and", "name")
-    ]
+    taken = [i for i, guess in guesses.items() if _is_masked(sheet, i, guess, threshold)]
     taken += _rest_of_facilities(sheet, guesses, taken)
     for i in taken:
         sheet.claims[i] = _CLAIMS[guesses[i].kind, guesses[i].chance >= _SURE]
@@ -55,17 +56,33 @@ def take_guesses(sheet: Sheet, guesses: Mapping[int, Guess], threshold: float) -
             _complete(sheet, i, 1)
 
 
-def _reaches(sheet: Sheet, i: int, chance: float, threshold: float) -> bool:
-    """The tagger learns on text in every case, so it makes too little of what a word's own case shows."""
+def _is_masked(sheet: Sheet, i: int, guess: Guess, threshold: float) -> bool:
+    chance, kind = guess
+    # These part two identifiers, unless they are inside the name of a place.
+    if sheet.lower[i] == "|" or (kind == "name" and sheet.lower[i] in ("and", "with")):
+        return False
+    if kind == "date" and _is_duration(sheet, i):
+        return False
+    if chance >= _SURE > threshold:
+        return True
+    return chance * _weight(sheet, i) * (1 - threshold) >= threshold * (1 - chance)
+
+
+def _is_duration(sheet: Sheet, i: int) -> bool:
+    """Whether word `i` is part of a number or a range before a unit of time: "3-6 months"."""
+    last = i + 2 if sheet.lower[i + 1] == "-" else i + 1 if sheet.lower[i] == "-" else i
+    is_count = sheet.lower[last].isdecimal() and len(sheet.lower[last]) < 3 and sheet.lower[i - 1] != "/"
+    return is_count and sheet.lower[last + 1] in _TIME_UNITS and sheet.is_near(last + 1)
+
+
+def _weight(sheet: Sheet, i: int) -> float:
+    """How much a doubtful word's odds count. The tagger learns on swapped words, and underrates looks."""
     marks = sheet.marks[i]
-    odds = chance / (1 - chance + 1e-9)
     if sheet.case == "mixed" and marks & (LOWER | UPPER) and not marks & LETTER:
-        odds /= _CASE_ODDS
-    elif marks & (GIVEN | SURNAME | TOWN) and CLINICAL_USE.of(marks) < _OFTEN_CLINICAL:
-        odds *= 2
-    elif CLINICAL_USE.of(marks) >= _OFTEN_CLINICAL:
-        odds /= 2
-    return odds >= threshold / (1 - threshold)
+        return 1 / 3
+    if CLINICAL_USE.of(marks) >= _OFTEN_CLINICAL:
+        return 1 / 2
+    return 2 if marks & (GIVEN | SURNAME | TOWN) else 1
 
 
 def _rest_of_facilities(sheet: Sheet, guesses: Mapping[int, Guess], taken: list[int]) -> set[int]:
@@ -84,7 +101,8 @@ def _rest_of_facilities(sheet: Sheet, guesses: Mapping[int, Guess], taken: list[
 
 def take_doubtful_dates(sheet: Sheet, guesses: Mapping[int, Guess]) -> None:
     for i, guess in guesses.items():
-        if guess.kind == "date" and i not in sheet.claims and sheet.marks[i] & (DIGITS | MONTH):
+        is_free = i not in sheet.claims and not _is_duration(sheet, i)
+        if guess.kind == "date" and is_free and sheet.marks[i] & (DIGITS | MONTH):
             sheet.take(i, i + 1, "date", IN_DOUBT)
             _complete(sheet, i, -1)
             _complete(sheet, i, 1)

@@ -64,7 +64,7 @@ class Sheet:
 
     def is_glued(self, i: int) -> bool:
         """Whether word `i` follows the one before it with no space."""
-        return 0 < i < self.size and self.starts[i] == self.ends[i - 1]
+        return 0 < i < self.size and not self.words.spaces[i]
 
     def is_joint(self, i: int, joiners: str) -> bool:
         """Whether word `i` is one of these marks, with a word tight against each side."""
@@ -72,7 +72,7 @@ class Sheet:
 
     def is_near(self, i: int) -> bool:
         """Whether word `i` is on the line of the one before it, and not in another column."""
-        return 0 < i < self.size and self.text[self.ends[i - 1] : self.starts[i]] in "  "
+        return 0 < i < self.size and self.words.spaces[i] in "  "
 
     def is_unit(self, i: int) -> bool:
         """Whether word `i` surely makes a quantity of the number before it."""

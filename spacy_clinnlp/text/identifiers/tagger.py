@@ -2,10 +2,9 @@
 
 import io
 import re
-from bisect import bisect_left
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, partial
-from itertools import chain, compress, count
+from itertools import compress, count
 from pathlib import Path
 from threading import Lock
 from typing import NamedTuple
@@ -14,7 +13,7 @@ from zipfile import BadZipFile
 import numpy as np
 
 from spacy_clinnlp.analysis import PLACEHOLDER
-from spacy_clinnlp.ml.tagging.convolution import BLANKS, Network, VectorCache, last_blanks
+from spacy_clinnlp.ml.tagging.convolution import BLANKS, Network, VectorCache
 from spacy_clinnlp.text.identifiers.features import Space, features_of, gaps_of, settings_of, words_of
 from spacy_clinnlp.text.identifiers.lexicon import key_of
 from spacy_clinnlp.text.identifiers.marks import Marker
@@ -29,8 +28,6 @@ _CONTEXT = 6  # words on each side of one that could be an identifier
 _CACHED_ITEMS = 40_000
 _BLANK_ROWS = (0,) * BLANKS
 _PLAIN_NUMBER = re.compile(r"\d|3[2-9]|[4-8]\d|\d\d?\.\d")
-_WORDS_AT_ONCE = 600  # more would not stay in the processor's cache
-_REACH = 8  # no word further away than this changes a word's chance
 
 
 class Guess(NamedTuple):
@@ -38,6 +35,10 @@ class Guess(NamedTuple):
 
     chance: float
     kind: str
+
+
+# Three times quicker than calling the class.
+_new_guess = partial(tuple.__new__, Guess)
 
 
 class Weights:
@@ -114,78 +115,62 @@ class Tagger:
         return [*stretches, range(start, min(end, len(words.cased)))] if end >= 0 else []
 
     def guess(self, sheets: Sequence[tuple[Sheet, list[range]]], least: float) -> list[dict[int, Guess]]:
-        """For each sheet, the words of its stretches whose chance is at least `least`."""
+        """For each sheet, the free words of its stretches whose chance is at least `least`."""
         all_guesses: list[dict[int, Guess]] = [{} for _ in sheets]
+        if not any(stretches for _, stretches in sheets):
+            return all_guesses
+        batch = _Batch()
         with self._lock:
-            batch = _Batch()
-            for (sheet, stretches), guesses in zip(sheets, all_guesses, strict=True):
-                words, settings = words_of(sheet, self._marker), settings_of(sheet, stretches, self._marker)
-                for seen, judged in chain.from_iterable(map(_parts, stretches)):
-                    self._add(batch, sheet, words, settings, seen)
-                    batch.pieces.append(_Piece(guesses, judged, len(batch.words) - BLANKS - seen.stop))
-                    if len(batch.words) >= _WORDS_AT_ONCE:
-                        self._judge(batch, least)
-                        batch = _Batch()
-            if batch.pieces:
-                self._judge(batch, least)
-        return all_guesses
-
-    def _add(self, batch: "_Batch", sheet: Sheet, words: list[str], settings: Mapping, seen: range) -> None:
-        row_of, shift = self._rows.__getitem__, len(batch.words) - seen.start
-        for i in filter(settings.__contains__, seen):
-            batch.settings[i + shift] = row_of(settings[i])
-        batch.words += map(row_of, words[seen.start : seen.stop])
-        batch.spaces += map(self._spaces[sheet.case].__getitem__, gaps_of(sheet, seen))
-        batch.words += _BLANK_ROWS
-        batch.spaces += _BLANK_ROWS
-
-    def _judge(self, batch: "_Batch", least: float) -> None:
-        padding = [0] * last_blanks(len(batch.words))
-        table, words = self._rows.vectors(), np.array(batch.words + padding)
-        vectors = table.take(words, axis=0)
-        vectors += table.take(batch.spaces + padding, axis=0)
-        if batch.settings:
-            vectors[list(batch.settings)] += table.take(list(batch.settings.values()), axis=0)
-        chances = self._weights.network.chances(vectors, np.flatnonzero(words == 0))
-        rows = np.flatnonzero(chances[:, 0] <= 1 - least)
+            for number, (sheet, stretches) in enumerate(sheets):
+                self._add(batch, number, sheet, stretches)
+            items = batch.items()
+            chances = self._weights.network.chances_of_items(self._rows.vectors(), items)
+            if len(self._rows) > _CACHED_ITEMS:
+                self._forget()
+        chances[batch.taken, 0] = 1
+        rows = np.flatnonzero((chances[:, 0] <= 1 - least) & (items[0] > 0))
         likely = chances[rows]
         kinds = map(CLASSES[1:].__getitem__, likely[:, 1:].argmax(1).tolist())
-        found, places = (
-            list(map(Guess._make, zip((1 - likely[:, 0]).tolist(), kinds, strict=True))),
-            rows.tolist(),
-        )
-        for guesses, judged, shift in batch.pieces:
-            for position in range(
-                bisect_left(places, judged.start + shift), bisect_left(places, judged.stop + shift)
-            ):
-                guesses[places[position] - shift] = found[position]
-        if len(self._rows) > _CACHED_ITEMS:
-            self._forget()
+        found = map(_new_guess, zip((1 - likely[:, 0]).tolist(), kinds, strict=True))
+        for number, i, guess in zip(*batch.places_of(rows), found, strict=True):
+            all_guesses[number][i] = guess
+        return all_guesses
 
-
-def _parts(stretch: range) -> list[tuple[range, range]]:
-    """What the network sees and what it judges. A long stretch is read in parts that overlap."""
-    if len(stretch) <= _WORDS_AT_ONCE:
-        return [(stretch, stretch)]
-    starts = range(0, len(stretch), _WORDS_AT_ONCE)
-    return [
-        (stretch[max(i - _REACH, 0) : i + _WORDS_AT_ONCE + _REACH], stretch[i : i + _WORDS_AT_ONCE])
-        for i in starts
-    ]
-
-
-class _Piece(NamedTuple):
-    """The words of a sheet to judge, how far on their rows are, and where their guesses go."""
-
-    guesses: dict[int, Guess]
-    judged: range
-    shift: int
+    def _add(self, batch: "_Batch", number: int, sheet: Sheet, stretches: list[range]) -> None:
+        row_of, words = self._rows.__getitem__, words_of(sheet, self._marker)
+        settings = settings_of(sheet, stretches, self._marker)
+        for stretch in stretches:
+            shift = len(batch.words) - stretch.start
+            batch.pieces.append((len(batch.words), number, shift))
+            for i in filter(settings.__contains__, stretch):
+                batch.settings[i + shift] = row_of(settings[i])
+                if i in sheet.claims:
+                    batch.taken.append(i + shift)
+            batch.words += map(row_of, words[stretch.start : stretch.stop])
+            batch.spaces += map(self._spaces[sheet.case].__getitem__, gaps_of(sheet, stretch))
+            batch.words += _BLANK_ROWS
+            batch.spaces += _BLANK_ROWS
 
 
 class _Batch:
     """Stretches laid end to end with blanks between them, as rows of the vector cache."""
 
     def __init__(self) -> None:
-        self.words, self.spaces = list(_BLANK_ROWS), list(_BLANK_ROWS)
+        self.words: list[int] = []
+        self.spaces: list[int] = []
         self.settings: dict[int, int] = {}
-        self.pieces: list[_Piece] = []
+        self.taken: list[int] = []
+        # For each stretch: its first row, the number of its sheet, and how far rows are ahead of words.
+        self.pieces: list[tuple[int, int, int]] = []
+
+    def items(self) -> np.ndarray:
+        items = np.zeros((3, len(self.words)), np.intp)
+        items[0], items[1] = self.words, self.spaces
+        items[2, list(self.settings)] = list(self.settings.values())
+        return items
+
+    def places_of(self, rows: np.ndarray) -> tuple[list[int], list[int]]:
+        """The number of each row's sheet, and its word there."""
+        firsts, numbers, shifts = np.array(self.pieces).T
+        piece = firsts.searchsorted(rows, side="right") - 1
+        return numbers[piece].tolist(), (rows - shifts[piece]).tolist()

@@ -37,6 +37,14 @@ def test_a_date_moves_in_its_own_style_or_not_at_all(written, moved):
     assert shift(written, -40, Habits(year=2021)) == moved
 
 
+@pytest.mark.parametrize(
+    ("written", "moved"),
+    [("Sunday", "Friday"), ("Thurs", "Tue"), ("MON", "SAT"), ("Sun, 14 March 2021", "Fri, 12 February 2021")],
+)
+def test_a_weekday_moves_too(written, moved):
+    assert shift(written, -30, Habits()) == moved
+
+
 def test_other_dates_settle_the_order_and_the_year():
     habits = habits_of(["25/03/2020", "04/03/2020"], day_first=False)
     assert shift("04/03/2020", -5, habits) == "28/02/2020"

@@ -26,7 +26,7 @@ _FIELD = re.compile(
 _COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)(T\S+|\d{4}|\d{6})?")
 _RANGE = re.compile(r"(\d\d?/\d\d?)(\s?[-–]\s?)(\d\d?/\d\d?(?:/\d+)?)")
 _WEEKDAY = re.compile(
-    rf"\b((?:{'|'.join(day[:3] for day in WEEKDAYS)})(?:[a-z]*days?|[rs]{0, 2}))\b(\W*)", re.IGNORECASE
+    rf"\b((?:{'|'.join(day[:3] for day in WEEKDAYS)})(?:[a-z]*days?|r?s?))\b(\W*)", re.IGNORECASE
 )
 # The rest of a date would move and these would stay, which would show by how much it moved.
 _UNREAD_WORD = re.compile(
