@@ -132,6 +132,13 @@ def html_places(normal, grave):
         "<table><tr><th>Finding<th>Right<th>Left<tr><td>{}<td>No<td>Yes</table>",
         "<table><tr><th>Mass<th>{}<tr><td>No<td>Yes</table>",
         "<table><tr><th>{}<th>Note<tr><td><td>-</table>",
+        "<table><tr><th>Indication<th>Findings<tr><td>Cough<td>{}</table>",
+        "<table><tr><th>History<th>Result<tr><td>Cough<td>{}</table>",
+        "<table><tr><td>Findings<td>Indication<tr><td>{}<td>Cough</table>",
+        "<table><tr><th>Indication<th>Left<th>Right<tr><td>Cough<td>Clear<td>{}</table>",
+        "<table><tr><td>Indication<td>Cough<tr><td>Result<td>{}</table>",
+        "<table><tr><td>Indication<td>Cough</table><p>{}",
+        "<table><tr><td>Exam<td>Follow-up<tr><td>Findings<td>{}</table>",
         "<table>{}<tr><td>Mass<td>No</table>", "<del>No</del> <ins>{}</ins>", "<span hidden>No</span> {}",
         '<span style="text-decoration: line-through">No</span> {}', '<div style="display:none">{}</div>',
         '<style>.x {{text-decoration:line-through}}</style><span class="x">No</span> {}', "<{}>",
@@ -210,6 +217,9 @@ def pdf_places(normal, grave):
     yield "page", pdf(shown(normal), "", shown(grave))
     rows = shown("Mass", y=650) + shown("No", 350, 650) + shown(grave, y=630) + shown("Yes", 350, 630)
     yield "table", pdf(shown(normal) + rows)
+    headings = shown("Indication", y=650) + shown("Findings", 350, 650)
+    cells = shown("Cough and", y=630) + shown("fever", y=616) + shown(grave, 350, 630)
+    yield "columns of sections", pdf(shown(normal) + headings + cells)
     yield "sideways", pdf(f"{shown(normal)}q 0 1 -1 0 600 0 cm {shown(grave, y=100)} Q")
     yield (
         "comment",

@@ -19,7 +19,7 @@ _PLAIN_COLUMN = re.compile(
 _SIDE = re.compile("left|right|bilateral", re.IGNORECASE)
 _BLANK_LINES = re.compile(r"\n{3,}")
 _INVISIBLE = str.maketrans({"\xad": None, "\u200b": None, "\ufeff": None, "\xa0": " ", "\u2011": "-"})
-_LONGEST_LABEL = 3
+_LONGEST_LABEL, _LONGEST_HEADING = 3, 40
 
 
 def tidy(text: str) -> str:
@@ -69,14 +69,23 @@ def _has_header(rows: Rows, is_marked: bool) -> bool:
     is_known = [bool(_PLAIN_COLUMN.fullmatch(cell) or _SIDE.fullmatch(cell)) for cell in top]
     has_numbers = [any(cell[:1].isdigit() for cell in row) for row in rows]
     is_over_numbers = len(top) > 3 and not has_numbers[0] and all(has_numbers[1:])
-    return is_marked or all(is_known) or (len(top) > 2 and is_known[0]) or is_over_numbers
+    # "Indication | Follow-up" is a row like any other if "Findings" stands under it.
+    is_by_section = _are_sections(top) and not any(_are_sections(row[:1]) for row in rows[1:])
+    return is_marked or all(is_known) or (len(top) > 2 and is_known[0]) or is_over_numbers or is_by_section
+
+
+def _are_sections(cells: Sequence[str]) -> bool:
+    return all(len(cell) < _LONGEST_HEADING and section_of(cell) for cell in cells)
 
 
 def _plain_row(row: Sequence[str]) -> str:
     """The first cell names the others, unless the table only places blocks of text side by side."""
     cells = list(filter(None, row))
     if len(cells) == 1:
-        return heading(cells[0]) if section_of(cells[0][:40]) and "\n" not in cells[0] else closed(cells[0])
+        return heading(cells[0]) if _are_sections(cells) and "\n" not in cells[0] else closed(cells[0])
+    if _are_sections(cells):
+        # Nothing tells which of the lines below is whose, so none may fall under "Indication".
+        return f"({', '.join(cell.rstrip(':') for cell in cells)})"
     if any(cell.endswith(":") for cell in cells):
         return "".join(f"{cell} " if cell.endswith(":") else f"{closed(cell)}\n" for cell in cells).strip()
     label, first, *others = cells
@@ -96,6 +105,10 @@ def _plain_row(row: Sequence[str]) -> str:
 
 def _named_row(names: Sequence[str], row: Sequence[str]) -> str:
     pairs = [(name.rstrip(":?"), cell) for name, cell in zip(names, row, strict=True) if cell]
+    if any(section_of(name) for name in names if not _PLAIN_COLUMN.fullmatch(name)):
+        # Without a heading of its own, a result would be read as a part of the indication beside it.
+        headed = (("Findings" if _PLAIN_COLUMN.fullmatch(name) else name, cell) for name, cell in pairs)
+        return "\n".join(closed(f"{name}: {cell}") for name, cell in headed)
     if row[0] and _PLAIN_COLUMN.fullmatch(names[0]) and not is_statement(row[0]):
         return " ".join(_about(row[0].rstrip(":?"), pairs[1:]))
     return " ".join(

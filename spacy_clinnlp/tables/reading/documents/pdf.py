@@ -23,6 +23,7 @@ _SHOWS_TEXT = (b"Tj", b"TJ", b"'", b'"')
 _COLUMN_GAP = re.compile(r" {4,}")
 # pypdf rounds each place to whole characters.
 _SLACK = 3
+_OPEN_END = re.compile(r" \S*[\w,] *$")
 _UNMAPPED = re.compile(r"[\x00-\x08\ufffd]")
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\uf0b7": "•"})
 _BROKEN_WORD = re.compile(r"(?<=[a-z]{2})-\n(?=[a-z]{2})")
@@ -78,13 +79,18 @@ class _Row(NamedTuple):
     def has_cells(self) -> bool:
         return len(self.cells) > 1 and self.cells[0][-1].isalpha()
 
+    @property
+    def is_unfinished(self) -> bool:
+        """Whether it is prose that stops in the middle of a sentence."""
+        return not self.has_cells and bool(_OPEN_END.search(self.line))
+
 
 def _with_tables(text: str, as_placed: str) -> str:
     """Lines come in the order of writing, which keeps two columns of prose apart. Their gaps mark cells."""
     placed = {"".join(line.split()): line.rstrip() for line in as_placed.splitlines()}
     rows: list[_Row] = []
     for line in text.splitlines():
-        row = _row_of(line, placed.get("".join(line.split()), line.strip()))
+        row = _row_of(line, placed.get("".join(line.split()), line.strip()), rows[-1] if rows else None)
         if rows and _continues(row, rows[-1]):
             rows[-1].cells[-1] += f"\n{line}"
         else:
@@ -96,20 +102,20 @@ def _with_tables(text: str, as_placed: str) -> str:
     return "\n".join(blocks)
 
 
-def _row_of(line: str, placed: str) -> _Row:
-    cells = [placed.strip()] if _is_justified(placed.strip()) else _COLUMN_GAP.split(placed.strip())
+def _row_of(line: str, placed: str, above: _Row | None) -> _Row:
+    is_prose = _is_justified(placed.strip()) or (above and above.is_unfinished and line[:1].islower())
+    cells = [placed.strip()] if is_prose else _COLUMN_GAP.split(placed.strip())
     return _Row(line, cells, len(placed) - len(cells[-1]))
 
 
 def _is_justified(line: str) -> bool:
     """Whether prose was stretched to the margin, so that its wide gaps are no columns.
 
-    >>> _is_justified("is    no    pleural     effusion"), _is_justified("Effusion     no     yes")
+    >>> _is_justified("There    is    no    pleural     effusion"), _is_justified("Effusion     no     yes")
     (True, False)
     """
     words, gaps = line.split(), [len(gap) for gap in re.findall(" +", line)]
-    lower = [word[0].islower() for word in words]
-    is_prose = 2 * sum(lower) > len(words) >= (3 if any(lower[:1]) else 5)
+    is_prose = 2 * sum(word[0].islower() for word in words) > len(words) > 3
     return is_prose and max(gaps) - min(gaps) <= _SLACK
 
 
