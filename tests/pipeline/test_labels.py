@@ -112,9 +112,9 @@ def test_evidence_is_redacted(nlp):
     assert doc._.evidence["abnormal"] == [evidence]
 
 
-def test_a_second_disease_beside_a_finding_is_evidence_too(nlp):
-    doc = nlp("Pacemaker and a schwannoma.")
-    assert [evidence.status for evidence in doc._.evidence["abnormal"]] == ["present", "unrecognized"]
+def test_every_ground_for_abnormal_is_evidence(nlp):
+    doc = nlp("Pacemaker and a schwannoma. The stomach is in the chest.")
+    assert [one.status for one in doc._.evidence["abnormal"]] == ["present", "present", "unrecognized"]
 
 
 def test_it_names_the_components_that_it_needs():

@@ -197,6 +197,10 @@ def test_chexpert(run, write, header):
         "Congestive heart failure.": {"Edema": "1.0"},
         "No edema. Possible vascular congestion.": {"Edema": "-1.0"},
         "Right upper lobe carcinoma.": {"Lung Lesion": "1.0"},
+        "Right hilar mass. Scarring. No infection.": {
+            "Lung Lesion": "1.0", "Lung Opacity": "1.0", "Pneumonia": "0.0",
+        },
+        "Liver mass.": {},
         "Left lung scarring.": {"Lung Opacity": "1.0"},
         "Pulmonary fibrosis.": {"Pleural Other": "1.0"},
         "Clear lungs. Prosthetic mitral valve.": {"No Finding": "1.0", "Support Devices": "1.0"},
@@ -218,7 +222,12 @@ def test_chexpert(run, write, header):
 
 
 def test_chexpert_maps_from_labels_that_exist(nlp):
-    mapped = {label for labels in chexpert.OBSERVATIONS.values() for label in labels}
+    mapped = {
+        label
+        for table in (chexpert.OBSERVATIONS, chexpert.UNPLACED)
+        for labels in table.values()
+        for label in labels
+    }
     assert mapped <= set(nlp.get_pipe("clinnlp_findings").labels)
 
 

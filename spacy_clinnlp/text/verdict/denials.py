@@ -169,10 +169,8 @@ def _judge_nameless(
     """A denial that names neither a known disease nor a sign of health."""
     if _Denied.UNKNOWN in named and _Denied.PART not in named:
         # "No foo" denies a disease. "The foo is not seen" and "could expel none" are said of other things.
-        is_sign_or_label = (
-            sheet.parse.classes_in(sentence.start, cue.start) & FILLER or sentence.body > sentence.start
-        )
-        if cue.meaning.direction == "backward" and not is_sign_or_label:
+        names_a_sign = sheet.parse.classes_in(sentence.start, cue.start) & FILLER
+        if cue.meaning.direction == "backward" and not names_a_sign and sentence.body == sentence.start:
             return _LOOSE_DENIAL
         is_routine = sentence.classes & (PROCEDURE | CLERICAL) and not sentence.classes & (
             PART | BODY | FILLER

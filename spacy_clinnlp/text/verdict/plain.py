@@ -18,19 +18,23 @@ from spacy_clinnlp.text.verdict.vocabulary import (
     APPROVAL,
     BODY,
     CLERICAL,
+    DOES,
     ELSEWHEN,
+    GENERAL,
     LINKING,
     NORMAL,
     PROCEDURE,
     PROPERTY,
+    QUANTITY,
     SOUND,
     VITAL,
 )
 
 _NEEDS_CARE = STRANGE | ALARM | VITAL | LINKING | NUMBER | STOP | EXCEPTION | SUPPOSED
 _NOT_IN_PRAISE = _NEEDS_CARE | CUE | DENIED
+_NOT_AFTER_PRAISE = BODY | DOES | SIDE | QUANTITY
 _NOT_BESIDE_DENIAL = _NEEDS_CARE | APPROVAL | BODY | PROPERTY | PROCEDURE | CLERICAL | SIDE
-_NOT_IN_DENIAL = PART | SIDE | VITAL | APPROVAL | ELSEWHEN | NUMBER
+_NOT_IN_DENIAL = SIDE | VITAL | APPROVAL | ELSEWHEN | NUMBER
 _PRAISE = NORMAL | SOUND
 
 
@@ -38,18 +42,28 @@ def plain_judgement(sheet: Sheet, sentence: Sentence, weight: int) -> Judgement 
     """That of "no effusion or pneumothorax" and of "the heart and lungs are normal". None for the rest."""
     if len(sentence.clauses) > 1:
         return None
-    if weight & RULED_OUT:
-        reaches = sentence.reaches
-        if weight & _NOT_BESIDE_DENIAL or sentence.classes & _NOT_IN_DENIAL or not reaches:
-            return None
-        return DENIED_DISEASE if reaches[0].cue is reaches[-1].cue else None
+    if weight & DENIED:
+        return DENIED_DISEASE if _only_denies_disease(sheet, sentence, weight) else None
     if weight & _NOT_IN_PRAISE or not weight & _PRAISE:
         return None
-    # All the items in front of the last are its subjects.
-    last, verb = sentence.items[-1], sentence.clauses[0].verb
-    if len(sentence.items) > 1 and (verb is None or verb < last.start):
+    items, verb = sentence.items, sentence.clauses[0].verb
+    if len(items) > 1 and verb is None:
         return None
-    for i in range(max(last.start, sentence.body), last.end):
-        if sheet.weights[i] & _PRAISE:
-            return Judgement("normal", sheet.wording(i).name)
-    return None
+    # The items in front of the verb's are subjects, and those behind it say more: "in size and contour".
+    main = items[0] if verb is None else next(item for item in items if item.end > verb)
+    if main is not items[-1] and sheet.weight_of(main.end, sentence.end) & _NOT_AFTER_PRAISE:
+        return None
+    first = sheet.first(_PRAISE, max(main.start, sentence.body), main.end)
+    return None if first is None else Judgement("normal", sheet.wording(first).name)
+
+
+def _only_denies_disease(sheet: Sheet, sentence: Sentence, weight: int) -> bool:
+    reaches, classes = sentence.reaches, sentence.classes
+    if weight & _NOT_BESIDE_DENIAL or classes & _NOT_IN_DENIAL or not reaches:
+        return False
+    if reaches[0].cue is not reaches[-1].cue:
+        return False
+    if weight & RULED_OUT:
+        # With a part between them, two findings may be two statements: "no pneumothorax lung cavity".
+        return not classes & PART
+    return bool(sheet.classes[reaches[-1].end - 1] & GENERAL)

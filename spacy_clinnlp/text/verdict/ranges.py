@@ -112,9 +112,11 @@ class MeasurementJudge:
         if is_praised_after == NORMAL or self._is_called_normal(sentence, earlier, clause, previous):
             self._count_as(NORMAL if is_praised_after == NORMAL else FAVOURABLE, one)
             return None
-        self._count_as(PLAIN, one)
         if name is None and self._is_technical(one, sentence):
+            self._count_as(PLAIN, one)
             return None
+        # The doubt is about the number alone, so its clause is not faulted for it as well.
+        self._count_as(FAVOURABLE, one)
         return UNRANGED if name is None else UNRANGED._replace(origin=name)
 
     def _against_range(self, name: str, one: Measurement) -> Judgement | None:

@@ -52,7 +52,7 @@ class SentenceJudge:
             if standing is not IGNORED:
                 weight = reduce(or_, sheet.weights[sentence.start : sentence.end])
                 # A finding is described in any words, and has already made the report abnormal.
-                if not weight & AFFIRMED:
+                if weight and not weight & AFFIRMED:
                     judgement = plain_judgement(sheet, sentence, weight) or self._judge(
                         sentence, earlier, is_glanced=standing is GLANCED
                     )

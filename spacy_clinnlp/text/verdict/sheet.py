@@ -140,7 +140,8 @@ class Sheet:
             return False
         harmless = self.parse.vocabularies["verdict"].words_by_role["harmless"]
         # The start must be right, since "akinetic" and "atypical" are no slips.
-        return bool(get_close_matches(word, _by_start(harmless).get(word[:2], ()), 1, _LIKENESS))
+        near = (one for one in _by_start(harmless).get(word[:2], ()) if abs(len(one) - len(word)) <= 1)
+        return bool(get_close_matches(word, near, 1, _LIKENESS))
 
     def wording(self, i: int) -> Wording:
         """What the verdict rules say of the phrase that holds a word."""

@@ -28,12 +28,13 @@ def calls_study_normal(
     for statement in statements:
         if statement.status != "normal" or statement.rules_out:
             continue
-        classes = parse.classes_in(*parse.words.covering(statement.start, statement.end))
+        start, end = parse.words.covering(statement.start, statement.end)
+        classes = parse.classes_in(start, end)
         if classes & (NOVEL | STOP):
             # "Otherwise normal", "no other abnormality".
             continue
         is_impression = analysis.section_at(statement.start) == "impression"
-        if classes & GENERAL and classes & DENIED:
+        if any(own & GENERAL and own & DENIED for own in parse.classes[start:end]):
             if not outright or (is_impression and not classes & ACUITY):
                 return True
         elif classes & WHOLE or (classes & (NORMAL | SOUND) and _is_of_the_whole(classes, is_impression)):
