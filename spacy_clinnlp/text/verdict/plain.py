@@ -63,7 +63,7 @@ def _only_denies_disease(sheet: Sheet, sentence: Sentence, weight: int) -> bool:
         return False
     if reaches[0].cue is not reaches[-1].cue:
         return False
-    if weight & RULED_OUT:
-        # With a part between them, two findings may be two statements: "no pneumothorax lung cavity".
-        return not classes & PART
-    return bool(sheet.classes[reaches[-1].end - 1] & GENERAL)
+    if sheet.classes[reaches[0].end - 1] & GENERAL and len(reaches) == 1:
+        return True
+    # With a part between them, two findings may be two statements: "no pneumothorax lung cavity".
+    return bool(weight & RULED_OUT) and not classes & PART

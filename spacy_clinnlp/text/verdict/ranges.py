@@ -27,7 +27,7 @@ from spacy_clinnlp.text.verdict.vocabulary import (
 )
 
 QUOTED_RANGE = "quoted_range"
-UNRANGED = Judgement("unrecognized", "unranged_measurement", is_excusable=True)
+UNRANGED = "unranged_measurement"
 
 # These tell when or where, and measure nothing.
 _NOT_MEASURES = frozenset(["day", "week", "month", "year", "hour", "minute", "o'clock", "mCi", "mGy", "mg"])
@@ -117,7 +117,9 @@ class MeasurementJudge:
             return None
         # The doubt is about the number alone, so its clause is not faulted for it as well.
         self._count_as(FAVOURABLE, one)
-        return UNRANGED if name is None else UNRANGED._replace(origin=name)
+        # A plain size may be anyone's. "9 mm below the foramen" and "12% of function" are there for a reason.
+        is_plain = not (one.role or one.bound or one.unit in ("%", "degree"))
+        return Judgement("unrecognized", name or UNRANGED, is_excusable=is_plain)
 
     def _against_range(self, name: str, one: Measurement) -> Judgement | None:
         """None if the range cannot tell: the value is near it, or it is an adult's and this is a child."""
