@@ -138,6 +138,7 @@ def html_places(normal, grave):
         "<table><tr><th>Indication<th>Left<th>Right<tr><td>Cough<td>Clear<td>{}</table>",
         "<table><tr><td>Indication<td>Cough<tr><td>Result<td>{}</table>",
         "<table><tr><td>Indication<td>Cough</table><p>{}",
+        "<table><tr><td>History<td>Cough<td>Findings<td>{}</table>",
         "<table><tr><td>Exam<td>Follow-up<tr><td>Findings<td>{}</table>",
         "<table>{}<tr><td>Mass<td>No</table>", "<del>No</del> <ins>{}</ins>", "<span hidden>No</span> {}",
         '<span style="text-decoration: line-through">No</span> {}', '<div style="display:none">{}</div>',

@@ -88,6 +88,9 @@ def _plain_row(row: Sequence[str]) -> str:
         return f"({', '.join(cell.rstrip(':') for cell in cells)})"
     if any(cell.endswith(":") for cell in cells):
         return "".join(f"{cell} " if cell.endswith(":") else f"{closed(cell)}\n" for cell in cells).strip()
+    # A form may have several fields to a row: "History | Cough | Findings | Large mass".
+    if len(cells) % 2 == 0 and any(_are_sections([cell]) or names_record(cell) for cell in cells[2::2]):
+        return "\n".join(map(statement, cells[::2], cells[1::2]))
     label, first, *others = cells
     if "\n" in label or ": " in label or is_statement(label):
         return "\n".join(map(closed, cells))
