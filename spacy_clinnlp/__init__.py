@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from spacy_clinnlp.tables.records import ReadOptions
     from spacy_clinnlp.tracking.frames import track_reports
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "InputError",
     "ReadOptions",
