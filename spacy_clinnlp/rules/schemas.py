@@ -16,7 +16,7 @@ WordRole = Literal[
     "definite", "subject", "opener", "affirmer", "qualifier", "filler", "trailer", "condition",
     "neutral", "vital", "morbid", "adverb", "adjective", "adjective_ending", "affirmation", "aside",
     "attributive", "copula", "example", "modal", "noun", "past", "portion", "recurrence", "showing",
-    "answer", "coarse_study", "fine_study", "slip",
+    "answer", "coarse_study", "fine_study", "growth", "slip",
 ]  # fmt: skip
 
 
@@ -62,7 +62,7 @@ class SectionRule(MatchedRule):
 class CueRule(MatchedRule):
     type: Literal["cue", "pseudo", "stop", "exception", "shield", "bridge", WordRole] = "cue"
     flags: tuple[Flag, ...] = ()
-    direction: Literal["forward", "backward", "both", "either", "marker", "label"] = "forward"
+    direction: Literal["forward", "backward", "both", "either", "marker", "label", "predicate"] = "forward"
     reach: Literal["phrase", "list", "clause", "sentence"] = "list"
     lists_symptoms: bool = False
     is_subject: bool = False

@@ -131,6 +131,9 @@ def _applies(parse: Parse, phrase: Phrase[Trigger], target: _Target, targets: li
     ):
         # The cue is part of the finding's name: "lack of enhancement".
         return False
+    if cue.flag == NEGATED and parse.plays(phrase.end, "growth") and _is_next_finding(parse, phrase, target):
+        # "No worsening effusion or pneumothorax" leaves the effusion.
+        return False
     if cue.allowed_types or cue.excluded_types:
         label = target.mention.label.lower()
         if label in cue.excluded_types or (cue.allowed_types and label not in cue.allowed_types):
@@ -139,6 +142,12 @@ def _applies(parse: Parse, phrase: Phrase[Trigger], target: _Target, targets: li
         return True
     steps = bisect_left(targets, target.start, key=START) - bisect_left(targets, phrase.start, key=START)
     return -cue.max_targets <= steps < cue.max_targets
+
+
+def _is_next_finding(parse: Parse, phrase: Phrase[Trigger], target: _Target) -> bool:
+    is_near = 0 <= target.start - phrase.end <= _REACH_OF_QUALIFIER
+    is_finding = target.mention.kind == "finding"
+    return is_finding and is_near and not parse.classes_in(phrase.end, target.start) & LIST_MARK
 
 
 def _flag(parse: Parse, reach: Reach, target: _Target) -> None:

@@ -54,6 +54,8 @@ def test_a_denial_leaves_the_other_side(nlp, text):
         "Pulmonary embolism: this study is negative",
         "Pneumothorax: definitely absent",
         "Pneumothorax | No | No",
+        "No lymph node is enlarged.",
+        "None of the four quadrants shows an intussusception.",
         "The opacity seen on radiographs is not seen on CT.",
         "The patient does not suffer from emphysema, asthma or bronchitis.",
     ],
@@ -75,7 +77,10 @@ def test_a_denial_is_whole(nlp, text):
         ("Resolved pneumothorax and enlarging effusion.", "pleural_effusion"),
         ("If the lung nodule is new, recommend CT.", "lung_nodule"),
         ("Small pleural efusion.", "pleural_effusion"),
-        ("Mild puckering of the skin.", "other_finding"),
+        ("Mild crinkling of the skin.", "other_finding"),
+        ("No worsening effusion.", "pleural_effusion"),
+        ("None of the nodules is calcified.", "nodule"),
+        ("Left renal cyst: 7 mm. The right renal cyst is no longer seen.", "renal_cyst"),
     ],
 )
 def test_what_is_affirmed_after_all(nlp, text, label):
@@ -195,10 +200,11 @@ def test_a_misplaced_tube_is_named(nlp, text, label):
         ("MRI RIGHT KNEE\nLeft kidney: A cyst of the right ovary.", "right", "ovary"),
         ("CT ABDOMEN\nLeft kidney: There is a 5 mm stone.", "left", "kidney"),
         ("Normal right kidney. The left kidney is 9 cm long. There is a 5 mm stone.", "left", "kidney"),
+        ("CT CHEST\nA lesion with calcification lies in the left femur.", "left", "femur"),
         ("MRI LEFT KNEE\nSmall effusion.", "left", "knee"),
         ("THYROID US\nRight lobe: Solid nodule.", "right", "thyroid lobe"),
     ],
-    ids=["phrase", "label", "sentence before", "title", "label and title"],
+    ids=["phrase", "label", "sentence before", "verb", "title", "label and title"],
 )
 def test_where_the_place_comes_from(nlp, text, side, anatomy):
     assert affirmed(nlp, text, "side", "anatomy")[0][1:] == (side, anatomy)

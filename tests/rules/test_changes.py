@@ -113,6 +113,18 @@ def test_medspacy_context_rules(tmp_path, fields, text, negated):
     assert [span._.is_negated for span in doc.ents] == negated
 
 
+def test_a_medspacy_terminator_stops_every_category(tmp_path):
+    rule = {"literal": "nix", "category": "FAMILY", "direction": "TERMINATE"}
+    doc = with_file(tmp_path / "context.json", {"context_rules": [rule]})("No mass nix nodule.")
+    assert [span._.is_negated for span in doc.ents] == [True, False]
+
+
+def test_a_pattern_that_needs_a_tagger_is_refused_on_loading(tmp_path):
+    rule = {"literal": "ache", "category": "PROBLEM", "pattern": [{"LEMMA": "ache"}]}
+    with pytest.raises(InputError, match="LEMMA needs a tagger"):
+        with_file(tmp_path / "targets.json", {"target_rules": [rule]})
+
+
 def test_medspacy_section_rules(tmp_path):
     rules = [
         {"literal": "Story:", "category": "story"},

@@ -66,6 +66,27 @@ def attach(parse: Parse, found: Found, groups: Sequence[Group]) -> bool:
     return not is_aside and groups[-1].lead in (PLACE, NEAR, TIP)
 
 
+def owner_of_rest(
+    parse: Parse, first: Found, last: Found, rest: Sequence[Group]
+) -> tuple[Found, Sequence[Group]]:
+    """Which of an item's findings its last groups are about, and those groups.
+
+    In "a mass with necrosis lies in the kidney", what follows the verb is about the mass. So is the place in
+    "a nodule with spiculated margins in the lingula".
+    """
+    if first is last or not (isinstance(last.details, Group) and last.details.lead == WITH):
+        return last, rest
+    verb = last.piece.clause.verb
+    if verb is not None and verb >= last.end:
+        for position, group in enumerate(rest):
+            if group.start > verb:
+                if position:
+                    attach(parse, last, rest[:position])
+                return first, rest[position:]
+    is_description = last.kind and last.kind.rule.describes and parse.word(rest[0].start - 1) != "of"
+    return first if is_description and not first.is_predicate else last, rest
+
+
 def _has_own_noun(parse: Parse, group: Group) -> bool:
     return bool(group.parts) or has_other_noun(parse, group.start, group.end)
 

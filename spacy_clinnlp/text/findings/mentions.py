@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from spacy_clinnlp.analysis import Mention
 from spacy_clinnlp.text.findings.found import Found
-from spacy_clinnlp.text.findings.groups import Details
+from spacy_clinnlp.text.findings.groups import Details, is_adjective
 from spacy_clinnlp.text.findings.kinds import MALPOSITION, OTHER_FINDING, Kind
 from spacy_clinnlp.text.findings.narrowing import narrow, set_kind
 from spacy_clinnlp.text.findings.places import Place, Places
@@ -43,6 +43,7 @@ class Mentions:
             classes[found.start] & DENIED
             and not classes[asked.start] & DENIED
             and found.start - asked.end < _LONGEST_SPLIT_FORM
+            and found.piece.sentence - asked.piece.sentence <= (asked.piece.item.end == asked.end + 1)
         )
         return bool(is_denial) and (label.label == answer.label or label.label in answer.implies)
 
@@ -97,6 +98,7 @@ class Mentions:
             listed
             or (kind is not found.kind and kind.rule.sites and not kind.misplaces)
             or site.chain[-1].rule.whole
+            or (len(site.chain) > 1 and not found.is_predicate and is_adjective(self.parse, end))
         ):
             start, end = self._extent(found, details, listed)
         words = self.parse.words

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from spacy_clinnlp.text.findings import sharing, unlisted
-from spacy_clinnlp.text.findings.attaching import add_listed_place, attach, take_opening
+from spacy_clinnlp.text.findings.attaching import add_listed_place, attach, owner_of_rest, take_opening
 from spacy_clinnlp.text.findings.columns import is_denied_answer
 from spacy_clinnlp.text.findings.ellipsis import elided, is_afterthought, is_sequel
 from spacy_clinnlp.text.findings.found import Found, Piece
@@ -125,7 +125,7 @@ class Reader:
 
     def _read_findings(self, position: int, piece: Piece) -> bool:
         """Read an item if it has a finding."""
-        groups, last, done = piece.groups, None, 0
+        groups, last, done, first = piece.groups, None, 0, len(self.found)
         may_guess = (
             piece.clause.classes & (UNKNOWN | MEASURED) or self.parse.sentences[piece.sentence].measurements
         )
@@ -145,9 +145,10 @@ class Reader:
                     attach(self.parse, last, groups[done:index])
                 last, done = self._add(piece, index, heads, groups[done:index], last), index + 1
         if last:
-            self.current = last
-            has_rest = done < len(groups) and not is_denied_answer(self.parse, last, groups[done:])
-            self.is_in_place = has_rest and attach(self.parse, last, groups[done:])
+            self.current, self.is_in_place = last, False
+            if done < len(groups) and not is_denied_answer(self.parse, last, groups[done:]):
+                self.current, rest = owner_of_rest(self.parse, self.found[first], last, groups[done:])
+                self.is_in_place = attach(self.parse, self.current, rest)
         return last is not None
 
     def _only_describes(self, position: int, index: int, last: Found | None) -> bool:

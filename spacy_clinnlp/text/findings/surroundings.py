@@ -20,6 +20,7 @@ from spacy_clinnlp.text.grammar.classes import (
     NUMBER,
     PART,
     PREDICATE,
+    SEVERITY,
     SIDE,
     STATE,
     VERB,
@@ -108,7 +109,7 @@ class Surroundings:
             return not (
                 sentence.classes & FINDING and (sentence.classes & VERB or parse.lower[end - 1] == ".")
             )
-        return index == 0 and not sentence.classes & _STATEMENT and sentence.body == start
+        return index == 0 and not sentence.classes & (_STATEMENT | SEVERITY) and sentence.body == start
 
     def _read_title(self, sentence: Sentence) -> None:
         self.title = title = self._places_in(sentence.start, sentence.end)

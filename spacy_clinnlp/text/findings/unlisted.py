@@ -37,7 +37,7 @@ _SHORTEST_WORD = 4
 def heads_of(
     around: Surroundings, kinds: Kinds, piece: Piece, index: int, setting: Details | None
 ) -> Sequence[Phrase[Term]]:
-    """An unlisted noun that its company shows to be a finding: "mild puckering of the skin"."""
+    """An unlisted noun that its company shows to be a finding: "mild crinkling of the skin"."""
     parse, group = around.parse, piece.groups[index]
     i = group.end - 1
     while i > group.start and parse.classes[i] & (SIGHTING | MARK | MEASURED):

@@ -94,6 +94,9 @@ def _is_joint(parse: Parse, i: int, end: int) -> bool:
     ):
         return False
     before = parse.lower[i - 1]
+    if before == parse.word(i + 1) == "-":
+        # "Ring-and-arc" is one word.
+        return bool(parse.words.gap(i))
     return parse.lower[i] != "/" or (
         len(before) > 1 and before.isalpha() and not classes[max(i - 2, 0)] & NUMBER
     )

@@ -35,6 +35,7 @@ from spacy_clinnlp.text.grammar.triggers import HYPOTHETICAL, NEGATED, UNCERTAIN
 # These keep the work linear where cues follow each other with no punctuation.
 _LONGEST_PHRASE = 12
 _LONGEST_SHORT_LIST = 30
+_LONGEST_SUBJECT = 5
 _NOTABLE = TRIGGER | VERB | PREDICATE | SIGHTING | PREPOSITION | LOCATOR | DEFINITE | MARK
 _SAYS_NOTHING = FILLER | VERB | SIGHTING | SUBJECT | DEFINITE
 
@@ -201,6 +202,9 @@ class Forward:
         parse, start = self.parse, self.start
         if verb == start:
             return self.cue.reach == "phrase" or self.cue.flag != NEGATED
+        # "No lymph node is enlarged."
+        if parse.lower[start - 1] == "no" and parse.classes_in(verb + 1, verb + 2) & FINDING:
+            return verb - start <= _LONGEST_SUBJECT and not parse.classes_in(start, verb) & FINDING
         if parse.lower[start - 1] == "neither" or (
             parse.lower[start - 1] == "no" and parse.plays(verb, "showing")
         ):

@@ -97,7 +97,9 @@ class _Scopes:
             direction = self._either_way(phrase)
         elif direction == "marker":
             direction = self._marker_way(phrase)
-        if direction == "label":
+        if direction == "predicate":
+            ranges = self._predicate(phrase, index)
+        elif direction == "label":
             ranges = answered_label(self.parse, self.sentences[0], phrase)
         else:
             ranges = self._behind(phrase, index) if direction != "forward" else []
@@ -138,6 +140,12 @@ class _Scopes:
             line = self.sentences[max(self.position - (phrase.start == sentence.start), 0)]
             ranges += repeated_label(parse, line.start, phrase.start - 1, ranges)
         return ranges
+
+    def _predicate(self, phrase: Phrase[Trigger], index: int) -> list[Range]:
+        """ "None of the nodules is calcified" denies what follows the verb, and leaves the nodules."""
+        parse, items = self.parse, self.sentence.items
+        verbs = parse.having(VERB, phrase.end, min(items[index].end, phrase.end + _LONGEST_PROVISO))
+        return Forward(parse, phrase.meaning, verbs[0] + 1).reach(items, index, self.joints) if verbs else []
 
     def _behind(self, phrase: Phrase[Trigger], index: int) -> list[Range]:
         parse, sentence = self.parse, self.sentence
