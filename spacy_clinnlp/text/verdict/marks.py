@@ -151,7 +151,7 @@ def _is_praised(sheet: Sheet, sentence: Sentence, start: int, end: int) -> bool:
         return True
     # A list shares its "normal" with a bare word, but "normal heart and pleural thickening" may not.
     is_last = end == sentence.end or weights[end] & LIST_MARK or lower[end] == "."
-    is_listed = end - start == 1 and is_last and weights[start - 2] & (PROPERTY | UNKNOWN)
+    is_listed = end - start == 1 and is_last and start > 1 and weights[start - 2] & (PROPERTY | UNKNOWN)
     for i in range(start - 1, max(sentence.start, start - _REACH_OF_PRAISE) - 1, -1):
         if weights[i] & NORMAL:
             return True
