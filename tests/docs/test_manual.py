@@ -111,7 +111,7 @@ def table(name):
     ("page", "expected"),
     [
         ("getting-started.md", ["schwannoma present", "pneumothorax absent pneumo", "Wrote labels.xlsx"]),
-        ("commands.md", ["Identifiers replaced", "winner", "Wrote scores.json", "nodule uncertain"]),
+        ("explore.md", ["Wrote corpus.html"]),
         ("follow-up.md", ["2 overdue, 1 open, 0 undated, 1 done", "Wrote worklist.html"]),
         ("python.md", []),
         ("files.md", ["1 report in"]),
@@ -122,6 +122,21 @@ def table(name):
 def test_the_examples_run(follow, page, expected):
     printed = follow(page)
     assert [words for words in expected if words not in printed] == []
+
+
+def shown_rows(page, first_columns):
+    """The rows of the page's table of results whose header starts so."""
+    lines = re.search(rf"^{re.escape(first_columns)}.*?\n$", read(ROOT / "docs" / page), re.S | re.M)[0]
+    header, _, *rows = ([cell.strip() for cell in line.split("|")[1:-1]] for line in lines.splitlines())
+    return [dict(zip(header, row, strict=True)) for row in rows]
+
+
+def test_the_labelling_page_shows_true_results(follow):
+    assert "nodule uncertain" in follow("label.md")
+    for file, header in ("labels.csv", "| row | report_id"), ("mentions.csv", "| row | kind"):
+        for shown in shown_rows("label.md", header):
+            assert any(shown.items() <= row.items() for row in table(file)), shown
+    assert table("crosswalk.csv")[0]["mrn_pseudonym"] == table("coded.csv")[0]["mrn_pseudonym"]
 
 
 def test_the_validation_page_finds_an_error_and_mends_it(follow):
@@ -135,7 +150,7 @@ def test_the_validation_page_finds_an_error_and_mends_it(follow):
 def test_the_training_page_leads_to_a_package_that_runs(follow, tmp_path):
     Path("mine").mkdir()
     Path("mine/rules.toml").write_text("[findings.all_clear]\nregex = 'clear\\.$'\nabnormal = false", "utf-8")
-    follow("training.md")
+    assert "winner" in follow("training.md")
     assert run("spacy", "project", "run", "all", "mine").count("nothing changed") == 3
 
     given, results = table("reports.csv"), table("labels.csv")
