@@ -214,6 +214,7 @@ class VerdictRule(Rule):
     limits: tuple[float, float] = (-inf, inf)
     any_age: bool = False
     is_for_children: bool = False
+    is_relative_to_age: bool = False
     above: tuple[str, ...] = ()
 
     @model_validator(mode="after")

@@ -1,7 +1,6 @@
 """Whether a clause affirms nothing but what is normal, or tells only of the study and its paperwork."""
 
 from spacy_clinnlp.text.grammar.classes import (
-    CUE,
     SIGHTING,
 )
 from spacy_clinnlp.text.grammar.parse import Clause, Sentence
@@ -101,7 +100,7 @@ def _judge_piece(
         if strange:
             return UNKNOWN_WORD._replace(is_excusable=all(is_in_name(sheet, i, piece) for i in strange))
     if piece.credit is not None:
-        return NOT_CALLED_NORMAL if _places_part_before_denial(sheet, piece, piece.credit) else None
+        return NOT_CALLED_NORMAL if _misplaces_part(sheet, piece, piece.credit) else None
     if predicate:
         return None
     if said and piece.verb is None and _goes_on(sheet, piece):
@@ -112,16 +111,15 @@ def _judge_piece(
     return None if is_neutral(sheet, sentence, piece, main) else NOT_CALLED_NORMAL
 
 
-def _places_part_before_denial(sheet: Sheet, piece: Piece, credit: int) -> bool:
-    """The denial does not mend "the stomach is in the chest without obstruction"."""
+def _misplaces_part(sheet: Sheet, piece: Piece, credit: int) -> bool:
+    """A denial does not mend "the stomach is in the chest", and nor does a "normal" in front of it."""
     verb = piece.verb
-    if verb is None or verb > credit or piece.weight & (APPROVAL | VITAL | PROCEDURE):
+    if verb is None or piece.weight & (VITAL | PROCEDURE) or sheet.weight_of(verb, piece.end) & APPROVAL:
         return False
     return bool(
         sheet.weight_of(piece.start, verb) & BODY
-        and sheet.weights[verb + 1] & PLACING
-        and not sheet.weights[verb + 1] & CUE
-        and sheet.weight_of(verb + 1, credit) & BODY
+        and sheet.weight_of(verb + 1, verb + 2) & PLACING
+        and sheet.weight_of(verb + 1, credit if credit > verb else piece.end) & BODY
     )
 
 

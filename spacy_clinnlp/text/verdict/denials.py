@@ -110,6 +110,9 @@ def _is_routine(sheet: Sheet, sentence: Sentence, cue: Phrase[Trigger]) -> bool:
     if rest & EXAM and not rest & VERB:
         # "CT head w/o"
         return True
+    if rest & RULED_OUT and not rest & (APPROVAL | VITAL | VERB):
+        # "No effusion on the left, and none on the right."
+        return True
     if rest & (BODY | VITAL | PROPERTY | SIDE):
         return False
     return bool(rest & (PROCEDURE | CLERICAL)) or not rest & (VERB | SIGHTING | PREPOSITION)

@@ -35,6 +35,8 @@ def is_neutral(sheet: Sheet, sentence: Sentence, piece: Piece, main: Piece) -> b
         # A subject is judged with its verb.
         return not weight & VITAL or bool((weight | main.weight) & (LIFE | PROCEDURE | SUPPOSED))
     label = sheet.weight_of(sentence.start, sentence.body)
+    if weight & LIFE and not weight & SUPPOSED and _flows_somewhere(sheet, piece):
+        return False
     if weight & (SUPPOSED | LIFE) or (label & (LIFE | APPROVAL) and not weight & (THING | NUMBER)):
         return True
     if (
@@ -59,6 +61,18 @@ def is_neutral(sheet: Sheet, sentence: Sentence, piece: Piece, main: Piece) -> b
             weight & MASKED or (label & BODY and weight & SIGHTING and not weight & SIDE)
         )
     return _only_names_part(sheet, sentence, piece)
+
+
+def _flows_somewhere(sheet: Sheet, piece: Piece) -> bool:
+    """Flow in a part is good news. Flow that "crosses" one, or runs "from" or "into" one, may not be."""
+    last = sheet.first(LIFE, piece.start, piece.end) or 0
+    while last + 1 < piece.end and sheet.weights[last + 1] & LIFE:
+        last += 1
+    for i in range(last + 1, piece.end):
+        moves = sheet.weights[i] & VITAL and not sheet.weights[i] & LIFE
+        if moves or sheet.lower[i] in ("across", "around", "between", "into", "outside"):
+            return bool(sheet.weight_of(i + 1, piece.end) & BODY)
+    return False
 
 
 def _ends_in_part_with_range(sheet: Sheet, piece: Piece) -> bool:

@@ -33,7 +33,7 @@ UNRANGED = "unranged_measurement"
 _NOT_MEASURES = frozenset(["day", "week", "month", "year", "hour", "minute", "o'clock", "mCi", "mGy", "mg"])
 _AGE = re.compile(
     r"\b(\d{1,2})[\s-]{0,3}(?:y|yo|y/o|yr|yrs|year|years)\b[\s-]{0,3}(?:old|boy|girl|male|female|[mf]\b)"
-    r"|\b(\d{1,2})[\s-]{0,3}(?:yo|y/o)\b|\bage[d:\s]{1,6}(\d{1,2})\b"
+    r"|\b(\d{1,2})[\s-]{0,3}(?:yo|y/o)\b|(?<!bone )(?<!skeletal )\bage[d:\s]{1,6}(\d{1,2})\b"
     r"|\b\d{1,2}[\s-]{0,3}(?:day|week|month)s?[\s-]{0,3}old",
     re.IGNORECASE,
 )
@@ -78,12 +78,18 @@ class MeasurementJudge:
             is_spoken_for = weight & (SUPPOSED | AFFIRMED | DENIED | PROCEDURE) or not weight & ~(
                 PLAIN | CLERICAL
             )
-            if one.unit in _NOT_MEASURES or one.role in ("former", "reference") or is_limit or is_spoken_for:
+            if (
+                self._measures_nothing(one, sentence)
+                or one.role == "former"
+                or self._is_quoted(one)
+                or is_limit
+                or is_spoken_for
+            ):
                 self._count_as(PLAIN, one)
             else:
                 judgement = self._judge(one, sentence, earlier, clause, previous)
                 quoted = [
-                    later for later in measurements[position + 1 : position + 3] if later.role == "reference"
+                    later for later in measurements[position + 1 : position + 3] if self._is_quoted(later)
                 ]
                 if quoted and not (judgement and judgement.status == "abnormal"):
                     judgement = self._against_quoted_range(one, quoted[0], clause) or judgement
@@ -92,6 +98,18 @@ class MeasurementJudge:
                 if judgement and (result is None or result.status == "normal"):
                     result = judgement
         return result
+
+    def _measures_nothing(self, one: Measurement, sentence: Sentence) -> bool:
+        """True of a time or a dose, unless a range names it, as that of "bone age" does."""
+        if one.unit not in _NOT_MEASURES:
+            return False
+        names = self._quantity(one, sentence) if sentence.classes & QUANTITY else ()
+        return all(self._ranges.rules[name].unit != one.unit for name in names)
+
+    def _is_quoted(self, one: Measurement) -> bool:
+        """ "Normal < 6 mm" and "(normal 6 mm)" quote a limit. "Normal at 18 mm" does not."""
+        in_brackets = "(" in self._sheet.lower[max(one.start - _LOOK_AHEAD, 0) : one.start]
+        return one.role == "reference" and bool(one.bound or one.is_range or in_brackets)
 
     def _count_as(self, weight: int, one: Measurement) -> None:
         if not self._sheet.weights[one.start] & (DENIED | AFFIRMED):
@@ -124,9 +142,11 @@ class MeasurementJudge:
     def _against_range(self, name: str, one: Measurement) -> Judgement | None:
         """None if the range cannot tell: the value is near it, or it is an adult's and this is a child."""
         rule, values = self._ranges.rules[name], one.values
+        if rule.is_relative_to_age:
+            if not self._ages:
+                return None
+            values = tuple(value - self._ages[0] for value in values)
         low, high = (min(values), max(values)) if one.is_range else (max(values), max(values))
-        if rule.is_for_children and not self._is_of_child:
-            return None
         applies = rule.any_age or rule.is_for_children or not self._is_of_child
         if low > rule.limits[1] and one.bound != "<":
             return Judgement("abnormal", name, rule.above)
@@ -190,7 +210,9 @@ class MeasurementJudge:
             for name in names
             if rules[name].unit == one.unit or (not one.unit and rules[name].is_unit_optional)
         ]
-        if not fitting and (not one.unit or one.role):
+        if any(rules[name].is_for_children for name in fitting):
+            fitting = [name for name in fitting if rules[name].is_for_children == self._is_of_child]
+        if not fitting and (not one.unit or one.role == "distance"):
             return None
         part = self._measured_part(one, sentence, earlier)
         for name in fitting:
@@ -241,8 +263,12 @@ class MeasurementJudge:
         parse = self._sheet.parse
         if not parse.vocabularies["verdict"].words_by_role["child"].isdisjoint(parse.lower):
             return True
-        years = (age[1] or age[2] or age[3] or 0 for age in _AGE.finditer(parse.words.text))
-        return any(int(age) < _ADULT_AGE for age in years)
+        return any(age < _ADULT_AGE for age in self._ages)
+
+    @cached_property
+    def _ages(self) -> list[int]:
+        """The ages that the report gives, in whole years."""
+        return [int(age[1] or age[2] or age[3] or 0) for age in _AGE.finditer(self._sheet.parse.words.text)]
 
 
 # A gland or an artery is the whole of the part that was named before it.

@@ -5,7 +5,19 @@ from functools import cached_property, reduce
 from operator import or_
 
 from spacy_clinnlp.analysis import Statement
-from spacy_clinnlp.text.grammar.classes import CUE, DENIED, EXCEPTION, MEASURED, NUMBER, SIDE, STOP, SUPPOSED
+from spacy_clinnlp.text.grammar.classes import (
+    CUE,
+    DENIED,
+    EXCEPTION,
+    FINDING,
+    MEASURED,
+    NUMBER,
+    SIDE,
+    SIGHTING,
+    STATE,
+    STOP,
+    SUPPOSED,
+)
 from spacy_clinnlp.text.grammar.parse import Sentence
 from spacy_clinnlp.text.verdict.clauses import NOT_CALLED_NORMAL, UNKNOWN_WORD, judge_clause
 from spacy_clinnlp.text.verdict.denials import DENIED_HEALTH, judge_denials
@@ -24,6 +36,7 @@ from spacy_clinnlp.text.verdict.vocabulary import (
     NORMAL,
     PERFORMED,
     PROCEDURE,
+    PROPERTY,
     QUANTITY,
     RULES_OUT,
     SHOWS,
@@ -33,6 +46,7 @@ from spacy_clinnlp.text.verdict.vocabulary import (
 )
 
 _EXCEPTED = Judgement("abnormal", "exception")
+_OF_THE_PATIENT = BODY | VITAL | SIDE | SHOWS | FINDING | STATE | SIGHTING
 _VARIANT = Judgement("normal", "normal_variant")
 
 
@@ -114,7 +128,9 @@ class SentenceJudge:
         for clause in sentence.clauses:
             if fault := judge_clause(sheet, sentence, clause, previous):
                 if not fault.is_excusable:
-                    return fault
+                    return fault._replace(
+                        is_excusable=not weight & _OF_THE_PATIENT and bool(weight & PROCEDURE)
+                    )
                 if sentence.classes & STOP or not sheet.parse.classes_in(clause.start, clause.end) & (
                     APPROVAL | PERFORMED | DENIED | MEASURED
                 ):
@@ -139,7 +155,9 @@ class SentenceJudge:
             return None
         if label & STRANGE and not label & (PROCEDURE | CLERICAL):
             return UNKNOWN_WORD
-        return NOT_CALLED_NORMAL if label & QUANTITY and not label & LIFE else None
+        # "Aorta: 7.1" has lost its unit.
+        is_measured = label & QUANTITY or (label & BODY and body & NUMBER and not body & (BODY | PROPERTY))
+        return NOT_CALLED_NORMAL if is_measured and not label & LIFE else None
 
     def _approval(self, sentence: Sentence, weight: int) -> Judgement | None:
         """The first word that approves. "Adequate inspiration" approves only of the study."""

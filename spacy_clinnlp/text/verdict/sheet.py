@@ -82,7 +82,8 @@ def _weigh(classes: int) -> int:
     if classes & DENIED:
         return DENIED
     if classes & CUE:
-        return classes & (CUE | LINKING | VERB)
+        # The "no" of a cue is no alarm, but "unclear whether" is.
+        return classes & (CUE | LINKING | VERB | (ALARM if classes & FIRM else 0))
     if classes & (PART | HARMLESS) and not classes & FIRM:
         # The "small" of "small bowel" and the "air" of "air cells".
         classes &= ~(ALARM | SUBSTANCE)

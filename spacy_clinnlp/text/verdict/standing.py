@@ -7,6 +7,7 @@ from enum import IntEnum
 from spacy_clinnlp.analysis import Analysis
 from spacy_clinnlp.text.grammar.classes import (
     CHANGE,
+    DENIED,
     FINDING,
     HEDGED,
     NUMBER,
@@ -147,6 +148,9 @@ class StandingReader:
         own = self._parse.classes_in(max(sentence.start, body), sentence.end)
         if self._shows(sentence, body):
             return JUDGED
+        if own & FINDING and own & VERB and own & SIGHTING and not own & (PAST | EARLIER | DENIED):
+            # "Erect film, on which a mass is apparent."
+            return GLANCED
         if (own & EARLIER and own & CHANGE and own & FINDING) or (
             category == "comparison" and own & PART and own & VERB and own & ALARM and not own & PAST
         ):

@@ -37,7 +37,11 @@ def calls_study_normal(
         if any(own & GENERAL and own & DENIED for own in parse.classes[start:end]):
             if not outright or (is_impression and not classes & ACUITY):
                 return True
-        elif classes & WHOLE or (classes & (NORMAL | SOUND) and _is_of_the_whole(classes, is_impression)):
+        elif (
+            (outright and is_impression and classes & NORMAL and not classes & SIDE)
+            or classes & WHOLE
+            or (classes & (NORMAL | SOUND) and _is_of_the_whole(classes, is_impression))
+        ):
             return True
     return False
 
