@@ -148,6 +148,11 @@ def test_the_word_findings_in_a_heading_denies_nothing(nlp):
     assert nlp("FINDINGS: No effusion. No new pneumothorax.")._.is_abnormal is True
 
 
+@pytest.mark.parametrize(("today", "status"), [("No pneumothorax.", "absent"), ("No effusion.", "present")])
+def test_a_quoted_finding_gives_way_to_a_denial(nlp, today, status):
+    assert nlp(f"The outside report stated a pneumothorax. {today}")._.labels["pneumothorax"] == status
+
+
 def test_reasons_are_redacted(nlp):
     (reason,) = nlp("Dr. Zofia Brandvold found no flow in the left testis.")._.reasons
     assert "Brandvold" not in reason.sentence and "testis" in reason.sentence

@@ -99,6 +99,7 @@ def mark_findings(analysis: Analysis, sheet: Sheet, standings: Sequence[Standing
     parse, weights, open_questions, previous_end = sheet.parse, sheet.weights, [], 0
     starts, ends, first_words = parse.words.starts, parse.words.ends, analysis.first_words or [0]
     silent = silent_words(analysis, parse)
+    quoted: list[Mention] = []
     for finding in analysis.findings or ():
         start, end = bisect_right(ends, finding.start), bisect_left(starts, finding.end)
         if start >= end:
@@ -121,13 +122,24 @@ def mark_findings(analysis: Analysis, sheet: Sheet, standings: Sequence[Standing
             weights[start:end] = [own & ~STRANGE for own in weights[start:end]]
         elif status:
             weights[start:end] = [FAVOURABLE if finding.is_harmless else AFFIRMED] * (end - start)
+            if finding.is_historical and sentence.classes & QUOTATION:
+                quoted.append(finding)
         elif finding.is_family and sentence.classes & CLERICAL and not finding.is_ignored:
             # In "her daughter was told of the mass", the mass is the patient's.
             sheet.count_as(STRANGE | SUBSTANCE, start, end)
         previous_end = end
+    if quoted:
+        _ignore_disproved(analysis.findings or (), quoted)
     for start, end in silent:
         sheet.count_as(SUPPOSED, start, end)
     return open_questions
+
+
+def _ignore_disproved(findings: Sequence[Mention], quoted: list[Mention]) -> None:
+    """What "the outside report stated" does not count if this report plainly denies it."""
+    denied = {(one.label, one.side) for one in findings if one.status == "absent" and not one.is_qualified}
+    for finding in quoted:
+        finding.is_ignored = not denied.isdisjoint([(finding.label, finding.side), (finding.label, None)])
 
 
 def _touches(ranges: Sequence[tuple[int, int]], start: int, end: int) -> bool:

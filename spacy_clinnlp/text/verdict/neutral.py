@@ -56,7 +56,7 @@ def is_neutral(sheet: Sheet, sentence: Sentence, piece: Piece, main: Piece) -> b
     if weight & VITAL or label & VITAL:
         return False
     if not weight & BODY:
-        is_statement = weight & (DOES | SIGHTING) or (weight & SIDE and label & STRANGE)
+        is_statement = weight & (DOES | SIGHTING) or (weight & SIDE and (label & STRANGE or weight & PLACING))
         return not is_statement or bool(
             weight & MASKED or (label & BODY and weight & SIGHTING and not weight & SIDE)
         )
