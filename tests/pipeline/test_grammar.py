@@ -97,6 +97,7 @@ def test_what_is_affirmed_after_all(nlp, text, label):
         ("The veins drain normally.", []),
         ("A stent was constructed.", ["stent"]),
         ("A small area in the left kidney is not seen well.", []),
+        ("Partial maxillectomy.", ["postoperative_change"]),
         ("The kidneys are small.", ["small_size"]),
         ("Mass abutting the pectoralis muscle.", ["mass"]),
         ("Ring-enhancing lesion with surrounding edema.", ["lesion", "soft_tissue_edema"]),
@@ -137,6 +138,8 @@ def test_templates_and_tables(nlp, text, expected):
         ("A mass of three point four centimeters.", 34),
         ("A twenty-five millimeter mass.", 25),
         ("A 1/2 cm nodule.", 5),
+        ("There is a renal mass, which measures 3 cm with central necrosis.", 30),
+        ("There is a mass. It measures 3 cm with central necrosis.", 30),
     ],
 )
 def test_only_a_size_is_a_size(nlp, text, size_mm):
@@ -163,6 +166,8 @@ def test_a_former_size_sets_the_change(nlp, text):
         ("C5/6: moderate foraminal narrowing.", "level", "C5-C6"),
         ("Anterolisthesis of L4 on L5.", "level", "L4-L5"),
         ("MRI SPINE\nA T1 and T2 hyperintense hemangioma occupies the L3 body.", "level", "L3"),
+        ("At C6-C7, the disc is normal. Disc bulge at L5-S1 and foraminal stenosis.", "level", "L5-S1"),
+        ("Sprain of the MCL, with parting of deep and superficial fibers at the femur.", "organ", "joint"),
         ("Stenosis (50-69%) of the right ICA.", "percent", 69),
         ("Acute on chronic subdural hematoma.", "acuity", "acute on chronic"),
         ("The fracture appears old.", "acuity", "chronic"),

@@ -1,86 +1,16 @@
-"""Words that speak of a finding without naming it: "small on the left", "It measures 8 mm"."""
+"""Words that stand for another finding without naming it: "small on the left", "except at the base"."""
 
 from spacy_clinnlp.text.findings.found import Found, Piece
 from spacy_clinnlp.text.findings.groups import PLACE, TIP, Details
 from spacy_clinnlp.text.findings.heads import has_other_noun
+from spacy_clinnlp.text.findings.sequels import begins_line_of_list, is_listed
 from spacy_clinnlp.text.grammar.classes import (
     CUE,
     DENIED,
     EXCEPTION,
-    FINDING,
-    NUMBER,
-    PART,
     SIGHTING,
 )
-from spacy_clinnlp.text.grammar.parse import Parse, Sentence
-from spacy_clinnlp.text.sentences import BULLETS
-
-_OPENING = 3
-_LONGEST_TEMPLATE = 120
-_LONGEST_TITLE_LINE = 8
-
-
-def is_sequel(parse: Parse, sentence: Sentence, found: Found) -> bool:
-    """Whether a sentence goes on about the last finding: by a pronoun, or as a line of its template."""
-    start = sentence.start
-    if start - found.end > _LONGEST_TEMPLATE or parse.classes[found.end - 1] & DENIED:
-        return False
-    if sentence.body > start:
-        is_field = parse.any_plays(start, sentence.body, "field")
-        return is_field and not parse.classes_in(start, sentence.body) & (PART | FINDING)
-    is_line = parse.lower[start] in BULLETS or parse.lower[start - 1] == ":"
-    if is_line or (_is_numbered(parse, start) and _is_listed(parse, found)):
-        return found.is_elided or _heads_template(parse, found)
-    end = min(start + _OPENING, sentence.end)
-    if parse.plays(start, "pronoun") or parse.any_plays(start, end, "member"):
-        return True
-    if sentence.classes & NUMBER and parse.any_plays(start, end, "measure"):
-        return not parse.classes_in(start, end) & PART
-    return bool(found.kind and found.kind.is_device) and parse.any_plays(start, end, "end")
-
-
-def _heads_template(parse: Parse, found: Found) -> bool:
-    """ "Nodule 1:" and "Nodules:" do."""
-    line = parse.sentences[found.piece.sentence]
-    return line.end - line.start <= _LONGEST_TITLE_LINE and parse.lower[line.end - 1] != "."
-
-
-def _is_numbered(parse: Parse, start: int) -> bool:
-    return parse.lower[start].isdigit() and parse.word(start + 1) in (".", ")")
-
-
-def _begins_line_of_list(parse: Parse, piece: Piece) -> bool:
-    start = piece.item.start
-    is_marked = parse.lower[start] in BULLETS or _is_numbered(parse, start)
-    return is_marked and start == parse.sentences[piece.sentence].start
-
-
-def _is_listed(parse: Parse, found: Found) -> bool:
-    """Whether a finding is the heading of a list, or one of its lines."""
-    return found.is_elided or parse.word(found.end) == ":"
-
-
-def is_afterthought(parse: Parse, piece: Piece, found: Found) -> bool:
-    """Whether an item with no finding goes on about the last one. One with a subject of its own does not."""
-    first = piece.groups[0]
-    if any(group.lead == TIP for group in piece.groups):
-        return True
-    if piece.has_later_verb and piece.clause is not found.piece.clause:
-        return False
-    if first.lead or parse.plays(first.start, "pronoun") or parse.any_plays(first.start, first.end, "member"):
-        return True
-    if parse.word(found.end) == ":" and _begins_line_of_list(parse, piece) and not piece.has_verb:
-        return not piece.says_normal
-    has_noun = has_other_noun(parse, first.start, first.end)
-    if first.parts and first.has_article and piece.has_verb:
-        return False
-    if not first.names_part:
-        return not (has_noun and (first.has_article or first.has_degree or piece.has_verb))
-    # A bare place: "nodule, right upper lobe, 8 mm".
-    if has_noun or first.has_article or piece.has_verb or piece.says_normal:
-        return False
-    is_spot = all(part.meaning.part and part.meaning.part.location for part in first.parts)
-    return is_spot or not (found.details.names_part or first.sizes or piece.item.joint == "and")
+from spacy_clinnlp.text.grammar.parse import Parse
 
 
 def elided(parse: Parse, model: Found, piece: Piece, details: Details) -> Found | None:
@@ -92,7 +22,7 @@ def elided(parse: Parse, model: Found, piece: Piece, details: Details) -> Found 
         return Found(word, word + 1, model.kind, model.states, details, piece, setting, is_elided=True)
     is_exception = bool(parse.classes[start - 1] & EXCEPTION) and not piece.has_verb
     is_counted = parse.any_plays(start, end, "count")
-    is_next_line = _begins_line_of_list(parse, piece) and details.has_place and model.details.has_place
+    is_next_line = begins_line_of_list(parse, piece) and details.has_place and model.details.has_place
     if (is_next_line and model.details.sizes) or (parse.any_plays(start, end, "another") and details.sizes):
         is_another = True
     elif is_denied and (is_exception or is_counted) and not parse.classes[start] & DENIED:
@@ -106,7 +36,7 @@ def elided(parse: Parse, model: Found, piece: Piece, details: Details) -> Found 
             and _is_elsewhere(model, details)
             and not is_member
         )
-    is_place = is_exception or (is_next_line and not piece.has_verb and _is_listed(parse, model))
+    is_place = is_exception or (is_next_line and not piece.has_verb and is_listed(parse, model))
     if not is_another or piece.says_normal or _has_own_subject(parse, piece, is_place=is_place):
         return None
     if parse.classes_in(start, end) & CUE and not (details.change or details.has_degree):

@@ -86,3 +86,11 @@ def _is_called_normal(parse: Parse, group: Group, head: Phrase[Term], following:
     is_predicate = group.normal > group.start and parse.classes[group.normal - 1] & PART
     between = parse.classes[group.normal + 1 : head.start]
     return not is_predicate and all(own & PART and not own & FINDING for own in between)
+
+
+def is_degree_of_side(group: Group, groups: Sequence[Group]) -> bool:
+    """In "small right" and "a small one on the right", the word says how much of something else there is."""
+    term = group.heads[-1].meaning
+    if term.kind or not term.severity or (group.lead == SAID and not group.has_article):
+        return False
+    return any(one.side for one in groups) and not any(one.parts for one in groups)

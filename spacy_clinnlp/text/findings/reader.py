@@ -11,7 +11,7 @@ from dataclasses import replace
 from spacy_clinnlp.text.findings import sharing, unlisted
 from spacy_clinnlp.text.findings.attaching import add_listed_place, attach, owner_of_rest, take_opening
 from spacy_clinnlp.text.findings.columns import is_denied_answer
-from spacy_clinnlp.text.findings.ellipsis import elided, is_afterthought, is_sequel
+from spacy_clinnlp.text.findings.ellipsis import elided
 from spacy_clinnlp.text.findings.found import Found, Piece
 from spacy_clinnlp.text.findings.groups import (
     PLACE,
@@ -24,8 +24,14 @@ from spacy_clinnlp.text.findings.groups import (
     is_adjective,
     merged,
 )
-from spacy_clinnlp.text.findings.heads import findings_of, has_other_noun
+from spacy_clinnlp.text.findings.heads import findings_of, has_other_noun, is_degree_of_side
 from spacy_clinnlp.text.findings.kinds import Kinds
+from spacy_clinnlp.text.findings.sequels import (
+    goes_on_before,
+    is_afterthought,
+    is_in_aside,
+    is_sequel,
+)
 from spacy_clinnlp.text.findings.surroundings import Surroundings
 from spacy_clinnlp.text.findings.terms import Term
 from spacy_clinnlp.text.grammar.classes import (
@@ -143,6 +149,9 @@ class Reader:
             if heads:
                 if last and done < index:
                     attach(self.parse, last, groups[done:index])
+                elif not last and self.current and goes_on_before(self.parse, piece, self.current, index):
+                    attach(self.parse, self.current, groups[:index])
+                    done = index
                 last, done = self._add(piece, index, heads, groups[done:index], last), index + 1
         if last:
             self.current, self.is_in_place = last, False
@@ -157,7 +166,7 @@ class Reader:
         group, earlier = groups[index], last or self.current
         if parse.classes[group.heads[-1].start] & DENIED:
             return False
-        if _is_degree_of_side(group, groups):
+        if is_degree_of_side(group, groups):
             return True
         around = groups[index if last else 0 : index + 2]
         if (
@@ -288,6 +297,8 @@ class Reader:
                 details,
             )
             self.is_in_place = True
+        elif current and position and is_in_aside(self.pieces[position - 1], piece, current):
+            return
         elif current and is_afterthought(parse, piece, current):
             self._add_afterthought(current, piece, details)
         else:
@@ -347,14 +358,6 @@ class Reader:
             self.subjects = (*self.subjects, details)[-_MOST_LISTED:]
         else:
             self.setting = self._with_opening(piece.groups)
-
-
-def _is_degree_of_side(group: Group, groups: Sequence[Group]) -> bool:
-    """In "small right" and "a small one on the right", the word says how much of something else there is."""
-    term = group.heads[-1].meaning
-    if term.kind or not term.severity or (group.lead == SAID and not group.has_article):
-        return False
-    return any(one.side for one in groups) and not any(one.parts for one in groups)
 
 
 def _forget_quality(details: Details, term: Term) -> None:

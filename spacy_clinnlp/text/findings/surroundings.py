@@ -10,7 +10,7 @@ from spacy_clinnlp.analysis import START, Analysis
 from spacy_clinnlp.rules.anatomy import Anatomy, Part
 from spacy_clinnlp.text.findings.found import Piece
 from spacy_clinnlp.text.findings.groups import NEAR, Details, cut_groups
-from spacy_clinnlp.text.findings.terms import ANY_SIGN, SIGNS, FindingVocabulary
+from spacy_clinnlp.text.findings.terms import ANY_SIGN, EXAM, SIGNS, FindingVocabulary
 from spacy_clinnlp.text.grammar.classes import (
     ADVICE,
     CUE,
@@ -99,13 +99,7 @@ class Surroundings:
             sentence.classes & (VERB | PREDICATE) and not sentence.classes & ADVICE
         ):
             return False
-        terms = (phrase.meaning for phrase in parse.phrases(self.vocabulary, start, end))
-        names_exam = (
-            sentence.classes & MODALITY
-            or parse.any_plays(start, end, "exam")
-            or any(one.is_exam for term in terms for one in term.senses)
-        )
-        if names_exam:
+        if sentence.classes & (MODALITY | EXAM) or parse.any_plays(start, end, "exam"):
             return not (
                 sentence.classes & FINDING and (sentence.classes & VERB or parse.lower[end - 1] == ".")
             )
@@ -141,8 +135,17 @@ class Surroundings:
                 label = outer_side = None
             elif label and index > last_heading + 1 and parse.words.gap(sentence.start).count("\n") > 1:
                 label = None
+            elif label and label.level and sentence.classes & LEVEL:
+                label = self._next_level(sentence, label)
             if label and label.has_place:
                 yield index, label
+
+    def _next_level(self, sentence: Sentence, label: Details) -> Details:
+        """A label such as "At C6-C7" gives way to a later sentence that names another level."""
+        if self.parse.word(label.end - 1) == ":":
+            return label
+        start = self.parse.having(LEVEL, sentence.start, sentence.end)[0]
+        return replace(label, level=self._places_in(start, sentence.end).level or label.level)
 
     def _is_side_only(self, index: int) -> bool:
         return index >= 0 and not self.parse.sentences[index].classes & PART

@@ -25,6 +25,8 @@ from spacy_clinnlp.text.grammar.vocabulary import Spelling, Vocabulary, spelling
 
 # Any word of any phrase of this vocabulary.
 TERM = new_class()
+# A word that names an exam of a part: "mammogram".
+EXAM = new_class()
 LONG_FORM = "long form: "
 
 # A word that shows which region a report is about has that region's class.
@@ -33,7 +35,9 @@ SIGNS = {region: new_class() for region in _REGIONS}
 ANY_SIGN = sum(SIGNS.values())
 
 _ATTRIBUTES = {"side": SIDE, "severity": SEVERITY, "change": CHANGE, "acuity": ACUITY}
-_CLASSES = TERM | FINDING | STATE | PART | LEVEL | LINK | HARMLESS | ANY_SIGN | sum(_ATTRIBUTES.values())
+_CLASSES = (
+    TERM | EXAM | FINDING | STATE | PART | LEVEL | LINK | HARMLESS | ANY_SIGN | sum(_ATTRIBUTES.values())
+)
 _SPINE = {
     "c": (7, "cervical spine"),
     "t": (12, "thoracic spine"),
@@ -71,8 +75,7 @@ class Term:
 class FindingVocabulary(Vocabulary[Term]):
     def __init__(self, rules: Mapping[str, FindingRule], kinds: Kinds, anatomy: Anatomy) -> None:
         super().__init__("findings", _CLASSES)
-        self._other = kinds.by_name.get(OTHER_FINDING)
-        self._endings: tuple[str, ...] = ()
+        self._endings: list[tuple[tuple[str, ...], Kind | None]] = []
         self._never_guessed: set[str] = set()
         listed: dict[str, set[str]] = {}
         for phrase, senses in anatomy.senses.items():
@@ -82,7 +85,8 @@ class FindingVocabulary(Vocabulary[Term]):
         for name, rule in rules.items():
             kind = kinds.by_name.get(name)
             if rule.type == "ending":
-                self._endings += tuple(spelling[0] for spelling in spellings_of(rule.phrases))
+                endings = tuple(spelling[0] for spelling in spellings_of(rule.phrases))
+                self._endings.append((endings, kinds.by_name.get(rule.label or OTHER_FINDING)))
                 self._never_guessed.update(spelling[0] for spelling in spellings_of(rule.exceptions))
             elif rule.type == "word":
                 listed.setdefault(rule.role or "", set()).update(map(" ".join, spellings_of(rule.phrases)))
@@ -112,12 +116,9 @@ class FindingVocabulary(Vocabulary[Term]):
         for meant in slips_of(word) if word not in self.by_first_word else ():
             if meant in self.by_first_word and (term := self.get((meant,))) and term.kind:
                 return None if term.kind.rule.describes else self.meaning_of((meant,))
-        if self._other and word.endswith(self._endings) and not self._is_ending(word):
-            return Term(TERM | FINDING, self._other, is_noun=True)
-        return None
-
-    def _is_ending(self, word: str) -> bool:
-        return not word.isalpha() or not word[_SHORTEST_STEM - 1 :].endswith(self._endings)
+        stem = word[_SHORTEST_STEM - 1 :] if word.isalpha() else ""
+        kind = next((kind for endings, kind in self._endings if stem.endswith(endings)), None)
+        return kind and Term(TERM | FINDING, kind, is_noun=True)
 
     def meaning_of_match(self, rule: str) -> Term | None:
         """A short form that the text defines means what its long form names, which may be nothing."""
@@ -137,7 +138,7 @@ class FindingVocabulary(Vocabulary[Term]):
         if kind and len(spelling) > 1:
             # A finding has the part and acuity in its own name: "chronic subdural hematoma".
             for inner in self._terms_in(spelling, shorter=True):
-                part = _sure_part(inner)
+                part = None if inner.level else _sure_part(inner)
                 term.senses = inner.senses if part and "portion" not in part.within else term.senses
                 term.acuity = term.acuity or inner.acuity
             term.classes |= ACUITY if term.acuity else 0
@@ -146,6 +147,7 @@ class FindingVocabulary(Vocabulary[Term]):
         # "Right lobe" has its side, whichever organ it is of.
         if term.senses and (term.part or len(spelling) > 1):
             term.side = term.side or term.senses[0].side
+        term.classes |= EXAM if any(sense.is_exam for sense in term.senses) else 0
         # A bare "effusion" could be anywhere.
         sign = term.part or (kind.home if kind and not (kind.elsewhere and kind.refiners) else None)
         # Every chest film shows the thoracic spine, and every mammogram the chest wall.
