@@ -41,6 +41,7 @@ from spacy_clinnlp.text.verdict.vocabulary import (
     PROCEDURE,
     PROPERTY,
     QUANTITY,
+    QUOTATION,
     SHOWS,
     SUBSTANCE,
     TWO_SIDED,
