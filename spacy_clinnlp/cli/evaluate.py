@@ -59,8 +59,9 @@ def command(
         name: given for name, given in [("always_mask", always_mask), ("never_mask", never_mask)] if given
     }
     with write_texts(outputs, [*sources, *(rules or ())]) as texts:
-        reviewed = Reviewed(inputs, reading, corrections) if corrections else None
-        nlp = load_model(ModelOptions(arguments.pipeline_in(model), rules or (), terms))
+        options = ModelOptions(arguments.pipeline_in(model), rules or (), terms)
+        reviewed = Reviewed(inputs, reading, corrections, options) if corrections else None
+        nlp = load_model(options)
         if reviewed:
             result = evaluate_reviewed(nlp, reviewed, uncertain_is_yes=not uncertain_is_negative)
         elif is_marked:

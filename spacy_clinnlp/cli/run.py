@@ -24,6 +24,10 @@ def command(
     ],
     reading: ReadOptions,
     model: ModelOptions,
+    findings: Annotated[
+        list[str] | None,
+        typer.Option(help="The finding and value columns: their names, all, or none.", metavar="NAME,..."),
+    ] = None,
     keep: Annotated[list[str] | None, _column(help="Copy this column as it is, not redacted.")] = None,
     id_column: Annotated[
         list[str] | None, _column(help="Write this id as a pseudonym, keyed by CLINNLP_KEY.")
@@ -33,7 +37,7 @@ def command(
     ] = None,
     crosswalk: arguments.Crosswalk = None,
     mentions: Annotated[
-        Path | None, typer.Option(help="Also write each finding and recommendation.", metavar="FILE")
+        Path | None, typer.Option(help="Also write each finding, recommendation and value.", metavar="FILE")
     ] = None,
     output_format: Annotated[
         OutputFormat | None,
@@ -50,6 +54,7 @@ def command(
         mentions=mentions,
         crosswalk=crosswalk,
         output_format=output_format,
+        findings=findings or (),
         keep=keep or (),
         id_columns=id_column or (),
         date_columns=date_column or (),

@@ -68,7 +68,7 @@ def command(
     tally = Tally()
     sources = [*inputs, *model.rule_files, *(corrections or ())]
     with whole_file(output, sources, private=audit_redaction) as draft:
-        reviewed = Reviewed(inputs, reading, corrections or ())
+        reviewed = Reviewed(inputs, reading, corrections or (), model)
         if only_reviewed:
             rows = ",".join(map(str, reviewed.located.by_row))
         if stratify and sample:

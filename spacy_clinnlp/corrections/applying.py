@@ -1,12 +1,13 @@
 """A review, written into its report's Analysis, so that every table and page follows from it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from typing import TYPE_CHECKING, NamedTuple
 
 from spacy_clinnlp.analysis import CORRECTION, Analysis, Mention, Statement
 from spacy_clinnlp.corrections.reviews import OWN_COLUMNS, VERDICT, Review, is_yes, label_key
+from spacy_clinnlp.corrections.values import corrected_values, scales_of, set_values
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.jobs.models import pipes_made_by
 from spacy_clinnlp.storing.edits import add_identifiers
@@ -34,7 +35,7 @@ class Corrector:
     """Applies reviews to the analyses of one pipeline. Its `findings` and `classes` are by label key."""
 
     def __init__(self, nlp: "Language") -> None:
-        self.findings = _meanings(nlp)
+        self.findings, self._scales = _meanings(nlp), scales_of(nlp)
         self.classes = {
             label_key(label): label
             for name, pipe in nlp.pipeline
@@ -58,11 +59,15 @@ class Corrector:
         return [self._lacks(key) for key in keys if key not in self.known]
 
     def _lacks(self, key: str) -> str:
-        advice = "".join(f" Is it {name}?" for name in get_close_matches(key, self.known, n=1))
+        advice = "".join(
+            f" Is it {name}?" for name in get_close_matches(key, [*self.known, *self._scales], n=1)
+        )
         return f"the pipeline has no label {key[:40]!r}.{advice}"
 
-    def new_labels(self, reviews: Iterable[Review]) -> list[str]:
+    def new_labels(self, reviews: Sequence[Review]) -> list[str]:
         """The labels that a reviewer made on a page. In a typed file, one that nothing gives is a slip."""
+        for review in reviews:
+            corrected_values(review, self._scales)
         known = set(self.known)
         unknown = [(label, one) for one in reviews for label in one.cells if label not in known]
         new = dict.fromkeys(
@@ -79,6 +84,8 @@ class Corrector:
             _set_identifiers(analysis, review)
         if analysis.labels is not None:
             self._set_labels(analysis, review)
+        if review.values:
+            set_values(analysis, corrected_values(review, self._scales))
         if VERDICT in review.cells:
             _set_verdict(analysis, {"1": True, "0": False, "": None}[review.cells[VERDICT]])
         values = {label: review.value_of(key) for key, label in self.classes.items()}
@@ -106,6 +113,7 @@ def _answers(analysis: Analysis) -> tuple[object, ...]:
     masks = [(one.start, one.end) for one in analysis.identifiers or ()]
     return (
         dict(analysis.labels or {}),
+        dict(analysis.values or {}),
         analysis.is_abnormal,
         masks,
         {*(analysis.extras.get("predicted") or ())},

@@ -11,6 +11,7 @@ from spacy_clinnlp.corrections.fingerprints import Recognizer
 from spacy_clinnlp.corrections.reading import read_reviews
 from spacy_clinnlp.corrections.reviews import Review, settle
 from spacy_clinnlp.errors import InputError
+from spacy_clinnlp.jobs.models import ModelOptions
 from spacy_clinnlp.tables.reading.reports import read_reports
 from spacy_clinnlp.tables.records import WITHDRAWN, ReadOptions, Report, say_nothing
 
@@ -47,14 +48,20 @@ class Located(NamedTuple):
 class Reviewed:
     """A run's reports, which can be read more than once, with the corrections that belong to them."""
 
-    def __init__(self, inputs: Sequence[Path], reading: ReadOptions, corrections: Sequence[Path]) -> None:
+    def __init__(
+        self,
+        inputs: Sequence[Path],
+        reading: ReadOptions,
+        corrections: Sequence[Path],
+        model: ModelOptions | None = None,
+    ) -> None:
         self._inputs, self._reading = inputs, reading
         self._held: list[Report] | None = None
         # A pipe gives its reports only once.
         self._is_pipe = not all(path.is_file() or path.is_dir() for path in inputs)
         self.located = Located({}, {})
         if corrections:
-            self.located = locate(read_reviews(corrections), self.reports())
+            self.located = locate(read_reviews(corrections, model), self.reports())
 
     def reports(self, *, again: bool = True) -> Generator[Report, None, None]:
         """With `again` unset, this is the last reading."""

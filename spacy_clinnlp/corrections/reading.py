@@ -1,6 +1,6 @@
 """Files of corrections, as a page saves them or a person types them. No message quotes a cell."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from pathlib import Path
 
 from spacy_clinnlp.analysis import CORRECTION, Identifier
@@ -17,8 +17,12 @@ from spacy_clinnlp.corrections.reviews import (
     Review,
     label_key,
 )
+from spacy_clinnlp.corrections.values import scales_of
 from spacy_clinnlp.errors import InputError
+from spacy_clinnlp.jobs.models import DEFAULT_MODEL, ModelOptions, load_model
 from spacy_clinnlp.rules.identifiers import KINDS
+from spacy_clinnlp.rules.loader import shipped_rules
+from spacy_clinnlp.rules.schemas import FindingRule
 from spacy_clinnlp.tables.reading.reports import read_rows
 from spacy_clinnlp.tables.records import ReadOptions
 
@@ -34,14 +38,26 @@ _STATUSES = {
 Cells = Mapping[str, str]
 
 
-def read_reviews(paths: Sequence[Path]) -> list[Review]:
-    """Each file is one reviewer's, unless its `reviewer` column tells several apart."""
+def read_reviews(paths: Sequence[Path], model: ModelOptions | None = None) -> list[Review]:
+    """Each file is one reviewer's, unless its `reviewer` column tells several apart.
+
+    `model` says which columns hold a value, and not a status.
+    """
     if len({path.resolve() for path in paths}) < len(paths):
         raise InputError("--corrections names one file twice.")
-    return [review for path in paths for review in _read_file(path)]
+    value_names = _value_names(model or ModelOptions())
+    return [review for path in paths for review in _read_file(path, value_names)]
 
 
-def _read_file(path: Path) -> list[Review]:
+def _value_names(model: ModelOptions) -> set[str]:
+    """A pipeline is loaded only if it may have values of its own."""
+    if model.rule_files or model.name != DEFAULT_MODEL:
+        return set(scales_of(load_model(model)))
+    rules = shipped_rules("findings", FindingRule)
+    return {name for name, rule in rules.items() if rule.type in ("category", "number")}
+
+
+def _read_file(path: Path, value_names: Container[str]) -> list[Review]:
     reviews: dict[tuple[str, int, str], Review] = {}
     rows = list(read_rows(path, ReadOptions(required=["row", "label", "value"])))
     lists = _label_lists(rows)
@@ -56,7 +72,7 @@ def _read_file(path: Path) -> list[Review]:
             if (reviewer, row, mark) not in reviews:
                 reviews[reviewer, row, mark] = Review(row, str(path), reviewer, mark)
             _take_origin(reviews[reviewer, row, mark], cells)
-            _take_answer(reviews[reviewer, row, mark], cells, lists)
+            _take_answer(reviews[reviewer, row, mark], cells, lists, value_names)
         except ValueError as error:
             raise InputError(f"{path}, record {record}: {error}.") from None
     if not reviews:
@@ -96,7 +112,9 @@ def _take_origin(review: Review, cells: Cells) -> None:
         review.draw = Draw(next(names), population, next(names), size, weight).unveiled()
 
 
-def _take_answer(review: Review, cells: Cells, lists: Mapping[str, frozenset[str]]) -> None:
+def _take_answer(
+    review: Review, cells: Cells, lists: Mapping[str, frozenset[str]], value_names: Container[str]
+) -> None:
     label, value = label_key(cells["label"]).removesuffix("_predicted"), plain(cells["value"])
     if not label:
         raise ValueError("its label is blank")
@@ -110,8 +128,9 @@ def _take_answer(review: Review, cells: Cells, lists: Mapping[str, frozenset[str
     elif label == IDENTIFIER:
         _take_identifier(review, value, whole_number(cells, "start"), whole_number(cells, "end"))
     else:
-        meant = _value_of(label, value)
-        if review.cells.setdefault(label, meant) != meant:
+        answers = review.values if label in value_names else review.cells
+        meant = _NOTHING.get(value, value) if label in value_names else _value_of(label, value)
+        if answers.setdefault(label, meant) != meant:
             raise ValueError("an earlier record gives this row and label another value")
 
 

@@ -68,6 +68,8 @@ class Review:
     # The report mentions no other label of `offered`, those that its page knew. None stands for any label.
     has_all_labels: bool = False
     offered: frozenset[str] | None = None
+    # The cells of value columns, such as "4a" for bi_rads.
+    values: dict[str, str] = field(default_factory=dict)
 
     identifiers: list[Identifier] = field(default_factory=list)
     released: list[tuple[int, int]] = field(default_factory=list)
@@ -131,17 +133,22 @@ def settle(reviews: Sequence[Review], sameness: Callable[[str], object] = _side)
         return Settled(reviews[0], [])
     cells, disputed = {}, []
     for label in dict.fromkeys(label for review in reviews for label in review.cells):
-        values = [value for review in reviews if (value := review.value_of(label)) is not None]
-        (winner, most), *others = Counter(map(sameness, values)).most_common()
+        votes = [value for review in reviews if (value := review.value_of(label)) is not None]
+        (winner, most), *others = Counter(map(sameness, votes)).most_common()
         if others and others[0][1] == most:
             disputed.append(label)
         else:
-            cells[label] = max(value for value in values if sameness(value) == winner)
+            cells[label] = max(value for value in votes if sameness(value) == winner)
+    values = {name: cell for review in reviews for name, cell in review.values.items()}
+    disputed += [
+        name for name in values if any(one.values.get(name, values[name]) != values[name] for one in reviews)
+    ]
     lists = [review.offered for review in reviews if review.has_all_labels]
     known = [offered for offered in lists if offered is not None]
     merged = replace(
         next((review for review in reviews if review.draw), reviews[0]),
         cells=cells,
+        values={name: cell for name, cell in values.items() if name not in disputed},
         readers=sum(review.readers for review in reviews),
         is_blind=all(review.is_blind for review in reviews),
         has_all_labels=bool(lists),

@@ -9,6 +9,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from spacy_clinnlp.errors import InputError
+from spacy_clinnlp.evaluation.cohorts import cohort_rows
 from spacy_clinnlp.jobs.models import pipes_made_by
 from spacy_clinnlp.ml.textcat.attribution import MOST_TRIED, Effects, drivers, term_effects
 from spacy_clinnlp.ml.textcat.safety import CRITICAL_FLOOR
@@ -36,6 +37,9 @@ def explain_text(nlp: Language, text: str, count: int) -> Iterator[Section]:
     doc = nlp(text)
     if doc._.labels is not None:
         yield _explain_rules(doc)
+        for finder in pipes_made_by(nlp, "clinnlp_findings"):
+            if rows := cohort_rows(detached(doc), finder.stage.kinds):
+                yield "Cohorts", [["Cohort", "Report is", "Words", "Because"], *rows]
     elif not doc.cats:
         raise InputError("The pipeline has neither clinnlp_labels nor a classifier, so it labels nothing.")
     classifiers = pipes_made_by(nlp, "clinnlp_textcat")
@@ -57,6 +61,8 @@ def _explain_rules(doc: Doc) -> Section:
         for mention in label.mentions
     ]
     rows += [[one.label, "not counted", one.text, ", ".join(one.details)] for one in summary.ignored]
+    rows += [[one.label, "value", one.text, ", ".join(one.details)] for one in summary.values]
+    rows += [["", "advice", one.text, ", ".join(one.details)] for one in summary.recommendations]
     rows += [
         ["", "not recognized" if quote.is_unrecognized else "abnormal", quote.text, f"rule: {quote.rule}"]
         for quote in summary.quotes

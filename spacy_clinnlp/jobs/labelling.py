@@ -7,25 +7,28 @@ from typing import NamedTuple
 
 from spacy_clinnlp.analysis import Analysis
 from spacy_clinnlp.corrections.applying import ANSWERED, REVIEW, Corrector
-from spacy_clinnlp.corrections.reviews import Review
+from spacy_clinnlp.corrections.reviews import Review, label_key
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.jobs import chexpert, mention_rows
 from spacy_clinnlp.jobs.engine import Engine
 from spacy_clinnlp.jobs.manifest import describe_pipeline
 from spacy_clinnlp.jobs.models import REDACT, ModelOptions, load_model, pipes_made_by
+from spacy_clinnlp.jobs.overview import overview_of
 from spacy_clinnlp.jobs.tasks import Layout, Result, RowMaker
+from spacy_clinnlp.rules.loader import no_such
 from spacy_clinnlp.tables.records import NO_VERDICT, Row
 from spacy_clinnlp.text.shown import ShownText
 
 
 @dataclass(frozen=True)
 class Labelling:
-    """The pipeline to load, and the rows to make with it."""
+    """The pipeline to load, and the rows to make with it. `findings` is as `--findings` takes it."""
 
     model: ModelOptions = field(default_factory=ModelOptions)
     mentions: bool = False
     chexpert: bool = False
     reviews: Sequence[Review] = ()
+    findings: Sequence[str] = ()
 
     def start(self) -> "Labeller":
         return Labeller(self)
@@ -69,14 +72,11 @@ class Labeller(RowMaker):
         self.text_column = next(iter(columns))
 
     def _columns(self) -> dict[str, type]:
-        finders = pipes_made_by(self.engine.nlp, "clinnlp_findings") if self._gives_verdict else []
         columns: list[tuple[str, type]] = [("text", str), ("abnormal", int)]
+        columns += [("critical", int), ("summary", str)] if self._gives_verdict else []
         for label in dict.fromkeys(label for classifier in self._classifiers for label in classifier.labels):
             columns += (f"{label}_score", float), (f"{label}_predicted", int)
-        columns += [
-            (label, str)
-            for label in dict.fromkeys(label for pipe in finders for label in pipe.default_labels)
-        ]
+        columns += self._finding_columns()
         columns += [(f"{question}_answer", str) for question in dict.fromkeys(self._questions)]
         columns += [("generated", str)] if pipes_made_by(self.engine.nlp, "clinnlp_generate") else []
         columns.append(("error", str))
@@ -85,16 +85,34 @@ class Labeller(RowMaker):
             raise InputError(f"The label '{clash}' has the name of another column. Rename it.")
         return dict(columns)
 
+    def _finding_columns(self) -> list[tuple[str, type]]:
+        """The values and findings that were asked for, in that order. With none named, the usual ones."""
+        finders = pipes_made_by(self.engine.nlp, "clinnlp_findings")
+        labellers = finders if self._gives_verdict else []
+        values = [(name, scale.type) for pipe in finders for name, scale in pipe.stage.scales.items()]
+        offered = [*values, *((label, str) for pipe in labellers for label in pipe.labels)]
+        sets = {"all": offered, "none": [], **{label_key(column[0]): [column] for column in offered}}
+        asked = [
+            key for names in self._settings.findings for name in names.split(",") if (key := label_key(name))
+        ]
+        if self._settings.findings and not asked:
+            raise InputError("--findings takes names of findings or values, all, or none.")
+        if unknown := next((key for key in asked if key not in sets), None):
+            raise InputError(f"--findings {unknown[:40]}: {no_such('finding or value', unknown, sets)}")
+        usual = [*values, *((label, str) for pipe in labellers for label in pipe.default_labels)]
+        return list(dict.fromkeys([column for key in asked for column in sets[key]] if asked else usual))
+
     def result_of(self, analysis: Analysis) -> Result:
         text, verdict = ShownText(analysis), analysis.is_abnormal
         error = NO_VERDICT if verdict is None and self._gives_verdict else ""
         if self._settings.chexpert:
             row = chexpert.row_of(text)
         else:
-            labels = (analysis.labels or {}).items()
+            labels = [*(analysis.labels or {}).items(), *(text.values().items() if analysis.values else ())]
             row = {"text": text.whole, **{name: one for name, one in labels if name in self.layout.columns}}
             if verdict is not None:
                 row["abnormal"] = int(verdict)
+                row.update(overview_of(text) if self._gives_verdict else {})
             if error:
                 row["error"] = error
             if self._classifiers and not error:

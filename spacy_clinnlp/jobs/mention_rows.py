@@ -1,4 +1,4 @@
-"""One row for each finding and recommendation. Every word in it comes from the redacted text."""
+"""One row for each finding, recommendation and value. Every word in it comes from the redacted text."""
 
 from spacy_clinnlp.analysis import (
     CORRECTION,
@@ -9,7 +9,7 @@ from spacy_clinnlp.analysis import (
     Mention,
 )
 from spacy_clinnlp.tables.records import Row
-from spacy_clinnlp.text.shown import ShownText
+from spacy_clinnlp.text.shown import ShownText, written
 
 _FLAGS = (*FLAGS, "is_qualified", "is_critical")
 _NUMBERS = ("size_mm", "prior_size_mm", "percent", "interval_days")
@@ -23,6 +23,8 @@ COLUMNS: dict[str, type] = {
     **dict.fromkeys(["follows_up", "kb_id"], str),
     **dict.fromkeys(["start", "end", "redacted_start", "redacted_end"], int),
     "sentence": str,
+    **dict.fromkeys(["mention_id", "follows_up_id", "other_modalities", "value"], str),
+    **dict.fromkeys(["is_counted", "is_imaging", "earliest_days"], int),
 }
 # Without a bound, a run-on list of findings would be written out once for each of them.
 _CONTEXT = 500
@@ -31,7 +33,12 @@ _CONTEXT = 500
 def rows_of(text: ShownText) -> list[Row]:
     """The mentions in the order of the text. What a linker has named is one too, though no rule knows it."""
     analysis = text.analysis
-    mentions = [*(analysis.findings or ()), *analysis.entities, *analysis.recommendations]
+    mentions = [
+        *(analysis.findings or ()),
+        *analysis.entities,
+        *analysis.recommendations,
+        *analysis.value_mentions,
+    ]
     kept = [one for one in mentions if not (one.is_ignored and one.origin == CORRECTION)]
     return [_row(text, mention) for mention in sorted(kept, key=START)]
 
@@ -45,9 +52,13 @@ def _row(text: ShownText, mention: Mention) -> Row:
         "section": analysis.section_at(start),
         "cues": "; ".join([f"{cue.flag}: {text.slice(cue.start, cue.end)}" for cue in mention.cues]),
         "follows_up": "; ".join(dict.fromkeys(finding.label for finding in followed)),
+        "follows_up_id": "; ".join([finding.id for finding in followed]),
+        "other_modalities": "; ".join(mention.other_modalities),
         "kb_id": mention.kb_id,
     }
     row = {
+        "mention_id": mention.id,
+        "is_counted": int(mention.kind in ("finding", "value") and mention.status is not None),
         "kind": mention.kind,
         "label": mention.label,
         "text": text.whole[redacted_start:redacted_end],
@@ -60,6 +71,13 @@ def _row(text: ShownText, mention: Mention) -> Row:
         "redacted_end": redacted_end,
         "sentence": text.slice(max(first, start - _CONTEXT), min(last, end + _CONTEXT)).strip(),
     }
+    if mention.kind == "recommendation":
+        row["is_imaging"] = int(mention.is_imaging)
+        if "interval_days" in row and mention.earliest_days is not None:
+            row["earliest_days"] = mention.earliest_days
+    elif mention.kind == "value" and (value := text.value_of(mention)) is not None:
+        row["value"] = written(value)
     if start == end:  # A correction added it, and it has no words.
-        return {**{name: row[name] for name in ("kind", "label", *_FLAGS)}, "text": "", "sentence": ""}
+        kept = ("mention_id", "is_counted", "kind", "label", "value", *_FLAGS)
+        return {**{name: row[name] for name in kept if name in row}, "text": "", "sentence": ""}
     return row

@@ -35,6 +35,7 @@ class Job:
     mentions: Path | None = None
     crosswalk: Path | None = None
     output_format: OutputFormat | None = None
+    findings: Sequence[str] = ()
     keep: Sequence[str] = ()
     id_columns: Sequence[str] = ()
     date_columns: Sequence[str] = ()
@@ -65,7 +66,11 @@ def run_job(inputs: Sequence[Path], job: Job, reading: ReadOptions, model: Model
     is_live = job.is_streamed and not all(path.is_file() or path.is_dir() for path in inputs)
     _check_keys(job)
     key = pseudonym_key(has_crosswalk=job.crosswalk is not None, notify=notify) if job.id_columns else b""
-    settings = Labelling(model, "mentions" in paths, job.output_format is OutputFormat.CHEXPERT)
+    settings = Labelling(
+        model, "mentions" in paths, job.output_format is OutputFormat.CHEXPERT, findings=job.findings
+    )
+    if settings.chexpert and job.findings:
+        raise InputError("--format chexpert has its own columns, so --findings cannot choose them.")
     reading = replace(reading, required=[*job.keep, *job.id_columns, *job.date_columns], live=is_live)
     if settings.chexpert and reading.header:
         reading = replace(reading, header=None)
@@ -75,7 +80,10 @@ def run_job(inputs: Sequence[Path], job: Job, reading: ReadOptions, model: Model
         drafts = stack.enter_context(
             whole_files(outputs, [*inputs, *model.rule_files, *job.corrections], private)
         )
-        reviewed, manifest = Reviewed(inputs, reading, job.corrections), Manifest(inputs, job.corrections)
+        reviewed, manifest = (
+            Reviewed(inputs, reading, job.corrections, model),
+            Manifest(inputs, job.corrections),
+        )
         settings = replace(settings, reviews=reviewed.located.reviews)
         workers = stack.enter_context(start_workers(settings, 1)) if is_live else None
         # Otherwise the first report is read before the pipeline loads, to name a wrong column at once.
@@ -110,6 +118,7 @@ def run_job(inputs: Sequence[Path], job: Job, reading: ReadOptions, model: Model
             reading,
             model,
             format=job.output_format,
+            findings=job.findings,
             keep=job.keep,
             id_columns=job.id_columns,
             date_columns=job.date_columns,

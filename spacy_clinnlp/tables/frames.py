@@ -78,6 +78,7 @@ def plan_frame(
     rows: Iterable[Sequence[Any]],
     *,
     text_columns: str | Sequence[str] = (),
+    findings: str | Sequence[str] = (),
     keep: str | Sequence[str] = (),
     identifier_columns: str | Sequence[str] = (),
     patient_column: str | None = None,
@@ -106,7 +107,8 @@ def plan_frame(
         {columns.position_of(name, header, _SOURCE) for name in reading.named_columns}
         | {position for name in identifying for position in header.positions(name)}
     )
-    settings = Labelling(ModelOptions(str(model), [Path(path) for path in rule_files], dict(redaction or {})))
+    pipeline = ModelOptions(str(model), [Path(path) for path in rule_files], dict(redaction or {}))
+    settings = Labelling(pipeline, findings=as_list(findings))
     results = _labeller_for(settings).layout.columns
     kept = {free_name(name, results): columns.position_of(name, header, _SOURCE) for name in as_list(keep)}
     return FramePlan(Header(names[position] for position in read), read, kept, results, reading, settings)

@@ -19,6 +19,11 @@ from spacy_clinnlp.analysis import (
 _READ_FROM = {"size_mm": "size", "interval_days": "interval"}
 
 
+def written(value: str | float) -> str:
+    """A value as text: 55 and not 55.0."""
+    return value if isinstance(value, str) else f"{value:.10g}"
+
+
 class ShownText:
     """A report's text and values, redacted unless the redaction itself is being audited."""
 
@@ -48,6 +53,24 @@ class ShownText:
         if not withheld:
             return stated
         return {name: value for name, value in stated.items() if _READ_FROM.get(name, name) not in withheld}
+
+    def values(self) -> dict[str, str | float]:
+        """The report's values, but for any whose number is masked."""
+        values = self.analysis.values or {}
+        masked = {
+            one.label
+            for one in self.analysis.value_mentions
+            if self.value_of(one) is None and one.value == values.get(one.label)
+        }
+        return {name: value for name, value in values.items() if name not in masked}
+
+    def value_of(self, mention: Mention) -> str | float | None:
+        """A value's words end with the value itself, so a mask there withholds it."""
+        has_words = mention.start < mention.end
+        is_masked = (
+            has_words and not self.audit and self.analysis.identifiers_in(mention.end - 1, mention.end)
+        )
+        return None if is_masked else mention.value
 
     def redacted_range(self, start: int, end: int) -> tuple[int, int]:
         """Where a part of the text is in the redacted text. It widens to the whole of a replacement."""

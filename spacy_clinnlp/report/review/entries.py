@@ -33,6 +33,7 @@ def listing_of(summary: Summary, status: str) -> Entry:
     other = {
         "abnormal only by unrecognized wording": summary.quotes and summary.quotes[0].is_unrecognized,
         "has a recommendation": summary.recommendations,
+        **{f"has a value: {one.label}": True for one in summary.values},
         f"status: {status}": status,
     }
     return {

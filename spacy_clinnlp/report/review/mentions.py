@@ -7,11 +7,11 @@ from spacy_clinnlp.analysis import CORRECTION, Mention
 from spacy_clinnlp.report.review.marks import Mark
 from spacy_clinnlp.report.verdicts import readable
 from spacy_clinnlp.text.conclusion import Ground
-from spacy_clinnlp.text.shown import ShownText
+from spacy_clinnlp.text.shown import ShownText, written
 
 _DETAILS = (
     "change", "acuity", "severity", "percent", "size", "prior_size_mm",
-    "side", "anatomy", "organ", "location", "level", "modality", "interval",
+    "side", "anatomy", "organ", "location", "level",
 )  # fmt: skip
 _FORMS = {"percent": "{:g}%", "prior_size_mm": "was {:g} mm"}
 _HINTS = {"unrecognized": "not recognized as normal", "abnormal": "abnormal"}
@@ -26,7 +26,7 @@ _FLAG_NAMES = {
 
 
 class ShownMention(NamedTuple):
-    """`status` is present, uncertain, absent, ignored (by the labels), unrecognized or recommendation."""
+    """`status` is present, uncertain, absent, ignored (by the labels), unrecognized, recommendation or value."""
 
     link: str
     label: str
@@ -62,9 +62,27 @@ def recommendations_of(text: ShownText) -> list[ShownMention]:
     recommendations = []
     for advice in text.analysis.recommendations:
         followed = dict.fromkeys(finding.label for finding in text.analysis.followed_up(advice))
-        details = [*_stated(text, advice), *(f"for {readable(label)}" for label in followed)]
+        stated = text.attributes(advice)
+        exam = " or ".join(filter(None, [advice.modality, *advice.other_modalities]))
+        place = " ".join(stated[name] for name in ("side", "anatomy") if name in stated)
+        details = [exam, place * advice.is_imaging, stated.get("interval", "")]
+        details = [*filter(None, details), *(f"for {readable(label)}" for label in followed)]
         recommendations.append(_shown(text, advice, "recommendation", details))
     return recommendations
+
+
+def values_of(text: ShownText) -> list[ShownMention]:
+    """Each value that the report states. The one in its table comes first."""
+    values, chosen = [], text.values()
+    for one in sorted(text.analysis.value_mentions, key=lambda one: one.value != chosen.get(one.label)):
+        value, name = text.value_of(one), readable(one.label)
+        if value is not None:
+            details = [*filter(None, [text.attributes(one).get("side")])]
+            details += ["set by a reviewer"] * (one.origin == CORRECTION and not one.is_ignored)
+            details += ["not the report's value"] * (value != chosen.get(one.label))
+            mark = Mark(one.start, one.end, "value", f"{name}: {written(value)}", one.id)
+            values.append(ShownMention(one.id, name, "value", written(value), details, False, [mark]))
+    return values
 
 
 def statements_of(

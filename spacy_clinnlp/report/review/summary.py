@@ -6,7 +6,13 @@ from typing import NamedTuple
 from spacy_clinnlp.analysis import Analysis, Statement
 from spacy_clinnlp.corrections.reviews import label_key
 from spacy_clinnlp.report.review.marks import Mark, MarkedSection, marked_sections
-from spacy_clinnlp.report.review.mentions import ShownMention, findings_of, recommendations_of, statements_of
+from spacy_clinnlp.report.review.mentions import (
+    ShownMention,
+    findings_of,
+    recommendations_of,
+    statements_of,
+    values_of,
+)
 from spacy_clinnlp.report.verdicts import VERDICTS, readable, verdict_of
 from spacy_clinnlp.tables.records import Report
 from spacy_clinnlp.text.conclusion import ABNORMAL, Ground, grounds, normal_grounds, quoted_range
@@ -66,6 +72,7 @@ class Summary:
     recommendations: list[ShownMention] = field(default_factory=list)
     scores: list[Score] = field(default_factory=list)
     identifier_kinds: list[str] = field(default_factory=list)
+    values: list[ShownMention] = field(default_factory=list)
 
     @property
     def verdict_name(self) -> str:
@@ -104,11 +111,14 @@ def summarize(analysis: Analysis, *, audit: bool = False) -> Summary:
     text = ShownText(analysis, audit=audit and analysis.identifiers is None)
     if not text.whole.strip():
         return _EMPTY
-    findings, recommendations = findings_of(text), recommendations_of(text)
+    findings, recommendations, values = findings_of(text), recommendations_of(text), values_of(text)
     evidence = grounds(analysis)
     findings += statements_of(text, evidence, findings)
     headings = heading_marks(analysis)
-    marks = [*headings, *(mark for mention in (*recommendations, *findings) for mark in mention.marks)]
+    marks = [
+        *headings,
+        *(mark for mention in (*recommendations, *values, *findings) for mark in mention.marks),
+    ]
     verdict = verdict_of(analysis)
     reason = (
         "It states nothing that can be judged."
@@ -132,6 +142,7 @@ def summarize(analysis: Analysis, *, audit: bool = False) -> Summary:
         recommendations,
         [Score(readable(name), score, name in predicted) for name, score in scores.items()],
         sorted({identifier.kind for identifier in analysis.identifiers or ()}),
+        values,
     )
 
 

@@ -15,7 +15,7 @@ _CONCEPT = re.compile(r"OMOP:(\d{1,10})")
 _MODIFIERS = (
     "kind", "label", "section", "is_negated", "is_uncertain", "is_historical", "is_hypothetical", "is_family",
     "is_qualified", "is_critical", "organ", "side", "location", "severity", "change", "size", "size_mm",
-    "modality", "interval", "interval_days", "follows_up", "kb_id", "status",
+    "modality", "interval", "interval_days", "follows_up", "kb_id", "status", "value",
 )  # fmt: skip
 _NOT_PRESENT = ("is_negated", "is_uncertain", "is_hypothetical", "is_family")
 

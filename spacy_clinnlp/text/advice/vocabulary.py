@@ -17,7 +17,6 @@ GUIDELINE = new_class()
 _CLASS_OF_ROLE = {
     "advice": MAY_ADVISE | ADVICE,
     "action": MAY_ADVISE | ADVICE,
-    "clinical": MAY_ADVISE,
     "exam": MAY_ADVISE | ADVICE | MODALITY,
     "capitals": MAY_ADVISE | MODALITY,
     "hint": MAY_ADVISE,

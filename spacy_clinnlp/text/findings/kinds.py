@@ -11,7 +11,7 @@ from spacy_clinnlp.text.grammar.vocabulary import spellings_of
 
 OTHER_FINDING, MALPOSITION = "other_finding", "malposition"
 DEVICE, SURGERY = "support_device", "postoperative_change"
-_TABLE_COLUMNS = ("abnormal", "row", "text", "error")
+_TABLE_COLUMNS = ("abnormal", "critical", "summary", "row", "text", "error")
 
 
 @dataclass(slots=True, eq=False)

@@ -53,7 +53,7 @@ class FindingStage:
     def __init__(self, rules: Mapping[str, FindingRule], grammar: Grammar) -> None:
         compiled = _compiled_shipped() if rules == shipped_findings() else _compiled(rules)
         self.kinds, self.vocabulary, self._advice, values = compiled
-        self.value_types = {name: scale.type for name, scale in values.scales.items()}
+        self.scales = values.scales
         self.labels = tuple(dict.fromkeys(kind.label for kind in self.kinds.by_name.values()))
         own = [kind.label for name, kind in self.kinds.by_name.items() if name not in shipped_findings()]
         self.default_labels = tuple(
