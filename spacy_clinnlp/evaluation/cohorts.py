@@ -1,26 +1,22 @@
 """Why a report is in or out of each cohort that a user's rules define with `refines`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from math import isfinite
 from typing import Any
 
 from spacy_clinnlp.analysis import Analysis, Mention
 from spacy_clinnlp.rules.schemas import Limits
 from spacy_clinnlp.text.findings.kinds import Kind, Kinds
-from spacy_clinnlp.text.findings.stage import shipped_findings
 from spacy_clinnlp.text.shown import ShownText
 
 _STANDINGS = {"present": "in", "uncertain": "in, uncertain"}
 _STATUS_REASONS = {"absent": "it is denied", None: "it says nothing of this study or patient"}
 
 
-def cohort_rows(analysis: Analysis, kinds: Kinds) -> list[list[str]]:
+def cohort_rows(analysis: Analysis, kinds: Kinds, own: Iterable[Kind]) -> list[list[str]]:
     """The cohort, whether the report is in it, a mention's words, and what it meets or lacks."""
     text, rows = ShownText(analysis), []
-    own = (
-        kind for name, kind in kinds.by_name.items() if kind.rule.refines and name not in shipped_findings()
-    )
-    for cohort in own:
+    for cohort in (kind for kind in own if kind.rule.refines):
         standing = _STANDINGS.get((analysis.labels or {}).get(cohort.label, ""), "out")
         wider = kinds.by_name.get(cohort.rule.refines or "", cohort).label
         mentions = [one for one in analysis.findings or () if wider in (one.label, *one.implies)]

@@ -38,7 +38,7 @@ def explain_text(nlp: Language, text: str, count: int) -> Iterator[Section]:
     if doc._.labels is not None:
         yield _explain_rules(doc)
         for finder in pipes_made_by(nlp, "clinnlp_findings"):
-            if rows := cohort_rows(detached(doc), finder.stage.kinds):
+            if rows := cohort_rows(detached(doc), finder.stage.kinds, finder.own_kinds):
                 yield "Cohorts", [["Cohort", "Report is", "Words", "Because"], *rows]
     elif not doc.cats:
         raise InputError("The pipeline has neither clinnlp_labels nor a classifier, so it labels nothing.")

@@ -7,8 +7,10 @@ from spacy.tokens import Doc, Span
 from spacy_clinnlp import attrs
 from spacy_clinnlp.analysis import Analysis, ShortForm
 from spacy_clinnlp.pipeline.base import RuleComponent
+from spacy_clinnlp.rules.observations import default_columns
 from spacy_clinnlp.rules.schemas import FindingRule
 from spacy_clinnlp.storing.store import FINDINGS, store_of
+from spacy_clinnlp.text.findings.kinds import Kind
 from spacy_clinnlp.text.findings.stage import FindingStage, shipped_findings
 
 
@@ -16,9 +18,9 @@ class Findings(RuleComponent[FindingRule]):
     """Finds what a report states, with organ, side, location, severity, change and size, and its advice.
 
     It reads the text, the sections if they are there, and the short forms that scispaCy's detector has
-    found. It writes `doc.spans["findings"]`, the same spans in `doc.ents` where no other entity stands, and
-    `doc.spans["recommendations"]`. A finding is found whether or not it is denied: `clinnlp_assertion` says
-    which. It knows only the findings in its rules, spelt as they are there.
+    found. It writes `doc.spans["findings"]`, the same spans in `doc.ents` where no other entity stands,
+    `doc.spans["recommendations"]` and `doc._.values`. A finding is found whether or not it is denied:
+    `clinnlp_assertion` says which. It knows only the findings in its rules, spelt as they are there.
 
     >>> import spacy
     >>> nlp = spacy.blank("en")
@@ -37,8 +39,18 @@ class Findings(RuleComponent[FindingRule]):
     def compile(self, rules: Mapping[str, FindingRule]) -> None:
         self.stage = FindingStage(rules, self.book.grammar)
         self.labels = self.stage.labels
-        # Those that have a column in the default table: the commonest, and the user's own.
-        self.default_labels = self.stage.default_labels
+
+    @property
+    def own_kinds(self) -> list[Kind]:
+        """The findings that the user's rules add or change."""
+        names = dict.fromkeys(name for changes in self.changes for name in changes)
+        return [kind for name in names if (kind := self.stage.kinds.by_name.get(name))]
+
+    @property
+    def default_labels(self) -> list[str]:
+        """Those that have a column in the default table: the commonest, and the user's own."""
+        wanted = dict.fromkeys([*default_columns(), *(kind.label for kind in self.own_kinds)])
+        return [label for label in wanted if label in self.labels]
 
     def take(self, doc: Doc) -> Analysis:
         analysis = super().take(doc)

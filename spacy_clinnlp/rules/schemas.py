@@ -115,14 +115,14 @@ class FindingRule(MatchedRule):
             "thing", "weighting",
         ),
         "advice": (
-            "action", "advice", "against", "ago", "anyone", "capitals", "citation", "clinical", "comfort",
-            "condition", "done", "earlier", "guidance", "guideline", "hint", "imaging", "label", "means",
-            "noun", "order", "period", "protocol", "purpose", "repeat", "sequel", "time", "title", "unit", "waiver",
-            "worry",
+            "action", "adjective", "advice", "against", "ago", "anyone", "capitals", "citation", "clinical",
+            "comfort", "condition", "doing", "done", "earlier", "guidance", "guideline", "hint", "imaging",
+            "label", "means", "noun", "now", "order", "period", "protocol", "purpose", "repeat", "routine",
+            "sequel", "time", "title", "unit", "waiver", "worry",
         ),
         "value_word": (
-            "count", "former", "from", "inference", "legend", "lesser", "link", "meaning", "present", "steady", "supposed",
-            "system", "version",
+            "becomes", "count", "former", "from", "gone", "inference", "legend", "lesser", "link", "meaning",
+            "present", "second", "steady", "supposed", "system", "version",
         ),
         "measure": ("longest",),
     }  # fmt: skip

@@ -26,7 +26,7 @@ _FLAG_NAMES = {
 
 
 class ShownMention(NamedTuple):
-    """`status` is present, uncertain, absent, ignored (by the labels), unrecognized, recommendation or value."""
+    """`status` is present, uncertain, absent, ignored, unrecognized, recommendation or value."""
 
     link: str
     label: str

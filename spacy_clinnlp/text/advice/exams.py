@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from spacy_clinnlp.analysis import Analysis
 from spacy_clinnlp.rules.anatomy import Anatomy, Part, Sense
-from spacy_clinnlp.text.advice.vocabulary import Worded, Wording
+from spacy_clinnlp.text.advice.vocabulary import Named, Worded
 from spacy_clinnlp.text.grammar.classes import FINDING, SEVERITY, VERB
 from spacy_clinnlp.text.grammar.parse import Parse, Phrase
 
@@ -26,9 +26,9 @@ class Exam(NamedTuple):
         return Exam(self.modalities or other.modalities, self.parts or other.parts, self.side or other.side)
 
 
-def exams_named(worded: Worded, start: int, end: int, *, is_title: bool = False) -> list[Phrase[Wording]]:
+def exams_named(worded: Worded, start: int, end: int, *, is_title: bool = False) -> list[Named]:
     """The exams in a range of words. "CT angiography" is one, and "CT-guided biopsy" is only a biopsy."""
-    parse, found = worded.parse, list[Phrase[Wording]]()
+    parse, found = worded.parse, list[Named]()
     for phrase in worded.having(start, end, "exam", "capitals"):
         after = phrase.end + (parse.word(phrase.end) == "-")
         if not (is_title or _is_exam(worded, phrase, after)):
@@ -47,11 +47,14 @@ def exams_named(worded: Worded, start: int, end: int, *, is_title: bool = False)
     return found
 
 
-def _is_exam(worded: Worded, phrase: Phrase[Wording], after: int) -> bool:
+def _is_exam(worded: Worded, phrase: Named, after: int) -> bool:
     """As it is not in "biopsy clip", "call us" or "mild MR"."""
     parse, start = worded.parse, phrase.start
     if "noun" in worded.roles(after):
         return False
+    if "adjective" in phrase.meaning.roles:
+        near = worded.having(after, after + 3, "action", "clinical", "exam", "imaging", "means", "guidance")
+        return bool(near)
     return "capitals" not in phrase.meaning.roles or (
         parse.words.cased[start].isupper()
         and not parse.classes[start - 1] & SEVERITY

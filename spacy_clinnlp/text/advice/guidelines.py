@@ -85,13 +85,15 @@ def is_general(worded: Worded, block: Sequence[Request] | None, *, follows_findi
 
 def _is_rule(parse: Parse, sentence: Sentence) -> bool:
     """As in "Nodules over 8 mm need a CT", which names no guideline."""
-    item = sentence.items[0]
-    findings = parse.having(FINDING, item.start, item.end)
-    if (
-        not findings
-        or not parse.lower[findings[-1]].endswith("s")
-        or parse.classes_in(item.start, findings[0]) & (DEFINITE | VERB)
-    ):
+    findings = parse.having(FINDING, sentence.body, sentence.end)
+    if not findings or parse.classes_in(sentence.body, findings[0]) & (DEFINITE | VERB):
         return False
-    is_over = any(one.unit == "mm" and one.bound == ">" for one in parse.measurements(sentence))
-    return is_over and bool(Worded(parse, sentence).having(findings[0], item.end, "hint", "advice"))
+    verbs = Worded(parse, sentence).having(findings[0], sentence.end, "hint", "advice")
+    subject = parse.lower[findings[0] : verbs[0].start] if verbs else [","]
+    is_plural = any(parse.lower[i].endswith("s") and parse.lower[i] != "mass" for i in findings[:2])
+    sizes = (one for one in parse.measurements(sentence) if one.unit == "mm")
+    return (
+        is_plural
+        and "," not in subject
+        and any(one.bound == ">" or parse.word(one.end) == "or" for one in sizes)
+    )

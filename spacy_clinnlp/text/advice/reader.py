@@ -97,9 +97,12 @@ class _Reader:
         named, side = place_in(parse, self.kinds.anatomy, range(request.start, request.end))
         usual = self.vocabulary.usual_sites
         sites = [usual.get(name or "", frozenset()) for name in (mention.modality, *mention.other_modalities)]
-        aim = Aim(
-            request, index, named or own, side, frozenset().union(*sites) if all(sites) else frozenset()
+        suited = frozenset[str]().union(*sites) if all(sites) else frozenset()
+        # A screening CT, unlike a screening mammogram, is also how a small nodule is followed.
+        is_routine = mention.modality in (None, "mammography") and worded.having(
+            request.start, request.end, "routine"
         )
+        aim = Aim(request, index, named or own, side, suited, bool(is_routine))
         groups = subjects.groups(aim)
         mention.subjects = [[finding.id for finding in group] for group in groups]
         self._set_place(mention, own, own_side, groups[0][0] if groups else None)

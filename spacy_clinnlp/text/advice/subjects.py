@@ -9,9 +9,21 @@ from spacy_clinnlp.rules.anatomy import Part
 from spacy_clinnlp.text.advice.requests import Request
 from spacy_clinnlp.text.advice.vocabulary import Worded
 from spacy_clinnlp.text.findings.kinds import DEVICE, SURGERY, Kinds
-from spacy_clinnlp.text.grammar.classes import DEFINITE, DENIED, HEDGED, PAST, SUPPOSED
+from spacy_clinnlp.text.grammar.classes import (
+    DEFINITE,
+    DENIED,
+    HEDGED,
+    LINK,
+    LOCATOR,
+    MARK,
+    PAST,
+    PREPOSITION,
+    SUPPOSED,
+    VERB,
+)
 from spacy_clinnlp.text.grammar.parse import Parse
 
+_PARTS_FINDINGS = LINK | LOCATOR | MARK | PREPOSITION | VERB
 _MOST_FINDINGS = 40
 _MOST_GROUPS = 4
 _REACH_OF_PURPOSE = 5
@@ -22,6 +34,7 @@ _IN_NAMED_PART, _IN_NAMED_REGION, _ELSEWHERE, _OTHER_SIDE = 6, 3, -7, -6
 _UNSUITED_EXAM = -3.5
 _OFTEN_FOLLOWED, _MEASURED, _WORRYING, _DISMISSED = 2.5, 1, 2, -3
 _SECOND_IN_SENTENCE, _ONLY_A_READING, _ALREADY_ADVISED_ON, _NOT_OF_THIS_STUDY = -1, -2.5, -1.5, -5
+_ONLY_AN_ADJECTIVE = -4
 _LEAST = -7
 
 
@@ -34,6 +47,8 @@ class Candidate:
     sentence: int
     part: Part | None
     points: float
+    # Words such as "to exclude" stand in front of it.
+    is_sought: bool
 
 
 @dataclass(slots=True)
@@ -45,6 +60,7 @@ class Aim:
     parts: Sequence[Part]
     side: str | None
     usual_sites: frozenset[str]
+    is_routine: bool
 
 
 class Subjects:
@@ -59,7 +75,11 @@ class Subjects:
 
     def groups(self, aim: Aim) -> list[list[Mention]]:
         """The findings that advice may be for, the likeliest first, each with its other mentions."""
-        candidates = list(self._around(aim))
+        candidates = [
+            one
+            for one in self._around(aim)
+            if (not one.is_sought if one.sentence == aim.sentence else not aim.is_routine)
+        ]
         points = {one: self._points(one, aim) for one in candidates}
         ranked = sorted(
             (one for one in reversed(candidates) if points[one] > _LEAST), key=lambda one: -points[one]
@@ -94,9 +114,14 @@ class Subjects:
             return None
         kind = self._kinds.by_name[finding.origin]
         points = _OFTEN_FOLLOWED * kind.rule.followed_up + _MEASURED * (finding.size_mm is not None)
-        if worded.having(max(sentence.start, word - 12), min(sentence.end, end + 20), "worry"):
-            points += _WORRYING
-        if worded.having(opening, min(item.end + 3, end + 8), "comfort"):
+        is_dismissed = worded.having(opening, min(item.end + 3, end + 8), "comfort")
+        # In a sentence with several findings, one that is dismissed has no share in the worry.
+        around = (opening, item.end) if is_dismissed else (max(sentence.start, word - 12), min(sentence.end, end + 20))
+        is_worrying = worded.having(*around, "worry")
+        points += _WORRYING * bool(is_worrying) + _ONLY_AN_ADJECTIVE * self._describes_next(
+            position, end, item.end
+        )
+        if is_dismissed:
             points += _DISMISSED
         if (
             finding.is_harmless
@@ -104,9 +129,11 @@ class Subjects:
             or finding.acuity == "chronic"
         ):
             points += _DISMISSED
-        if worded.having(opening, word, "purpose"):
-            points = _NOT_OF_THIS_STUDY - _IN_REQUEST
-        elif own & (PAST | SUPPOSED) or self._analysis.section_at(finding.start) == "indication":
+        if (
+            own & SUPPOSED
+            or (own & PAST and not is_worrying)
+            or self._analysis.section_at(finding.start) == "indication"
+        ):
             points += _NOT_OF_THIS_STUDY
         earlier = self._candidates.get(position - 1)
         if earlier and earlier.sentence == index and earlier.points >= 0:
@@ -115,7 +142,20 @@ class Subjects:
             )
             points += _ONLY_A_READING if is_reading else _SECOND_IN_SENTENCE
         parts = self._kinds.anatomy.parts
-        return Candidate(finding, word, index, parts.get(finding.anatomy or finding.organ or ""), points)
+        part, is_sought = (
+            parts.get(finding.anatomy or finding.organ or ""),
+            worded.having(opening, word, "purpose"),
+        )
+        return Candidate(finding, word, index, part, points, bool(is_sought))
+
+    def _describes_next(self, position: int, end: int, limit: int) -> bool:
+        """As "cavitating" does in "the cavitating left lung mass"."""
+        if position + 1 == len(self._findings):
+            return False
+        following = bisect_left(self._parse.words.starts, self._findings[position + 1].start)
+        return (
+            following < min(limit, end + 6) and not self._parse.classes_in(end, following) & _PARTS_FINDINGS
+        )
 
     def _follows_link(self, start: int, end: int) -> bool:
         """As the cyst does in "a lesion, likely a cyst"."""

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from spacy_clinnlp.text.advice.vocabulary import Worded, Wording
+from spacy_clinnlp.text.advice.vocabulary import Named, Worded
 from spacy_clinnlp.text.grammar.classes import PREPOSITION
 from spacy_clinnlp.text.grammar.measurements import number_words
-from spacy_clinnlp.text.grammar.parse import Parse, Phrase
+from spacy_clinnlp.text.grammar.parse import Parse
 
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {
@@ -60,6 +60,9 @@ def first_time(worded: Worded, start: int, end: int) -> Time | None:
     times = sorted(
         [*_intervals(worded, start, end), *_months(worded.parse, start, end)], key=lambda one: one.start
     )
+    for now in worded.having(start, times[0].start, "now") if times else ():
+        if worded.having(now.end, times[0].start, "sequel") or worded.parse.word(now.end) == "and":
+            return None
     if len(times) > 1 and times[0].is_period and not worded.having(times[0].end, times[1].start, "sequel"):
         return times[1] if times[1].is_ahead and not times[1].is_period else times[0]
     return times[0] if times else None
@@ -80,7 +83,9 @@ def _intervals(worded: Worded, start: int, end: int) -> Iterator[Time]:
         lead = _lead(parse, first)
         # "For 2 years" is how long, but "for 6 month follow-up" is when.
         is_adjective = not parse.lower[phrase.end - 1].endswith("s") and worded.at(after) is not None
-        if lead in _DURATIONS and not (is_period or is_adjective):
+        if lead in _DURATIONS and not (
+            is_period or is_adjective or parse.lower[first - 1 : first + 1] == ["for", "next"]
+        ):
             continue
         is_ahead = lead in _AHEAD or lead in _DEADLINES or parse.lower[first] in ("next", "every")
         is_ahead = is_ahead or "time" in roles or parse.word(after) in ("from", "later", "after")
@@ -95,14 +100,14 @@ def _intervals(worded: Worded, start: int, end: int) -> Iterator[Time]:
             yield Time(i, i + 3, days // 2 if lead == "in" else 0, days, is_ahead=True)
 
 
-def _begins_range(worded: Worded, unit: Phrase[Wording]) -> bool:
+def _begins_range(worded: Worded, unit: Named) -> bool:
     """As the weeks do in "6 weeks to 3 months"."""
     parse = worded.parse
     is_joined = parse.word(unit.end) in _TO and _number(parse.word(unit.end + 1)) is not None
     return is_joined and "unit" in worded.roles(unit.end + 2)
 
 
-def _counted(worded: Worded, unit: Phrase[Wording]) -> tuple[int, float, float] | None:
+def _counted(worded: Worded, unit: Named) -> tuple[int, float, float] | None:
     """The first word of the numbers in front of a unit, and the days of the first of them, low and high."""
     parse, days = worded.parse, unit.meaning.days
     last = unit.start - 1 - (parse.word(unit.start - 1) == "-")
@@ -111,6 +116,9 @@ def _counted(worded: Worded, unit: Phrase[Wording]) -> tuple[int, float, float] 
             return last, days, days
         if parse.word(last) == "of" and parse.word(last - 1) == "couple":
             return last - 1 - (parse.word(last - 2) == "a"), 2 * days, 2 * days
+    if parse.word(last) == ")" and parse.word(last - 2) == "(":
+        # "Six (6) months".
+        last -= 3
     counted = _range(worded, last, days)
     if counted is None:
         return None

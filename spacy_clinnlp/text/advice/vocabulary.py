@@ -42,6 +42,10 @@ class Wording:
     days: float = 0
 
 
+# A phrase of this vocabulary, where it stands in a text.
+Named = Phrase[Wording]
+
+
 class AdviceVocabulary(Vocabulary[Wording]):
     """`usual_sites` holds, for a modality, where it is usually the next test."""
 

@@ -8,7 +8,7 @@ from operator import itemgetter
 from spacy_clinnlp.analysis import Analysis, Mention, RuleMatch
 from spacy_clinnlp.rules.anatomy import load_anatomy
 from spacy_clinnlp.rules.loader import shipped_rules
-from spacy_clinnlp.rules.observations import default_columns, shipped_observations
+from spacy_clinnlp.rules.observations import shipped_observations
 from spacy_clinnlp.rules.schemas import FindingRule
 from spacy_clinnlp.text.advice.exams import Exam, exam_in, exam_of_report
 from spacy_clinnlp.text.advice.reader import recommendations_of
@@ -55,10 +55,6 @@ class FindingStage:
         self.kinds, self.vocabulary, self._advice, values = compiled
         self.scales = values.scales
         self.labels = tuple(dict.fromkeys(kind.label for kind in self.kinds.by_name.values()))
-        own = [kind.label for name, kind in self.kinds.by_name.items() if name not in shipped_findings()]
-        self.default_labels = tuple(
-            label for label in dict.fromkeys((*default_columns(), *own)) if label in self.labels
-        )
         self._sites, self._grammar = Sites(self.kinds), grammar
         self._exams: Memo[str, Exam] = Memo()
         grammar.use(self.vocabulary)

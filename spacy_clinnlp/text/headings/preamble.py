@@ -1,4 +1,4 @@
-"""The part of a report that says why and how the exam was done. Its advice and values are not this study's."""
+"""Where a report says why and how the exam was done. Advice and values there are not this study's."""
 
 from bisect import bisect_left
 

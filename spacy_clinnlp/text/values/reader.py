@@ -92,8 +92,9 @@ def _current(analysis: Analysis, words: ValueWords, stated: list[Stated], *, has
         if one in listed or standing.sentence is defining or standing.is_former() or standing.is_supposed():
             continue
         # In "no PI-RADS 4 or 5 lesion", the 5 goes as the 4 did.
-        is_paired = (
-            before is not None and one.start - before.end == 1 and parse.lower[before.end] in ("or", "-")
+        is_paired = before and parse.lower[before.end : max(standing.first, before.end + 1)] in (
+            ["or"],
+            ["-"],
         )
         if is_paired and before not in (*sure[-1:], *lesser[-1:]):
             continue

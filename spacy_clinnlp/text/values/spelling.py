@@ -44,7 +44,11 @@ def _is_in_date(parse: Parse, i: int) -> bool:
     before, after = parse.word(i - 1), parse.word(i + 1)
     if YEAR.fullmatch(parse.lower[i]) and before in ("in", "from", "since"):
         return True
-    is_first = after == "/" and (parse.word(i + 3) == "/" or YEAR.fullmatch(parse.word(i + 2)))
+    is_first = (
+        after == "/"
+        and parse.word(i + 2).isdecimal()
+        and (parse.word(i + 3) == "/" or YEAR.fullmatch(parse.word(i + 2)))
+    )
     return bool(is_first) or (before == "/" and parse.word(i - 2).isdecimal())
 
 

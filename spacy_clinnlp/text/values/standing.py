@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from spacy_clinnlp.text.grammar.classes import CHANGE, FINDING, MEASURED, PREDICATE, VERB
+from spacy_clinnlp.text.grammar.classes import CHANGE, FINDING, MEASURED, PREDICATE, SIDE, VERB
 from spacy_clinnlp.text.values.spelling import YEAR, Stated
 from spacy_clinnlp.text.values.vocabulary import ValueWords
 
@@ -25,7 +25,9 @@ class Standing:
 
     def __init__(self, words: ValueWords, one: Stated, before: Stated | None, after: Stated | None) -> None:
         self.words, self.parse, self.one = words, words.parse, one
-        self.sentence, last = words.sentence_at(min(one.name, one.start)), words.sentence_at(one.start)
+        last = words.sentence_at(one.start)
+        # A value may stand on the line after its name, or go on from an earlier one: "Today it is 35%".
+        self.sentence = last if before and before.name == one.name else words.sentence_at(min(one.name, one.start))
         self.follows_value = before is not None and before.end > self.sentence.start
         following = last.end if after is None else after.name if after.name > one.end else after.start
         self.is_alone = not self.follows_value and following >= last.end
@@ -47,6 +49,8 @@ class Standing:
         """The nearest word of time in front decides, or else one that follows, or else the opening."""
         words, parse, one = self.words, self.parse, self.one
         soon = min(self.end, one.end + 3)
+        if words.has(one.end, self.end, "gone") or self._is_replaced():
+            return True
         if words.has(one.end, soon, "present") and not parse.classes_in(one.end, soon) & VERB:
             return False
         leads = [first - 1 - (parse.word(first - 1) in _PADDING) for first in (one.start, self.first)]
@@ -61,6 +65,11 @@ class Standing:
                 # "The previous LR-3 lesion is unchanged" still has its category.
                 return not (self.is_alone and words.has(self.start, self.ceiling, "steady"))
         return self._is_dated_after() or self._has_past_opening() or self._is_past_tense()
+
+    def _is_replaced(self) -> bool:
+        """As the 3 is in "BI-RADS 3, downgraded to 2"."""
+        is_followed = self.ceiling < self.words.sentence_at(self.one.start).end
+        return is_followed and self.words.has(self.one.end, self.ceiling, "becomes")
 
     def _sets_against(self, lead: int) -> bool:
         """As in "up from 25%", but not "ranges from 55 to 60%"."""
@@ -133,17 +142,20 @@ class Standing:
         return self.words.has(self.one.end, soon, "meaning", *["inference"] * is_class)
 
     def is_lesser(self) -> bool:
-        """It counts only if there is no other: it was taken under stress, or may be a normal range."""
+        """It counts only if there is no other: it was taken under stress, or may be past or a normal range."""
         words, one = self.words, self.one
         is_normal_range = one.is_open and self.parse.lower[self.start] == "normal"
         is_explained = words.has(one.end, min(self.end, one.end + 3), "inference")
-        return is_normal_range or is_explained or words.has(self.start, self.end, "lesser")
+        is_past = "was" in self.parse.lower[self.start : one.start] and not self.sentence.classes & SIDE
+        return is_normal_range or is_explained or is_past or words.has(self.start, self.end, "lesser")
 
     def owner(self, *, has_sign: bool) -> Literal["own", "doubtful", "other"]:
         """Whose it is, by the nearest of its rule's `signs` and `exceptions` in front of it."""
         words, scale = self.words, self.one.scale
         if scale.ranks:
             return "other" if self._is_of_component() else "own"
+        if not self.follows_value and words.has(self.floor, self.one.start, "second"):
+            return "other"
         for i in reversed(range(max(self.one.start - _REACH_OF_HEADING, 0), self.one.start)):
             if scale in words[i].signs:
                 return "own"

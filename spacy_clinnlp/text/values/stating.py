@@ -9,7 +9,7 @@ from spacy_clinnlp.text.values.vocabulary import Scale, ValueWords
 _REACH_OF_NAME, _REACH_OF_VALUE = 20, 12
 _JOINTS = frozenset([",", ";", "and", "but", "with"])
 # After a value, another may follow one of these: "2 on the right and 4 on the left", "from 25% to 45%".
-_GOES_ON = _JOINTS | {"to", "now", "(", "or", "-", "–", ":"}
+_GOES_ON = _JOINTS | {"to", "now", "(", "or", "-", "–", ":", ".", "→"}
 
 
 class Stating:
@@ -22,7 +22,7 @@ class Stating:
 
     def values(self, stop: int) -> Iterator[Stated]:
         """Those in front of the word `stop`."""
-        last = self._glued() if self.scale.ranks else self._number_in_front()
+        last = (self._glued() or self._category_in_front()) if self.scale.ranks else self._number_in_front()
         if last:
             yield last
         i = since = self.end
@@ -42,6 +42,13 @@ class Stating:
             if glued
             else None
         )
+
+    def _category_in_front(self) -> Stated | None:
+        """As in "it scores 4 on PI-RADS"."""
+        word, i = self.parse.word, self.start - 2 - (self.parse.word(self.start - 1) == "the")
+        if self.is_short or i < 1 or word(i + 1) not in ("by", "on", "per") or not self.words.plays(i - 1, "link"):
+            return None
+        return value_at(self.words, self.scale, i, self.start)
 
     def _number_in_front(self) -> Stated | None:
         """As in "948 Agatston units", or "a 55% left ventricular ejection fraction"."""
@@ -64,12 +71,13 @@ class Stating:
         if self.words.sentence_at(i).start != i or is_in_version(parse, i):
             return False
         if parse.lower[i - 1] == "." and parse.word(i - 2) not in ("approx", "cat", "ed", "v"):
-            return True
+            goes_on = parse.lower[i] in ("it", "now", "today") and self.words.has(i, i + 3, "present")
+            return not (has_value and goes_on)
         if parse.classes[i] & SIDE:
             return False
         if parse.lower[i][0].isdecimal():
             is_list_item = parse.word(i + 1) in (".", ")") and not parse.words.begins_line(i + 2)
-            return has_value or is_list_item
+            return has_value or (is_list_item and parse.words.begins_line(i))
         return has_value or not self.words.plays(i, "link")
 
     def _follows_name(self, one: Stated) -> bool:
@@ -79,6 +87,8 @@ class Stating:
         if self.is_short:
             return False
         if self.scale.ranks:
+            if (self.parse.word(one.start - 1), self.parse.word(one.end)) == ("(", ")"):
+                return True
             return self._is_announced(one) and self.parse.lower[one.start - 1] not in (
                 *_JOINTS,
                 "(",
@@ -102,12 +112,12 @@ class Stating:
             return True
         # "BI-RADS 2, 3 cysts on the left" has one category.
         is_count = parse.classes_in(since, one.end + 1) & FINDING
-        is_timed = self.words.has(since, one.start, "present", "former", "from")
+        is_timed = self.words.has(since, one.start, "present", "former", "from", "becomes")
         return not is_count and bool(is_timed or parse.classes_in(since, one.end + 3) & SIDE)
 
     def _is_announced(self, one: Stated) -> bool:
         before = one.start - 1
-        return self.words.plays(before, "link", "former", "present") or bool(
+        return self.words.plays(before, "link", "former", "present", "becomes") or bool(
             self.parse.classes[before] & SIDE
         )
 
