@@ -32,6 +32,7 @@ from spacy_clinnlp.text.conclusion import (
 )
 
 _UNKNOWN = Mention(0, 0, "")
+_OTHER_ATTRIBUTES = ("is_critical", "is_imaging", "other_modalities", "earliest_days", "due_month")
 
 
 class Evidence(NamedTuple):
@@ -166,7 +167,7 @@ def register() -> None:
     for name in (*FLAGS, "is_qualified"):
         writable(Span, name, _get_flag, _set_attribute)
     writable(Span, "negex", _get_flag, _set_attribute, "is_negated")
-    for name in (*FINDING_ATTRIBUTES, *RECOMMENDATION_ATTRIBUTES, "is_critical"):
+    for name in (*FINDING_ATTRIBUTES, *RECOMMENDATION_ATTRIBUTES, *_OTHER_ATTRIBUTES):
         writable(Span, name, _get_attribute, _set_attribute)
     for name in ("terms", "labels", "values", "is_abnormal"):
         writable(Doc, name, _get_result, _set_result)

@@ -29,6 +29,8 @@ def plain_text(text: str) -> str:
     >>> plain_text("<p>**FINDINGS:** Nodule &lt;4 mm</p><p>No effusion</p>").replace(PADDING, "").strip()
     'FINDINGS: Nodule <4 mm\\nNo effusion'
     """
+    # Word processors write "BI-RADS" and "follow-up" with hyphens that do not break.
+    text = text.replace("\u2010", "-").replace("\u2011", "-")
     if "<" in text:
         text = _TAGS.sub(_without_tags, text)
     if "&" in text:

@@ -58,4 +58,5 @@ def _saved_mention(mention: Mention) -> dict[str, Any]:
 def _mention(saved: Mapping[str, Any]) -> Mention:
     mention = Mention(**saved)
     mention.cues = tuple(Cue(*cue) for cue in mention.cues)
+    mention.other_modalities = tuple(mention.other_modalities)
     return mention

@@ -9,6 +9,7 @@ from spacy_clinnlp.text.grammar.classes import DEFINITE, FINDING, SIDE, VERB
 from spacy_clinnlp.text.grammar.parse import Parse, Sentence
 
 _REACH_OF_CITATION = 5
+_MOST_CONDITIONS = 8
 
 
 def guideline_blocks(analysis: Analysis, parse: Parse) -> dict[int, int]:
@@ -73,7 +74,7 @@ def is_general(worded: Worded, block: Sequence[Request] | None, *, follows_findi
     """`block` holds all the requests under the same guideline's name, if the sentence is under one."""
     parse, sentence = worded.parse, worded.sentence
     if block is not None:
-        is_table = len(block) > 1 and not all(one.has_condition for one in block)
+        is_table = len(block) > 1 and not all(one.has_condition for one in block[:_MOST_CONDITIONS])
         is_of_anyone = worded.having(sentence.start, sentence.end, "anyone") and not block[0].has_condition
         return is_table or bool(is_of_anyone) or not follows_finding or _has_limit(parse, sentence)
     if _is_particular(parse, sentence):

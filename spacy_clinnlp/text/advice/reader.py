@@ -57,14 +57,12 @@ class _Reader:
         """Each sentence that asks for something."""
         for index in indices:
             sentence = self.parse.sentences[index]
-            category = self._category(sentence)
             if is_in_preamble(self.analysis, self.parse, sentence):
                 continue
             worded = Worded(self.parse, sentence)
-            is_headed = category == "recommendation" or self._follows_label(index)
-            if requests := requests_in(
-                worded, is_headed=is_headed, follows_finding=self._first_finding < sentence.end
-            ):
+            is_headed = self._category(sentence) == "recommendation" or self._follows_label(index)
+            follows_finding = self._first_finding < sentence.end
+            if requests := requests_in(worded, is_headed=is_headed, follows_finding=follows_finding):
                 yield index, worded, requests
 
     def _category(self, sentence: Sentence) -> str | None:
@@ -83,32 +81,38 @@ class _Reader:
         parse = self.parse
         for finding in self.analysis.findings or ():
             start, end = parse.words.covering(finding.start, finding.end)
-            if not parse.classes[end - 1] & DENIED:
+            if (
+                not parse.classes[end - 1] & DENIED
+                and self.analysis.section_at(finding.start) != "indication"
+            ):
                 return start
         return len(parse.lower)
 
     def _mention(self, worded: Worded, index: int, request: Request, subjects: Subjects) -> Mention:
-        parse, words = self.parse, self.parse.words
+        words = self.parse.words
         start, end = words.starts[request.start], words.ends[request.end - 1]
         mention = Mention(start, end, "recommendation", "recommendation", "advice")
         mention.is_negated, mention.is_hypothetical = request.is_denied, request.has_condition
         self._set_kind(mention, worded, request)
         own, own_side = self._exam_place(worded, request)
-        named, side = place_in(parse, self.kinds.anatomy, range(request.start, request.end))
-        usual = self.vocabulary.usual_sites
-        sites = [usual.get(name or "", frozenset()) for name in (mention.modality, *mention.other_modalities)]
-        suited = frozenset[str]().union(*sites) if all(sites) else frozenset()
-        # A screening CT, unlike a screening mammogram, is also how a small nodule is followed.
-        is_routine = mention.modality in (None, "mammography") and worded.having(
-            request.start, request.end, "routine"
-        )
-        aim = Aim(request, index, named or own, side, suited, bool(is_routine))
-        groups = subjects.groups(aim)
+        groups = subjects.groups(self._aim(mention, worded, index, request, own))
         mention.subjects = [[finding.id for finding in group] for group in groups]
         self._set_place(mention, own, own_side, groups[0][0] if groups else None)
         if time := request.time or self._time_in_next(index, request):
             self._set_time(mention, time)
         return mention
+
+    def _aim(
+        self, mention: Mention, worded: Worded, index: int, request: Request, own: tuple[Part, ...]
+    ) -> Aim:
+        named, side = place_in(self.parse, self.kinds.anatomy, range(request.start, request.end))
+        modalities = (mention.modality or "", *mention.other_modalities)
+        sites = [self.vocabulary.usual_sites.get(name, frozenset()) for name in modalities]
+        suited = frozenset[str]().union(*sites) if all(sites) else frozenset()
+        # A screening CT, unlike a screening mammogram, is also how a small nodule is followed.
+        is_screening = bool(worded.having(request.start, request.end, "routine"))
+        is_routine = is_screening and mention.modality in (None, "mammography")
+        return Aim(request, index, named or own, side, suited, is_routine)
 
     def _set_kind(self, mention: Mention, worded: Worded, request: Request) -> None:
         modalities = list(dict.fromkeys(exam.meaning.modality or "" for exam in request.exams))

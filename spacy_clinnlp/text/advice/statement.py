@@ -208,6 +208,7 @@ class Statement:
         first = max(start, self._item(opening).start)
         # "In 6 months, repeat the CT."
         before = max(start, self._item(first - 2).start) if first > start else first
-        if not parse.classes_in(before, first) & (FINDING | VERB | PREDICATE):
+        is_own = not self.worded.having(before, first, "clinical")
+        if is_own and not parse.classes_in(before, first) & (FINDING | VERB | PREDICATE):
             first = before
         return first_time(self.worded, max([first, *parse.having(FINDING, first, opening)]), end)

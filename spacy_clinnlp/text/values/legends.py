@@ -41,7 +41,9 @@ def _is_next_entry(words: ValueWords, last: Stated, one: Stated) -> bool:
     parse, start, end = words.parse, last.end, one.start
     if _order(last) >= _order(one) or end - start > _LONGEST_ENTRY or words.has(start, end, "legend"):
         return False
-    is_numbered = any(words.plays(i, "version") and parse.lower[i + 1][0] in "#123456789" for i in range(start, end))
+    is_numbered = any(
+        words.plays(i, "version") and parse.lower[i + 1][0] in "#123456789" for i in range(start, end)
+    )
     if is_numbered or parse.classes_in(start, end) & SIDE:
         return False
     # A legend has limits such as "over 10 mm", and a lesion has an exact size.

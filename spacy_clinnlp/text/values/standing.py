@@ -27,7 +27,9 @@ class Standing:
         self.words, self.parse, self.one = words, words.parse, one
         last = words.sentence_at(one.start)
         # A value may stand on the line after its name, or go on from an earlier one: "Today it is 35%".
-        self.sentence = last if before and before.name == one.name else words.sentence_at(min(one.name, one.start))
+        self.sentence = (
+            last if before and before.name == one.name else words.sentence_at(min(one.name, one.start))
+        )
         self.follows_value = before is not None and before.end > self.sentence.start
         following = last.end if after is None else after.name if after.name > one.end else after.start
         self.is_alone = not self.follows_value and following >= last.end
@@ -43,7 +45,7 @@ class Standing:
 
     def _is_break(self, i: int) -> bool:
         word = self.parse.lower[i]
-        return word in _BREAKS or (word == "-" and bool(self.parse.words.gap(i)))
+        return word in _BREAKS or (word in ("-", ".") and bool(self.parse.words.gap(i + (word == "."))))
 
     def is_former(self) -> bool:
         """The nearest word of time in front decides, or else one that follows, or else the opening."""

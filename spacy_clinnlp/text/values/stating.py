@@ -7,9 +7,9 @@ from spacy_clinnlp.text.values.spelling import Stated, is_in_version, number_at,
 from spacy_clinnlp.text.values.vocabulary import Scale, ValueWords
 
 _REACH_OF_NAME, _REACH_OF_VALUE = 20, 12
-_JOINTS = frozenset([",", ";", "and", "but", "with"])
+_JOINTS = frozenset([",", ";", ".", "and", "but", "with"])
 # After a value, another may follow one of these: "2 on the right and 4 on the left", "from 25% to 45%".
-_GOES_ON = _JOINTS | {"to", "now", "(", "or", "-", "–", ":", ".", "→"}
+_GOES_ON = _JOINTS | {"to", "now", "(", "or", "-", "–", ":", "→"}
 
 
 class Stating:
@@ -46,7 +46,12 @@ class Stating:
     def _category_in_front(self) -> Stated | None:
         """As in "it scores 4 on PI-RADS"."""
         word, i = self.parse.word, self.start - 2 - (self.parse.word(self.start - 1) == "the")
-        if self.is_short or i < 1 or word(i + 1) not in ("by", "on", "per") or not self.words.plays(i - 1, "link"):
+        if (
+            self.is_short
+            or i < 1
+            or word(i + 1) not in ("by", "on", "per")
+            or not self.words.plays(i - 1, "link")
+        ):
             return None
         return value_at(self.words, self.scale, i, self.start)
 
