@@ -73,9 +73,9 @@ class Labeller(RowMaker):
 
     def _columns(self) -> dict[str, type]:
         columns: list[tuple[str, type]] = [("text", str), ("abnormal", int)]
-        columns += [("critical", int), ("summary", str)] if self._gives_verdict else []
         for label in dict.fromkeys(label for classifier in self._classifiers for label in classifier.labels):
             columns += (f"{label}_score", float), (f"{label}_predicted", int)
+        columns += [("critical", int), ("summary", str)] if self._gives_verdict else []
         columns += self._finding_columns()
         columns += [(f"{question}_answer", str) for question in dict.fromkeys(self._questions)]
         columns += [("generated", str)] if pipes_made_by(self.engine.nlp, "clinnlp_generate") else []

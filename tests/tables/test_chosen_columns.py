@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
-from spacy_clinnlp import label_reports
+from spacy_clinnlp import InputError, label_reports
 from spacy_clinnlp.cli.app import build_app
 
 REPORTS = [
@@ -78,9 +78,14 @@ def test_findings_chooses_the_columns():
 
 
 def test_a_wrong_name_is_refused():
-    result = clinnlp("run", "in.csv", "-o", "out.csv", "--findings", "pneumothrax")
-    assert (result.exit_code, Path("out.csv").exists()) == (1, False)
-    assert "Did you mean 'pneumothorax'?" in result.output
+    with pytest.raises(InputError, match="Did you mean 'pneumothorax'"):
+        run("--findings", "pneumothrax")
+
+
+def test_our_own_table_can_be_read_again():
+    summaries = [row["summary"] for row in run()]
+    Path("out.csv").replace("in.csv")
+    assert [row["summary"] for row in run()] == summaries
 
 
 def test_a_cohort_has_a_column_even_under_a_shipped_name():
@@ -116,6 +121,6 @@ def test_a_value_can_be_corrected():
 
 def test_a_correction_outside_the_scale_is_refused_unquoted():
     Path("fixes.csv").write_text("row,label,value\n4,bi_rads,Quill\n")
-    result = clinnlp("run", "in.csv", "-o", "out.csv", "--corrections", "fixes.csv")
-    assert (result.exit_code, "uill" in result.output) == (1, False)
-    assert "row 4: bi_rads takes one of" in " ".join(result.output.split())
+    with pytest.raises(InputError, match="row 4: bi_rads takes one of") as refusal:
+        run("--corrections", "fixes.csv")
+    assert "uill" not in str(refusal.value)

@@ -36,6 +36,7 @@ _ENDS_SENTENCE = re.compile(r"[^\W\d]{4}\.\s*$")
 _LOWER_CASE_WORD = re.compile(r"(?<!\S)[a-z]{2,}\b")
 # Open-i's captions and index terms, and a list of what to mask.
 _NEVER_TEXT = ("image", "mesh", "problems", "identifiers")
+_OUR_TABLE = frozenset(["text", "abnormal", "critical", "summary"])
 _SHORTEST_STATEMENT = len("Mass.")
 _LETTERS = re.compile(r"[^\W\d_]{2}")
 
@@ -46,6 +47,9 @@ class OtherColumns:
     def __init__(self, header: Header, chosen: Sequence[str], used: Sequence[str]) -> None:
         self._chosen = [position for name in chosen for position in header.positions(name)]
         taken = {*self._chosen, *(position for name in used for position in header.positions(name))}
+        if _OUR_TABLE.issubset(header.names):
+            # Its summary only repeats the findings of its text.
+            taken.update(header.positions("summary"))
         self._others = [
             (position, name, _prose_test(name))
             for position, name in enumerate(header.names)

@@ -107,7 +107,8 @@ def exam_of_report(analysis: Analysis, parse: Parse, anatomy: Anatomy) -> Exam:
     exam = Exam()
     for _, start, end, worded in sorted(_titles(analysis, parse), key=lambda title: title[:2]):
         named = exam_in(worded, anatomy, start, end)
-        if named.modalities or exam.modalities or analysis.section_at(parse.words.starts[start]) == "exam":
+        is_headed = analysis.section_at(parse.words.starts[end - 1]) in ("exam", "technique")
+        if is_headed or named.modalities or exam.modalities:
             exam = exam.filled_from(named)
         if exam.modalities and exam.parts:
             break

@@ -45,7 +45,8 @@ class Standing:
 
     def _is_break(self, i: int) -> bool:
         word = self.parse.lower[i]
-        return word in _BREAKS or (word in ("-", ".") and bool(self.parse.words.gap(i + (word == "."))))
+        # A dash or a full stop has a space after it, which a hyphen, a minus and "v2.1" lack.
+        return word in _BREAKS or (word in ("-", ".") and bool(self.parse.words.gap(i + 1)))
 
     def is_former(self) -> bool:
         """The nearest word of time in front decides, or else one that follows, or else the opening."""
@@ -144,7 +145,7 @@ class Standing:
         return self.words.has(self.one.end, soon, "meaning", *["inference"] * is_class)
 
     def is_lesser(self) -> bool:
-        """It counts only if there is no other: it was taken under stress, or may be past or a normal range."""
+        """It counts only if there is no other: it is under stress, or may be past or a normal range."""
         words, one = self.words, self.one
         is_normal_range = one.is_open and self.parse.lower[self.start] == "normal"
         is_explained = words.has(one.end, min(self.end, one.end + 3), "inference")
