@@ -64,7 +64,6 @@ def follow(tmp_path, monkeypatch):
     with Path("reports.csv").open("w", encoding="utf-8", newline="") as table:
         csv.writer(table).writerows(rows)
     Path("exams.csv").write_bytes((ROOT / "assets" / "sample_exams.csv").read_bytes())
-    Path("lines.csv").write_text("accession,line,text\n7,2,pneumothorax.\n7,1,There is no\n", "utf-8")
 
     def follow_page(name):
         printed, text = [], read(ROOT / "docs" / name)
@@ -110,13 +109,11 @@ def table(name):
 @pytest.mark.parametrize(
     ("page", "expected"),
     [
-        ("getting-started.md", ["schwannoma present", "pneumothorax absent pneumo", "Wrote labels.xlsx"]),
+        ("getting-started.md", ["hibernoma present", "pneumothorax absent pneumo", "Wrote labels.xlsx"]),
         ("explore.md", ["Wrote corpus.html"]),
         ("follow-up.md", ["2 overdue, 1 open, 0 undated, 1 done", "Wrote worklist.html"]),
         ("python.md", []),
-        ("files.md", ["1 report in"]),
         ("rules.md", ["schwannoma absent", "“Not a trace of”", "By the rules: normal"]),
-        ("migrating.md", ["absent schwannoma", "Wrote chexpert.csv"]),
     ],
 )
 def test_the_examples_run(follow, page, expected):
@@ -137,6 +134,23 @@ def test_the_labelling_page_shows_true_results(follow):
         for shown in shown_rows("label.md", header):
             assert any(shown.items() <= row.items() for row in table(file)), shown
     assert table("crosswalk.csv")[0]["mrn_pseudonym"] == table("coded.csv")[0]["mrn_pseudonym"]
+
+
+def test_the_files_page_joins_the_lines_of_a_report(follow):
+    message = re.search(r"```text\n(.*?)```", read(ROOT / "docs" / "files.md"), re.S)[1]
+    assert " ".join(message.split()) in follow("files.md")
+    assert [row["pneumothorax"] for row in table("labels.csv")] == ["absent"]
+
+
+def test_the_migration_page_shows_true_results(follow):
+    assert "TUMOUR absent hibernoma" in follow("migrating.md")
+    [shown] = shown_rows("migrating.md", "| No Finding | Cardiomegaly")
+    assert shown.items() <= table("chexpert.csv")[0].items()
+
+
+def test_the_linker_page_gives_ids_to_the_mentions(follow):
+    follow("linker.md")
+    assert {row["kb_id"] for row in table("mentions.csv") if row["label"] == "pneumothorax"} == {"C1"}
 
 
 def test_the_validation_page_finds_an_error_and_mends_it(follow):
