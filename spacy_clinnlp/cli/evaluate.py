@@ -70,6 +70,8 @@ def command(
             result = evaluate(nlp, read_docs(corpus, nlp.vocab), uncertain_is_yes=not uncertain_is_negative)
         texts += [json.dumps(result.scores, indent=2), result.page, result.predictions]
     terminal.print_table(result.summary)
+    for name, own in result.scores.get("values", {}).items():
+        typer.echo(f"{name}: exactly right in {own['reports'] - len(own['errors']):,} of {own['reports']:,}")
     for pair in result.scores.get("agreement", ()):
         who = " and ".join(pair["reviewers"])
         for label, rates in list(pair["labels"].items())[:_MOST_AGREEMENTS]:

@@ -35,7 +35,7 @@ class Corrector:
     """Applies reviews to the analyses of one pipeline. Its `findings` and `classes` are by label key."""
 
     def __init__(self, nlp: "Language") -> None:
-        self.findings, self._scales = _meanings(nlp), scales_of(nlp)
+        self.findings, self.scales = _meanings(nlp), scales_of(nlp)
         self.classes = {
             label_key(label): label
             for name, pipe in nlp.pipeline
@@ -56,18 +56,18 @@ class Corrector:
 
     def unknown(self, keys: Iterable[str]) -> list[str]:
         """A remark on each of these that the pipeline cannot give."""
-        return [self._lacks(key) for key in keys if key not in self.known]
+        return [self._lacks(key) for key in keys if key not in {*self.known, *self.scales}]
 
     def _lacks(self, key: str) -> str:
         advice = "".join(
-            f" Is it {name}?" for name in get_close_matches(key, [*self.known, *self._scales], n=1)
+            f" Is it {name}?" for name in get_close_matches(key, [*self.known, *self.scales], n=1)
         )
         return f"the pipeline has no label {key[:40]!r}.{advice}"
 
     def new_labels(self, reviews: Sequence[Review]) -> list[str]:
         """The labels that a reviewer made on a page. In a typed file, one that nothing gives is a slip."""
         for review in reviews:
-            corrected_values(review, self._scales)
+            corrected_values(review, self.scales)
         known = set(self.known)
         unknown = [(label, one) for one in reviews for label in one.cells if label not in known]
         new = dict.fromkeys(
@@ -85,7 +85,7 @@ class Corrector:
         if analysis.labels is not None:
             self._set_labels(analysis, review)
         if review.values:
-            set_values(analysis, corrected_values(review, self._scales))
+            set_values(analysis, corrected_values(review, self.scales))
         if VERDICT in review.cells:
             _set_verdict(analysis, {"1": True, "0": False, "": None}[review.cells[VERDICT]])
         values = {label: review.value_of(key) for key, label in self.classes.items()}

@@ -128,8 +128,10 @@ def _take_answer(
     elif label == IDENTIFIER:
         _take_identifier(review, value, whole_number(cells, "start"), whole_number(cells, "end"))
     else:
-        answers = review.values if label in value_names else review.cells
-        meant = _NOTHING.get(value, value) if label in value_names else _value_of(label, value)
+        # A page marks its values, since a command with no pipeline does not know the user's own.
+        is_value = label in value_names or plain(cells.get("kind", "")) == "value"
+        answers = review.values if is_value else review.cells
+        meant = _NOTHING.get(value, value) if is_value else _value_of(label, value)
         if answers.setdefault(label, meant) != meant:
             raise ValueError("an earlier record gives this row and label another value")
 

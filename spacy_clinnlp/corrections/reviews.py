@@ -84,7 +84,7 @@ class Review:
 
     @property
     def has_labels(self) -> bool:
-        return bool(self.cells) or self.has_all_labels
+        return bool(self.cells or self.values) or self.has_all_labels
 
     @property
     def is_audit(self) -> bool:

@@ -8,6 +8,7 @@ from spacy_clinnlp.analysis import CORRECTION, Analysis, Mention
 from spacy_clinnlp.corrections.reviews import Review, label_key
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.jobs.models import pipes_made_by
+from spacy_clinnlp.text.shown import ShownText, written
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -33,6 +34,17 @@ def corrected_values(review: Review, scales: "Mapping[str, Scale]") -> dict[str,
         except ValueError as error:
             raise InputError(f"{where}: {key} takes {error}, or a blank.") from None
     return values
+
+
+def reviewed_cells(review: Review, scales: "Mapping[str, Scale]") -> dict[str, str]:
+    """A review's values as the table writes them, by label key."""
+    values = corrected_values(review, scales)
+    return {label_key(name): "" if value is None else written(value) for name, value in values.items()}
+
+
+def stated_cells(analysis: Analysis) -> dict[str, str]:
+    """The same for a report's own values."""
+    return {label_key(name): written(value) for name, value in ShownText(analysis).values().items()}
 
 
 def _value(scale: "Scale", cell: str) -> str | float:

@@ -130,25 +130,36 @@ def judged(found: Sequence[Difference], located: Located) -> Iterator[Difference
     for one in found:
         key = label_key(one.label).removesuffix("_predicted")
         cells = [plain(one.before), plain(one.after)]
-        is_label = all(cell in ("", "0", "1", *STATUSES) for cell in cells) and not key.endswith("_score")
+        is_label = _are_answers(one) and not key.endswith("_score")
         review, disputed = settled.get(one.row, (None, []))
         value = review.value_of(key) if review and is_label and key not in disputed else None
-        if value is None:
+        if review and key in review.values:
+            value = review.values[key].upper()
+            was, now = (_meant(cell) == _meant(value) for cell in cells)
+        elif value is None:
             yield one
             continue
-        # Having no verdict is never normal.
-        was, now = (is_yes(cell or "1" * (one.label == "abnormal")) == is_yes(value) for cell in cells)
+        else:
+            # Having no verdict is never normal.
+            was, now = (is_yes(cell or "1" * (one.label == "abnormal")) == is_yes(value) for cell in cells)
         effect = {(False, True): MENDED, (True, False): BROKE, (False, False): STILL_WRONG}.get(
             (was, now), ""
         )
         yield one._replace(reviewed=value or "not mentioned", effect=effect)
 
 
+def _are_answers(one: Difference) -> bool:
+    return all(plain(cell[:20]) in ("", "0", "1", *STATUSES) for cell in (one.before, one.after))
+
+
 def by_label(found: Sequence[Difference], *, is_judged: bool) -> list[list[str]]:
     """A table: how many cells of each label changed, and how many became or ceased to be a yes."""
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    # In a column of values, 1 is a category like any other.
+    of_values = {one.label for one in found if not _are_answers(one)}
     for one in found:
-        was, now = is_yes(plain(one.before[:20])), is_yes(plain(one.after[:20]))
+        affirms = bool if one.label in of_values else is_yes
+        was, now = affirms(plain(one.before[:20])), affirms(plain(one.after[:20]))
         counts[one.label].update(
             ["changed", one.effect, *(["gained" if now else "lost"] if was != now else [])]
         )

@@ -101,6 +101,11 @@ def methods_of(scored: Scored, scores: Mapping[str, Any], opening: str) -> str:
             sentences.append(
                 f"Its F1 was {rates['f1']['value']:.2f}, and the rules' alone {rules['f1']['value']:.2f}."
             )
+    for name, own in scores.get("values", {}).items():
+        sentences.append(
+            f"Of reports with a value of {readable(name)} ({own['reports']:,} read), it was exactly right "
+            f"in {in_words(own['accuracy'])}."
+        )
     for pair in scores.get("agreement", ())[:1]:
         agreed = [_agreed(*one) for one in list(pair["labels"].items())[:_MOST_LABELS]]
         sentences.append(f"The reviewers agreed {listed(agreed)}.")

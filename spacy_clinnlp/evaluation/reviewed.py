@@ -25,6 +25,7 @@ from spacy_clinnlp.evaluation.categories import Error, measure, present, wrong_c
 from spacy_clinnlp.evaluation.methods import methods_of, program_of, review_in_words
 from spacy_clinnlp.evaluation.predictions import Scored, score_categories
 from spacy_clinnlp.evaluation.result import Evaluation
+from spacy_clinnlp.evaluation.reviewed_values import score_values
 from spacy_clinnlp.evaluation.sample import sample_of
 from spacy_clinnlp.jobs.manifest import rules_digest
 from spacy_clinnlp.ml.textcat.dataset import scarce_labels
@@ -65,7 +66,8 @@ def evaluate_reviewed(nlp: Language, reviewed: Reviewed, *, uncertain_is_yes: bo
         )
     if not any(doc.cats for doc in gold.values()):
         raise InputError(
-            "The corrections hold no label that the model gives and that the reviewers agree on."
+            "The corrections hold no label that the model gives and that the reviewers agree on. "
+            "Values are scored only beside a label, such as abnormal."
         )
     scored = score_categories(
         nlp, list(gold.values()), uncertain_is_yes=uncertain_is_yes, new_labels=new_labels
@@ -78,6 +80,7 @@ def evaluate_reviewed(nlp: Language, reviewed: Reviewed, *, uncertain_is_yes: bo
     scores = measure(scored)
     errors = _errors(scored)
     scores["review"] = {**sample.described(), "disputed": disputed, "errors": len(errors)}
+    scores["values"] = score_values(nlp, sample, list(gold.values()))
     scores["agreement"] = agreement(
         sample.by_row.values(), scored.labels, lambda one, name: answer(one, label_key(name))
     )

@@ -206,3 +206,18 @@ def test_a_settled_file_stands_for_both_reviewers(visit, make_page, tmp_path):
     reviewed = Reviewed([settling.with_name("reports.csv")], ReadOptions(), [tmp_path / "settled.csv"])
     methods = evaluate_reviewed(spacy.load("spacy_clinnlp"), reviewed).scores["methods"]
     assert "two reviewers, blind to the program's output. Their differences were then settled." in methods
+
+
+def test_values_are_confirmed_changed_added_and_cleared(visit, make_page, tmp_path):
+    texts = ["Benign cyst. BI-RADS 2.", "A mass. BI-RADS 4A.", "The ventricle is weak.", "BI-RADS 1."]
+    file = make_page("show", texts)
+    page = visit(file)
+    page.keyboard.type("aebirads 4c\naeejection 32.50\na1p")
+    expect(page.locator("#hint")).to_contain_text("type the right value")
+    page.keyboard.type("ma")
+    saved = save(page, tmp_path / "a.csv")
+    values = [one["value"] for one in saved if one["label"] in ("bi_rads", "ejection_fraction")]
+    assert values == ["2", "4C", "32.5", ""]
+    later = visit(file)
+    later.set_input_files("#file", tmp_path / "a.csv")
+    expect(later.locator("#verdicts [value=corrected] b")).to_have_text("3")

@@ -124,3 +124,25 @@ def test_diff_refuses_tables_that_it_cannot_pair(desk, rows, message):
     desk.run()
     with pytest.raises(InputError, match=message):
         desk("diff", "labels.csv", desk.write("other.csv", ("row", "text"), *rows), "-o", "changes.csv")
+
+
+def test_a_value_is_corrected_scored_and_compared(desk):
+    desk.reports(["A cyst. BI-RADS 2.", "A mass. BI-RADS 4A.", "A weak ventricle.", "BI-RADS 1."])
+    file = desk.corrections(
+        (1, "BI-RADS", 2), (2, "bi_rads", "4c"), (3, "ejection_fraction", "32.5"), (4, "bi_rads", ""),
+        (2, "abnormal", 1),
+    )  # fmt: skip
+    desk.run(output="before.csv")
+    rows = desk.run("--corrections", file)
+    assert [row.get("bi_rads") for row in rows] == ["2", "4C", None, None]
+    assert [row["review"] for row in rows] == ["confirmed", *["corrected"] * 3]
+    assert rows[2]["ejection_fraction"] == "32.5"
+
+    scores, page = desk.evaluate("--corrections", file)
+    assert list(scores["labels"]) == ["abnormal"] and "Row 2: 4A → 4C" in page
+    assert scores["values"]["bi_rads"]["accuracy"]["value"] == pytest.approx(1 / 3, abs=1e-5)
+
+    desk("diff", "before.csv", "labels.csv", "-o", "changes.csv", "--corrections", file)
+    assert [one["row"] for one in desk.read("changes.csv") if one.get("effect") == "mended"] == list("234")
+    with pytest.raises(InputError, match="bi_rads takes one of"):
+        desk.run("--corrections", desk.corrections((1, "bi_rads", "present")))

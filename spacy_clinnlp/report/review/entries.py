@@ -2,11 +2,12 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from spacy_clinnlp.analysis import Analysis
 from spacy_clinnlp.corrections.reviews import VERDICT, Draw, Review, label_key
+from spacy_clinnlp.corrections.values import stated_cells
 from spacy_clinnlp.report.review.summary import Summary
 
 _GIST_LENGTH = 120
@@ -17,7 +18,7 @@ Entry = dict[str, Any]
 
 
 def answers_of(analysis: Analysis, findings: Collection[str]) -> dict[str, str]:
-    """The verdict and the labels as the table writes them, affirmed ones first.
+    """The values, the labels and the verdict as the table writes them, affirmed labels first.
 
     A classifier answers only for the labels that are none of the rules' `findings`.
     """
@@ -25,7 +26,7 @@ def answers_of(analysis: Analysis, findings: Collection[str]) -> dict[str, str]:
     predicted = map(label_key, analysis.extras.get("predicted") or ())
     cells = {key: "present" for key in predicted if key not in findings}
     cells.update((label_key(label), status) for label, status in labels)
-    return {**cells, VERDICT: _CELLS[analysis.is_abnormal]}
+    return {**stated_cells(analysis), **cells, VERDICT: _CELLS[analysis.is_abnormal]}
 
 
 def listing_of(summary: Summary, status: str) -> Entry:
@@ -95,7 +96,7 @@ class LabelLists(dict[str, str]):
         return name
 
 
-def mark_of(review: Review, lists: LabelLists, offered: Collection[str]) -> Entry:
+def mark_of(review: Review, lists: LabelLists, offered: Collection[str], values: Mapping[str, str]) -> Entry:
     """A review as the script keeps its own."""
     origin = origin_of(review.draw, review.rules, review.is_blind, review.readers)
     if review.is_audit:
@@ -108,4 +109,4 @@ def mark_of(review: Review, lists: LabelLists, offered: Collection[str]) -> Entr
             "origin": origin,
         }
     listed = lists.name_of(review.offered or offered) if review.has_all_labels else ""
-    return {"cells": dict(review.cells), "offered": listed, "origin": origin}
+    return {"cells": {**review.cells, **values}, "offered": listed, "origin": origin}

@@ -12,6 +12,7 @@ from spacy_clinnlp.corrections.applying import Corrector
 from spacy_clinnlp.corrections.fingerprints import fingerprint
 from spacy_clinnlp.corrections.matching import Located
 from spacy_clinnlp.corrections.reviews import OWN_COLUMNS, VERDICT, Review, label_key, settle
+from spacy_clinnlp.corrections.values import reviewed_cells
 from spacy_clinnlp.jobs.engine import Engine
 from spacy_clinnlp.jobs.manifest import rules_digest
 from spacy_clinnlp.jobs.tally import Tally
@@ -64,7 +65,7 @@ class _Page:
         self._batch, self._questions, self._located = batch, questions, located
         self._correct, self._rules = Corrector(engine.nlp), rules_digest(engine.nlp)
         own = [*self._correct.classes, *self._correct.new_labels(located.reviews), *questions.labels]
-        self._offered = {*self._correct.findings, *own} - {VERDICT}
+        self._offered = {*self._correct.findings, *own} - {VERDICT, *self._correct.scales}
         self._lists = entries.LabelLists()
         self._entries: list[Entry] = []
         self.articles: list[Markup] = []
@@ -107,12 +108,14 @@ class _Page:
         reviews = [one for one in self._located.by_row.get(row, ()) if one.is_audit == self._questions.audit]
         if not reviews:
             return {}
+        scales, agreed = self._correct.scales, _agreed(reviews)
         disputed = {
-            label: [value for review in reviews if (value := review.value_of(label)) is not None]
+            label: [own[label] for one in reviews if label in (own := reviewed_cells(one, scales))]
+            or [value for one in reviews if (value := one.value_of(label)) is not None]
             for label in settle(reviews).disputed
         }
         return {
-            "mark": entries.mark_of(_agreed(reviews), self._lists, self._offered),
+            "mark": entries.mark_of(agreed, self._lists, self._offered, reviewed_cells(agreed, scales)),
             "disputed": disputed,
             "fingerprint": reviews[0].fingerprint,
         }
@@ -132,7 +135,8 @@ class _Page:
             "asksAll": not (questions.labels or questions.blind),
             "offered": self._lists.name_of(self._offered),
             "lists": self._lists,
-            "reserved": [VERDICT, *OWN_COLUMNS],
+            "values": {key: scale.rule.categories for key, scale in self._correct.scales.items()},
+            "reserved": [VERDICT, *OWN_COLUMNS, *self._correct.scales],
             "implies": {
                 key: [*map(label_key, meaning.implies), *[VERDICT] * (not meaning.is_harmless)]
                 for key, meaning in self._correct.findings.items()

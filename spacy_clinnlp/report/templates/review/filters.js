@@ -26,7 +26,7 @@ function drawGroups() {
 }
 
 const hasVerdict = (report) => report.verdict === "normal" || report.verdict === "abnormal";
-const labelsOf = (report) => [...report.reading].filter(([label, value]) => value && label !== "abnormal");
+const labelsOf = (report) => [...report.reading].filter(([label, value]) => value && label !== "abnormal" && !Object.hasOwn(index.values, label));
 
 function totalsOf(namesOf) {
   const totals = new Map();

@@ -5,10 +5,12 @@ const VERDICT = "abnormal";
 const STATUS_KEYS = { p: "present", u: "uncertain", d: "absent", m: "" };
 const STRENGTH = ["uncertain", "present"];
 const MOST_OFFERS = 6;
+const NUMBER = /^\d{1,9}(\.\d+)?$/;
 
 const labelLists = new Map(Object.entries(index.lists).map(([name, labels]) => [name, new Set(labels.split(" "))]));
 const cellsOf = (report) => new Map(Object.entries(report.mark?.cells ?? {}));
 const answersOf = (report) => new Map(Object.entries(report.answers ?? {}));
+const isValue = (label) => Object.hasOwn(index.values, label);
 const impliedBy = (label) => (Object.hasOwn(index.implies, label) ? index.implies[label] : [VERDICT]);
 const named = (label, value) => (label === VERDICT ? { 1: "abnormal", 0: "normal" }[value] ?? "no verdict" : value || "not mentioned");
 
@@ -66,7 +68,26 @@ function setLabel(label, value) {
 function setPicked(value) {
   const label = listedLabels(current)[picked];
   if (label === undefined) return "Pick a label first, by its number or with a click.";
-  setLabel(label, value);
+  if (!isValue(label)) return setLabel(label, value);
+  if (value) return `Press e, and type the right value: “${readable(label)} ${index.values[label].at(-1) ?? 55}”.`;
+  setCells([[label, ""]]);
+}
+
+// The categories or the number that end what was typed, as in "rads 4a" and "ejection 55".
+function valueOffers(typed) {
+  const [, name, last] = typed.toLowerCase().trim().match(/^(.+?)[\s:]+([\w.]+)%?$/) ?? [];
+  const words = name?.match(/[\p{L}\p{N}]+/gu) ?? [];
+  const fitting = Object.entries(index.values).filter(([label]) => words.length && words.every((word) => label.replaceAll("_", "").includes(word)));
+  return fitting.flatMap(([label, categories]) => {
+    const cells = categories.length ? categories.filter((one) => one.toLowerCase().startsWith(last)).sort() : NUMBER.test(last) ? [String(Number(last))] : [];
+    return cells.map((cell) => ({ name: `${readable(label)}: ${cell}`, value: [label, cell] }));
+  });
+}
+
+function fits(label, value) {
+  if (label === VERDICT) return ["0", "1", ""].includes(value);
+  if (isValue(label)) return !value || (index.values[label].length ? index.values[label].includes(value) : NUMBER.test(value));
+  return /^[\p{L}\p{N}_]+$/u.test(label) && Object.values(STATUS_KEYS).includes(value);
 }
 
 function labelChip(label, position) {
@@ -74,14 +95,15 @@ function labelChip(label, position) {
   const was = current.answers[label] ?? "";
   const votes = cellsOf(current).has(label) ? null : current.disputed?.[label];
   const note = votes ? `reviewers: ${votes.map((vote) => named(label, vote)).join(" / ")}` : !index.blind && was !== value ? `was ${named(label, was)}` : "";
-  const button = chip(position, element("span", `finding opens ${value || "unmentioned"}`, readable(label)), element("small", "", note));
+  const name = isValue(label) && value ? element("span", "value", `${readable(label)}: ${value}`) : element("span", `finding opens ${value || "unmentioned"}`, readable(label));
+  const button = chip(position, name, element("small", "", note));
   button.title = named(label, value);
   return button;
 }
 
 const editor = {
   fileName: "corrections",
-  columns: ["offered"],
+  columns: ["kind", "offered"],
 
   update(report) {
     const cells = cellsOf(report);
@@ -139,13 +161,14 @@ const editor = {
     const known = [...new Set([...labelLists.get(index.offered), ...reports.flatMap((report) => Object.keys(report.mark?.cells ?? {}))])];
     const found = known.filter((label) => key && !index.reserved.includes(label) && words.every((word) => label.includes(word)));
     found.sort((one, other) => other.startsWith(key) - one.startsWith(key) || one.length - other.length);
-    const offers = found.slice(0, MOST_OFFERS).map((label) => ({ name: readable(label), value: label }));
+    const offers = [...valueOffers(typed), ...found.map((label) => ({ name: readable(label), value: [label] }))].slice(0, MOST_OFFERS);
     const isNew = key.length > 2 && key.length <= 40 && !known.includes(key) && !index.reserved.includes(key) && !/^(other_labels|(other_)?identifiers?)$/.test(key);
-    return isNew ? [...offers, { name: `new label: ${readable(key)}`, value: key }] : offers;
+    return isNew ? [...offers, { name: `new label: ${readable(key)}`, value: [key] }] : offers;
   },
 
-  enter(label) {
-    if (!STRENGTH.includes(current.reading.get(label))) setLabel(label, "present");
+  enter([label, cell]) {
+    if (cell) setCells([[label, cell]]);
+    else if (!STRENGTH.includes(current.reading.get(label))) setLabel(label, "present");
     else setCells([[label, current.reading.get(label)]]);
     editor.update(current);
     picked = listedLabels(current).indexOf(label);
@@ -156,7 +179,7 @@ const editor = {
   fingerprint: async (report) => report.fingerprint,
 
   records({ cells, offered }, listsWritten) {
-    const records = Object.entries(cells).map(([label, value]) => ({ label, value }));
+    const records = Object.entries(cells).map(([label, value]) => ({ label, value, kind: isValue(label) ? "value" : "" }));
     if (!offered) return records;
     const labels = listsWritten.has(offered) ? [] : labelList(offered) ?? [];
     listsWritten.add(offered);
@@ -167,7 +190,6 @@ const editor = {
     const [offered, ...labels] = records.find(({ label }) => label === "other_labels")?.offered.split(" ") ?? [""];
     if (labels.length) keepLabelList(offered, labels);
     const cells = records.filter(({ label }) => label !== "other_labels");
-    const fits = ({ label, value }) => /^[\p{L}\p{N}_]+$/u.test(label) && (label === VERDICT ? ["0", "1", ""] : Object.values(STATUS_KEYS)).includes(value);
-    return cells.every(fits) && { cells: Object.fromEntries(cells.map(({ label, value }) => [label, value])), offered };
+    return cells.every(({ label, value }) => fits(label, value)) && { cells: Object.fromEntries(cells.map(({ label, value }) => [label, value])), offered };
   },
 };
