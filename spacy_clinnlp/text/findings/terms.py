@@ -138,8 +138,7 @@ class FindingVocabulary(Vocabulary[Term]):
         if kind and len(spelling) > 1:
             # A finding has the part and acuity in its own name: "chronic subdural hematoma".
             for inner in self._terms_in(spelling, shorter=True):
-                part = None if inner.level else _sure_part(inner)
-                term.senses = inner.senses if part and "portion" not in part.within else term.senses
+                term.senses = inner.senses if _is_own_part(inner, kind) else term.senses
                 term.acuity = term.acuity or inner.acuity
             term.classes |= ACUITY if term.acuity else 0
         term.part, term.is_noun = _sure_part(term), kind is not None and not kind.rule.describes
@@ -169,6 +168,15 @@ class FindingVocabulary(Vocabulary[Term]):
 
 def _sure_part(term: Term) -> Part | None:
     return term.senses[0].part if len(term.senses) == 1 and not term.senses[0].is_weak else None
+
+
+def _is_own_part(inner: Term, kind: Kind) -> bool:
+    """A molar pregnancy is in no tooth, and "increased T2 signal" in no vertebra."""
+    part, home = _sure_part(inner), kind.home
+    if part is None or inner.level or "portion" in part.within:
+        return False
+    is_elsewhere = home and home.region and part.region and home.region != part.region
+    return kind.is_device or not is_elsewhere or not part.within.isdisjoint(kind.rule.sites)
 
 
 def _fill(term: Term, rule: FindingRule, kind: Kind | None) -> Term:
