@@ -74,6 +74,8 @@ def pair_up(parse: Parse, findings: Sequence[Found]) -> None:
             one.tip = one.tip or other.tip
         elif other.details.has_place and one.partner is None and _is_pair(parse, one, other):
             one.partner = other
+        elif other.details.near and not one.details.has_place and _is_joined(parse, one, other):
+            one.details.near = one.details.near or other.details.near
     for position in range(len(findings) - 2, -1, -1):
         one, other = findings[position], findings[position + 1]
         if (

@@ -137,8 +137,9 @@ class FindingVocabulary(Vocabulary[Term]):
         kind = term.kind
         if kind and len(spelling) > 1:
             # A finding has the part and acuity in its own name: "chronic subdural hematoma".
+            is_part = bool(term.senses)
             for inner in self._terms_in(spelling, shorter=True):
-                term.senses = inner.senses if _is_own_part(inner, kind) else term.senses
+                term.senses = inner.senses if _is_own_part(inner, kind) and not is_part else term.senses
                 term.acuity = term.acuity or inner.acuity
             term.classes |= ACUITY if term.acuity else 0
         term.part, term.is_noun = _sure_part(term), kind is not None and not kind.rule.describes
