@@ -171,7 +171,7 @@ def test_a_former_size_sets_the_change(nlp, text):
         ("MRI BRAIN\nIncreased T2 signal in the pons.", "anatomy", "pons"),
         ("Molar pregnancy.", "anatomy", "uterus"),
         ("Soft tissue swelling over the right ankle.", "anatomy", "ankle"),
-        ("Right subclavian line.", "anatomy", "subclavian vein"),
+        ("Right subclavian line.", "anatomy", None),
         ("Stenosis (50-69%) of the right ICA.", "percent", 69),
         ("Acute on chronic subdural hematoma.", "acuity", "acute on chronic"),
         ("The fracture appears old.", "acuity", "chronic"),

@@ -162,10 +162,11 @@ class Sites:
         part = parts[0] if parts and "portion" not in parts[0].within else None
         is_home = home is not None and (part is None or _says_less(part, home))
         part = home if is_home else part
-        # Swelling of the soft tissue over the ankle is the ankle's.
-        is_vague = part is None or part.name == "soft tissue" or not (is_home or is_stated)
         for other in near:
-            if other.region and (is_vague or (part and part.name in other.within)):
+            if other.region and (part is None or part.name in other.within or not (is_home or is_stated)):
+                return other
+            # Swelling of the soft tissue over the ankle is the ankle's.
+            if part and part.name == "soft tissue" and not other.within.isdisjoint(("limb", "head")):
                 return other
         return part
 

@@ -118,7 +118,7 @@ class FindingVocabulary(Vocabulary[Term]):
                 return None if term.kind.rule.describes else self.meaning_of((meant,))
         stem = word[_SHORTEST_STEM - 1 :] if word.isalpha() else ""
         kind = next((kind for endings, kind in self._endings if stem.endswith(endings)), None)
-        return kind and Term(TERM | FINDING, kind, is_noun=True)
+        return Term(TERM | FINDING, kind, is_noun=True) if kind else None
 
     def meaning_of_match(self, rule: str) -> Term | None:
         """A short form that the text defines means what its long form names, which may be nothing."""
@@ -137,9 +137,8 @@ class FindingVocabulary(Vocabulary[Term]):
         kind = term.kind
         if kind and len(spelling) > 1:
             # A finding has the part and acuity in its own name: "chronic subdural hematoma".
-            is_part = bool(term.senses)
             for inner in self._terms_in(spelling, shorter=True):
-                term.senses = inner.senses if _is_own_part(inner, kind) and not is_part else term.senses
+                term.senses = inner.senses if _is_own_part(inner, kind) else term.senses
                 term.acuity = term.acuity or inner.acuity
             term.classes |= ACUITY if term.acuity else 0
         term.part, term.is_noun = _sure_part(term), kind is not None and not kind.rule.describes
@@ -175,6 +174,9 @@ def _is_own_part(inner: Term, kind: Kind) -> bool:
     """A molar pregnancy is in no tooth, and "increased T2 signal" in no vertebra."""
     part, home = _sure_part(inner), kind.home
     if part is None or inner.level or "portion" in part.within:
+        return False
+    # A subclavian line is in no artery, where it would be misplaced.
+    if any(not part.within.isdisjoint(wrong.rule.sites) for wrong in kind.misplaced):
         return False
     is_elsewhere = home and home.region and part.region and home.region != part.region
     return kind.is_device or not is_elsewhere or not part.within.isdisjoint(kind.rule.sites)
