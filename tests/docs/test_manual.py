@@ -153,6 +153,13 @@ def test_the_linker_page_gives_ids_to_the_mentions(follow):
     assert {row["kb_id"] for row in table("mentions.csv") if row["label"] == "pneumothorax"} == {"C1"}
 
 
+@pytest.mark.parametrize("job", ["cohort", "registry"])
+def test_a_worked_page_shows_the_table_that_it_writes(follow, job):
+    follow(f"{job}.md")
+    for shown, row in zip(shown_rows(f"{job}.md", "| id |"), table(f"{job}.csv"), strict=True):
+        assert shown == {name: row[name].removesuffix(".0") for name in shown}
+
+
 def test_the_validation_page_finds_an_error_and_mends_it(follow):
     follow("validate.md")
     assert "False alarm" in read(Path("scores.html"))
