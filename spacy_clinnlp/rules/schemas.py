@@ -198,13 +198,11 @@ class VerdictRule(Rule):
     """The files of data/verdict explain each role. The fields from `sites` on are a reference range's."""
 
     role: Literal[
-        "filler", "preposition", "link", "verb", "shows",
-        "procedure", "exam", "performed", "earlier", "other_study", "quotation", "guideline", "disclaimer",
-        "this_study", "clerical", "title",
-        "anatomy", "property", "measure", "vital", "recovery", "life", "substance", "elusive",
-        "two_sided", "noun_ending", "adjective_ending", "property_ending", "exam_ending", "child",
-        "normal", "sound", "favourable", "steady", "whole", "general", "novel",
-        "alarm", "ending", "foreign", "range",
+        "filler", "preposition", "link", "verb", "shows", "procedure", "exam", "performed", "earlier",
+        "other_study", "quotation", "guideline", "disclaimer", "this_study", "clerical", "title", "anatomy",
+        "property", "measure", "vital", "recovery", "life", "substance", "elusive", "two_sided",
+        "direction", "noun_ending", "adjective_ending", "property_ending", "exam_ending", "child", "normal",
+        "sound", "favourable", "steady", "whole", "general", "novel", "alarm", "ending", "foreign", "range",
     ]  # fmt: skip
     rules_out: tuple[str, ...] = ()
     sites: tuple[str, ...] = ()

@@ -229,6 +229,9 @@ def _what_is_denied(sheet: Sheet, reach: Reach) -> _Denied:
             head, whole = own, whole | own
     if whole & NORMAL:
         return _Denied.HEALTH
+    if sheet.lower[reach.end - 1] == "sign" and not whole & (VITAL | APPROVAL):
+        # "No deep sulcus sign" denies no sulcus.
+        return _Denied.DISEASE
     if whole & (FINDING | RULED_OUT | ALARM | GENERAL):
         return _Denied.DISEASE
     if whole & (APPROVAL | LIFE):

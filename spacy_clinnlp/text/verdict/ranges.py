@@ -16,6 +16,7 @@ from spacy_clinnlp.text.verdict.vocabulary import (
     APPROVAL,
     BODY,
     CLERICAL,
+    DIRECTION,
     FAVOURABLE,
     NORMAL,
     PERFORMED,
@@ -113,7 +114,11 @@ class MeasurementJudge:
 
     def _count_as(self, weight: int, one: Measurement) -> None:
         if not self._sheet.weights[one.start] & (DENIED | AFFIRMED):
-            self._sheet.count_as(weight, one.start, one.end)
+            # The "thick" of "3 mm thick" only says which way it was measured.
+            has_direction = one.unit == "mm" and bool(
+                self._sheet.parse.classes_in(one.end, one.end + 1) & DIRECTION
+            )
+            self._sheet.count_as(weight, one.start, one.end + has_direction)
 
     def _judge(
         self, one: Measurement, sentence: Sentence, earlier: Sentence | None, clause: Clause, previous: Clause
@@ -142,6 +147,15 @@ class MeasurementJudge:
     def _against_range(self, name: str, one: Measurement) -> Judgement | None:
         """None if the range cannot tell: the value is near it, or it is an adult's and this is a child."""
         rule, values = self._ranges.rules[name], one.values
+        divisor = self._sheet.parse.word(one.end + 1)
+        if (
+            rule.normal[1] < 1
+            and self._sheet.parse.word(one.end) == "/"
+            and divisor.isdecimal()
+            and float(divisor)
+        ):
+            # A ratio that is written out: "CTR 13/29".
+            values = (one.largest / float(divisor),)
         if rule.is_relative_to_age:
             if not self._ages:
                 return None

@@ -20,7 +20,7 @@ GENERAL, ELUSIVE, NOVEL, ELSEWHEN = new_class(), new_class(), new_class(), new_c
 GUIDELINE, DISCLAIMER, QUOTATION, WHOLE = new_class(), new_class(), new_class(), new_class()
 # Of a phrase whose rule has `rules_out`.
 RULES_OUT = new_class()
-TWO_SIDED = new_class()
+TWO_SIDED, DIRECTION = new_class(), new_class()
 # Of a phrase of several words, which keeps its role inside the name of a part.
 FIRM = new_class()
 # The "XXXX" of a redacted text.
@@ -65,6 +65,7 @@ _ADDED_ROLES = {
     "novel": NOVEL,
     "range": QUANTITY,
     "two_sided": TWO_SIDED,
+    "direction": DIRECTION,
 }
 # These are looked up word by word, and need no class.
 _WORD_ROLES = (
