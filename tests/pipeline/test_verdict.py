@@ -32,6 +32,8 @@ def beside_normal(statement, impression="No acute abnormality."):
         ("The appendix is in the scrotum without obstruction.", "not_called_normal"),
         ("The liver is normal in size and diffusely glorpy.", "unknown_word"),
         ("Healing is normal.", "recovery"),
+        ("Flow crosses the ventricular septum.", "not_called_normal"),
+        ("Chronological age 12 years. Skeletal age 7 years.", "bone_age"),
         ("The kidney was normal last year.", "alarms"),
     ],
 )
@@ -151,6 +153,10 @@ def test_the_word_findings_in_a_heading_denies_nothing(nlp):
 @pytest.mark.parametrize(("today", "status"), [("No pneumothorax.", "absent"), ("No effusion.", "present")])
 def test_a_quoted_finding_gives_way_to_a_denial(nlp, today, status):
     assert nlp(f"The outside report stated a pneumothorax. {today}")._.labels["pneumothorax"] == status
+
+
+def test_a_finding_that_is_called_normal_is_still_there(nlp):
+    assert nlp("The mass shows normal enhancement.")._.is_abnormal is True
 
 
 def test_reasons_are_redacted(nlp):

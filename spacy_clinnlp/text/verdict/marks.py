@@ -33,6 +33,7 @@ from spacy_clinnlp.text.verdict.vocabulary import (
     ELSEWHEN,
     EXAM,
     FAVOURABLE,
+    LIFE,
     LINKING,
     NORMAL,
     NOVEL,
@@ -121,8 +122,10 @@ def mark_findings(analysis: Analysis, sheet: Sheet, standings: Sequence[Standing
         elif status and finding.origin != USER and _is_innocent(sheet, sentence, start, end):
             finding.is_ignored = True
             weights[start:end] = [own & ~STRANGE for own in weights[start:end]]
+        elif status and finding.is_harmless:
+            weights[start:end] = [FAVOURABLE | own & (LIFE | VITAL) for own in weights[start:end]]
         elif status:
-            weights[start:end] = [FAVOURABLE if finding.is_harmless else AFFIRMED] * (end - start)
+            weights[start:end] = [AFFIRMED] * (end - start)
             if finding.is_historical and sentence.classes & QUOTATION:
                 quoted.append(finding)
         elif finding.is_family and sentence.classes & CLERICAL and not finding.is_ignored:

@@ -101,7 +101,10 @@ class SentenceJudge:
         if denial and denial.status != "normal" and not is_routine:
             return denial if denial.status == "abnormal" or not is_glanced else None
         if weight & ALARM:
-            return Judgement("unrecognized", sheet.wording(sheet.first(ALARM, start, end) or 0).name)
+            # "Delayed films were obtained" may tell only of the technique.
+            is_technique = weight & PERFORMED and weight & EXAM and not weight & (SHOWS | SIGHTING)
+            origin = sheet.wording(sheet.first(ALARM, start, end) or 0).name
+            return Judgement("unrecognized", origin, is_excusable=bool(is_technique))
         if sheet.lower[end - 1] == ":" and weight & EXAM and sheet.weights[end - 2] & SHOWS:
             # "MRA with 3D time of flight shows:" is a title.
             return None

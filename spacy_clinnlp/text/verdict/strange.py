@@ -25,6 +25,7 @@ from spacy_clinnlp.text.verdict.vocabulary import (
     PROPERTY,
     SOUND,
     SUBSTANCE,
+    TWO_SIDED,
     VITAL,
 )
 
@@ -34,7 +35,7 @@ _LONGEST_NAME = 6
 def is_excused(sheet: Sheet, i: int, piece: Piece, main: Piece, predicate: int, said: int) -> bool:
     """Whether a strange word is the very thing that is called normal, or says where a disease is not."""
     weights = sheet.weights
-    if weights[i] & FINDING and sheet.classes[i - 1] & DEFINITE:
+    if weights[i] & FINDING and sheet.classes[i - 1] & DEFINITE and not sheet.weight_of(i, i + 2) & TWO_SIDED:
         # "The mass shows normal enhancement."
         return False
     if (piece.credit is not None or predicate) and _is_adverb_or_of_exam(sheet, i, piece):

@@ -141,6 +141,9 @@ class VerdictVocabulary(Vocabulary[Wording]):
         singular = None if word.endswith("ss") else self.get((word.removesuffix("s"),))
         if singular and singular.classes & (BODY | PROPERTY | PROCEDURE):
             return singular
+        adjective = self.get((word.removesuffix("ly"),))
+        if adjective and adjective.classes & (APPROVAL | PLAIN | PROCEDURE):
+            return adjective
         if word.endswith(self._exam_endings):
             return _EXAM
         return _ENDING if word.endswith(self._endings) else None
