@@ -214,6 +214,7 @@ def test_values_are_confirmed_changed_added_and_cleared(visit, make_page, tmp_pa
     page = visit(file)
     page.keyboard.type("aebirads 4c\naeejection 32.50\na1p")
     expect(page.locator("#hint")).to_contain_text("type the right value")
+    assert "BI-RADS 1" in "".join(page.locator("#report .text .lit").all_text_contents())
     page.keyboard.type("ma")
     saved = save(page, tmp_path / "a.csv")
     values = [one["value"] for one in saved if one["label"] in ("bi_rads", "ejection_fraction")]
