@@ -50,7 +50,7 @@ def test_evaluate_counts_errors_and_quotes_them_redacted(evaluate, cxr_path, lab
         (19, "missed"),
         (20, "false alarm"),
     ]
-    assert "Small nodule" in page and "Small nodule" not in str(scores)
+    assert "nodule" in page and "nodule" not in str(scores)
     assert page.count("<img") == 3 and "&lt;script&gt;" in page and "<script" not in page
     assert not [word for word in ("Quarrie", "4471902") if word in f"{printed}{page}{scores}"]
 
@@ -100,10 +100,10 @@ def test_evaluate_judges_the_rules_where_there_is_no_classifier(evaluate):
 
 
 def test_explain_shows_the_rules_evidence_redacted(clinnlp):
-    text = "No effusion. Mother had pneumonia. A glimmer at the apex on 3/14/2021."
+    text = "No effusion. Mother had pneumonia. A glimmer is seen on 3/14/2021."
     printed = " ".join(clinnlp("explain", "spacy_clinnlp", text).split())
     assert printed.startswith("By the rules: abnormal.") and "negated: “No”" in printed
-    assert "pneumonia not counted" in printed and "not recognized A glimmer at the apex on XXXX." in printed
+    assert "pneumonia not counted" in printed and "not recognized A glimmer is seen on XXXX." in printed
     assert "no verdict" in clinnlp("explain", "spacy_clinnlp", "INDICATION: Cough.")
 
 

@@ -8,7 +8,7 @@ from math import inf
 from spacy_clinnlp.rules.anatomy import Part, load_anatomy
 from spacy_clinnlp.rules.loader import no_such
 from spacy_clinnlp.rules.schemas import VerdictRule
-from spacy_clinnlp.text.grammar.classes import DENIED, LEVEL, NUMBER, PART, SIDE, SUPPOSED
+from spacy_clinnlp.text.grammar.classes import DENIED, LEVEL, MEASURED, NUMBER, PART, SIDE, SUPPOSED
 from spacy_clinnlp.text.grammar.measurements import Measurement
 from spacy_clinnlp.text.grammar.parse import Clause, Parse, Sentence
 from spacy_clinnlp.text.verdict.sheet import AFFIRMED, STRANGE, Judgement, Sheet
@@ -162,7 +162,8 @@ class MeasurementJudge:
             values = tuple(value - self._ages[0] for value in values)
         low, high = (min(values), max(values)) if one.is_range else (max(values), max(values))
         applies = rule.any_age or rule.is_for_children or not self._is_of_child
-        if low > rule.limits[1] and one.bound != "<":
+        # "Loops measure up to 6 cm" gives the largest, where "less than 6 cm" gives only a limit.
+        if low > rule.limits[1] and (one.bound != "<" or self._sheet.lower[one.start] == "up"):
             return Judgement("abnormal", name, rule.above)
         if applies and high < rule.limits[0] and one.bound != ">":
             return Judgement("abnormal", name)
@@ -199,6 +200,11 @@ class MeasurementJudge:
         """In its own clause or, if that names nothing else, just before: "It is normal. It measures 4 cm"."""
         sheet = self._sheet
         start, end = max(clause.start, sentence.body), min(clause.end, clause.start + 2 * _LOOK_BACK)
+        # In lower case, "spleen 15 cm. liver normal" may have been left as one sentence.
+        end = next(
+            (i for i in range(start + 1, end) if sheet.lower[i] == "." and sheet.classes[i - 1] & MEASURED),
+            end,
+        )
         if clause.classes & NORMAL and sheet.weight_of(start, end) & NORMAL:
             return True
         if sheet.weight_of(start, end) & BODY:

@@ -177,10 +177,12 @@ class SentenceJudge:
             return None
         if not weight & APPROVAL and sentence.body == sentence.end:
             return None
-        first = sheet.first(APPROVAL | LIFE, sentence.start, sentence.end) or 0
-        if not sheet.classes[first] & (APPROVAL | LIFE):
-            return _VARIANT if not sheet.classes[first] & NUMBER else None
-        return Judgement("normal", sheet.wording(first).name)
+        words = range(sentence.start, sentence.end)
+        first = next((i for i in words if sheet.weights[i] & sheet.classes[i] & (APPROVAL | LIFE)), None)
+        if first is not None:
+            return Judgement("normal", sheet.wording(first).name)
+        # What approves is then a harmless finding, or a number that was called normal elsewhere.
+        return _VARIANT if sentence.classes & FINDING else None
 
     def _ruled_out(self, sentence: Sentence) -> list[Statement]:
         """ "The heart and mediastinum are normal" rules out cardiomegaly."""
