@@ -9,13 +9,26 @@ from spacy_clinnlp.text.advice.exams import exam_of_report, place_in
 from spacy_clinnlp.text.advice.guidelines import guideline_blocks, is_general
 from spacy_clinnlp.text.advice.requests import Request, requests_in
 from spacy_clinnlp.text.advice.subjects import Aim, Subjects
-from spacy_clinnlp.text.advice.timing import Time, first_time
-from spacy_clinnlp.text.advice.vocabulary import MAY_ADVISE, AdviceVocabulary, Worded
+from spacy_clinnlp.text.advice.timing import Time, first_time, may_name_date
+from spacy_clinnlp.text.advice.vocabulary import AdviceVocabulary, Worded
 from spacy_clinnlp.text.findings.kinds import Kinds
-from spacy_clinnlp.text.grammar.classes import DENIED, FINDING, LEVEL, LIST_MARK, MODALITY, PART, SIDE, VERB
+from spacy_clinnlp.text.grammar.classes import (
+    ADVISABLE,
+    ADVISES,
+    DENIED,
+    FINDING,
+    LEVEL,
+    LIST_MARK,
+    MODALITY,
+    PART,
+    SIDE,
+    URGES,
+    VERB,
+)
 from spacy_clinnlp.text.grammar.parse import Parse, Sentence
 from spacy_clinnlp.text.headings.preamble import is_in_preamble
 
+_ANY_SIGN = ADVISES | ADVISABLE
 _NOT_IMAGING = ("endoscopy",)
 _LONGEST_NAME = 5
 _GESTATION = range(11 * 7, 43 * 7)
@@ -24,8 +37,23 @@ _GESTATION = range(11 * 7, 43 * 7)
 def recommendations_of(
     analysis: Analysis, parse: Parse, vocabulary: AdviceVocabulary, kinds: Kinds
 ) -> list[Mention]:
-    indices = [index for index, sentence in enumerate(parse.sentences) if sentence.classes & MAY_ADVISE]
+    indices = [index for index, sentence in enumerate(parse.sentences) if sentence.classes & _ANY_SIGN]
+    indices = [index for index in indices if _may_advise(analysis, parse, index)]
     return _Reader(analysis, parse, vocabulary, kinds).read(indices) if indices else []
+
+
+def _may_advise(analysis: Analysis, parse: Parse, index: int) -> bool:
+    """Most sentences that name an exam only say that it was done, and are passed over here."""
+    sentence, before = parse.sentences[index], parse.sentences[index - 1]
+    if sentence.classes & (ADVISES | URGES):
+        return True
+    if not sentence.classes & MODALITY:
+        return False
+    is_under_label = before.body == before.end and before.classes & (ADVISES | URGES)
+    is_headed = (
+        is_under_label or analysis.section_at(parse.words.starts[sentence.end - 1]) == "recommendation"
+    )
+    return bool(is_headed) or may_name_date(parse, sentence)
 
 
 class _Reader:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from spacy_clinnlp.text.advice.vocabulary import Named, Worded
 from spacy_clinnlp.text.grammar.classes import PREPOSITION
 from spacy_clinnlp.text.grammar.measurements import number_words
-from spacy_clinnlp.text.grammar.parse import Parse
+from spacy_clinnlp.text.grammar.parse import Parse, Sentence
 
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {
@@ -66,6 +66,12 @@ def first_time(worded: Worded, start: int, end: int) -> Time | None:
     if len(times) > 1 and times[0].is_period and not worded.having(times[0].end, times[1].start, "sequel"):
         return times[1] if times[1].is_ahead and not times[1].is_period else times[0]
     return times[0] if times else None
+
+
+def may_name_date(parse: Parse, sentence: Sentence) -> bool:
+    """A quick test for "in March" and "in 6/12"."""
+    words = parse.lower[sentence.start : sentence.end]
+    return "/" in words or not _MONTH_NUMBERS.keys().isdisjoint(words)
 
 
 def _intervals(worded: Worded, start: int, end: int) -> Iterator[Time]:

@@ -1,27 +1,28 @@
 """The rules of type "advice" as a vocabulary of the grammar, and one sentence's words in it."""
 
+from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from spacy_clinnlp.rules.anatomy import Anatomy, Part
 from spacy_clinnlp.rules.loader import no_such
 from spacy_clinnlp.rules.schemas import FindingRule
-from spacy_clinnlp.text.grammar.classes import ADVICE, MODALITY, new_class
+from spacy_clinnlp.text.grammar.classes import ADVICE, ADVISABLE, ADVISES, MODALITY, URGES, new_class
 from spacy_clinnlp.text.grammar.parse import Parse, Phrase, Sentence
 from spacy_clinnlp.text.grammar.vocabulary import Vocabulary, spellings_of
 
-# A sentence with none of these advises nothing, and is not read further.
-MAY_ADVISE = new_class()
 GUIDELINE = new_class()
 
+_URGING = ("condition", "hint", "label", "means", "order", "period", "purpose", "time", "unit", "waiver")
 _CLASS_OF_ROLE = {
-    "advice": MAY_ADVISE | ADVICE,
-    "action": MAY_ADVISE | ADVICE,
-    "exam": MAY_ADVISE | ADVICE | MODALITY,
-    "capitals": MAY_ADVISE | MODALITY,
-    "hint": MAY_ADVISE,
-    "order": MAY_ADVISE,
+    "advice": ADVISES | ADVICE,
+    "action": ADVISES | ADVICE,
+    "exam": ADVISABLE | ADVICE | MODALITY,
+    "capitals": ADVISABLE | MODALITY,
+    "clinical": ADVISABLE,
+    "imaging": ADVISABLE,
     "guideline": GUIDELINE,
+    **dict.fromkeys(_URGING, URGES),
 }
 _NO_ROLES: frozenset[str] = frozenset()
 
@@ -50,7 +51,7 @@ class AdviceVocabulary(Vocabulary[Wording]):
     """`usual_sites` holds, for a modality, where it is usually the next test."""
 
     def __init__(self, rules: Mapping[str, FindingRule], anatomy: Anatomy) -> None:
-        super().__init__("advice", MAY_ADVISE | ADVICE | MODALITY | GUIDELINE)
+        super().__init__("advice", ADVISES | ADVISABLE | URGES | GUIDELINE | ADVICE | MODALITY)
         self.usual_sites: dict[str, frozenset[str]] = {}
         for name, rule in rules.items():
             if rule.type != "advice":
@@ -90,6 +91,7 @@ class Worded:
         self.phrases: list[Phrase[Wording]] = parse.phrases(
             parse.vocabularies["advice"], sentence.start, sentence.end
         )
+        self._starts = [phrase.start for phrase in self.phrases]
         self._at = {i: phrase for phrase in self.phrases for i in range(phrase.start, phrase.end)}
 
     def at(self, i: int) -> Phrase[Wording] | None:
@@ -101,9 +103,5 @@ class Worded:
 
     def having(self, start: int, end: int, *roles: str) -> list[Phrase[Wording]]:
         """The phrases that begin in a range of words and have any of some roles."""
-        phrases = (self._at.get(i) for i in range(start, end))
-        return [
-            phrase
-            for i, phrase in enumerate(phrases, start)
-            if phrase and phrase.start == i and not phrase.meaning.roles.isdisjoint(roles)
-        ]
+        first, last = bisect_left(self._starts, start), bisect_left(self._starts, end)
+        return [one for one in self.phrases[first:last] if not one.meaning.roles.isdisjoint(roles)]

@@ -60,6 +60,10 @@ HARMLESS = new_class()
 # From the rules of advice. A MODALITY names a kind of exam.
 ADVICE = new_class()
 MODALITY = new_class()
+# Advice takes a word that ADVISES, or else something ADVISABLE and a word that URGES it.
+ADVISES = new_class()
+ADVISABLE = new_class()
+URGES = new_class()
 
 # From the scope that a word stands in.
 DENIED = new_class()

@@ -6,7 +6,17 @@ from itertools import compress, count
 from operator import attrgetter, contains
 from typing import Any, NamedTuple
 
-from spacy_clinnlp.text.grammar.classes import BEGINS, FINDING, MARK, NUMBER, PART, UNKNOWN
+from spacy_clinnlp.text.grammar.classes import (
+    ADVISABLE,
+    ADVISES,
+    BEGINS,
+    FINDING,
+    MARK,
+    NUMBER,
+    PART,
+    UNKNOWN,
+    URGES,
+)
 from spacy_clinnlp.text.grammar.measurements import is_number
 from spacy_clinnlp.text.grammar.parse import Parse, Phrase
 from spacy_clinnlp.text.grammar.vocabulary import Spelling, Vocabulary
@@ -15,7 +25,7 @@ from spacy_clinnlp.text.memo import WordTable
 _Entry = tuple[Vocabulary[Any], Spelling]
 _LONGEST_WITH_SKIPS = 8
 # A word that only the rules of advice or values list is still unknown to findings and the verdict.
-_SAY_NOTHING = BEGINS["advice"] | BEGINS["values"]
+_SAY_NOTHING = BEGINS["advice"] | BEGINS["values"] | ADVISES | ADVISABLE | URGES
 _CLASSES, _MEANINGS, _FOLLOWERS = attrgetter("classes"), attrgetter("meanings"), attrgetter("followers")
 
 
