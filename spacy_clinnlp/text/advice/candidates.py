@@ -28,9 +28,10 @@ _NEAR, _FAR = 5, 16
 # What speaks for or against a finding, in points.
 _OFTEN_FOLLOWED = 2.5
 _WORRYING = 2
+_UNSETTLED = 1.5
 _MEASURED = 1
 _SECOND_IN_SENTENCE = -1
-_ONLY_A_READING = -2.5
+_ONLY_A_READING = -3.5
 _DISMISSED = -3
 _ONLY_AN_ADJECTIVE = -4
 _NOT_OF_THIS_STUDY = -5
@@ -101,6 +102,8 @@ class Candidates:
             start, end = opening, min(end, item.end)
         if is_worrying := worded.having(start, end, "worry"):
             one.points += _WORRYING
+        elif own & HEDGED or one.finding.is_critical:
+            one.points += _UNSETTLED
         is_asked = self._analysis.section_at(one.finding.start) == "indication"
         if is_asked or own & SUPPOSED or (own & PAST and not is_worrying):
             one.points += _NOT_OF_THIS_STUDY

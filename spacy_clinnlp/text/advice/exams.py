@@ -6,7 +6,7 @@ from typing import NamedTuple
 from spacy_clinnlp.analysis import Analysis
 from spacy_clinnlp.rules.anatomy import Anatomy, Part, Sense
 from spacy_clinnlp.text.advice.vocabulary import Named, Worded
-from spacy_clinnlp.text.grammar.classes import FINDING, SEVERITY, VERB
+from spacy_clinnlp.text.grammar.classes import FINDING, PART, SEVERITY, VERB
 from spacy_clinnlp.text.grammar.parse import Parse, Phrase
 
 BIOPSY = "biopsy"
@@ -55,11 +55,12 @@ def _is_exam(worded: Worded, phrase: Named, after: int) -> bool:
     if "adjective" in phrase.meaning.roles:
         near = worded.having(after, after + 3, "action", "clinical", "exam", "imaging", "means", "guidance")
         return bool(near)
-    return "capitals" not in phrase.meaning.roles or (
-        parse.words.cased[start].isupper()
-        and not parse.classes[start - 1] & SEVERITY
-        and parse.word(start - 1) not in ("call", "contact", "let", "allowing", "to")
-    )
+    if "capitals" not in phrase.meaning.roles:
+        return True
+    if not parse.words.cased[start].isupper():
+        return bool(parse.classes[start - 1] & PART) or "action" in worded.roles(start - 1)
+    is_pronoun = parse.word(start - 1) in ("allowing", "call", "contact", "let", "to")
+    return not (is_pronoun or parse.classes[start - 1] & SEVERITY)
 
 
 def place_in(parse: Parse, anatomy: Anatomy, words: Sequence[int]) -> tuple[tuple[Part, ...], str | None]:

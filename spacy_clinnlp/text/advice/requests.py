@@ -92,7 +92,8 @@ def _one_for_each(statement: Statement, exams: list[Named]) -> list[Request]:
     found = [Request(statement.start, statement.end, exams[:1], statement.is_denied(exams[0]))]
     for earlier, exam in pairwise(exams):
         last, is_denied = found[-1], statement.is_denied(exam)
-        has_own_verb = any(earlier.end <= one.start < exam.start for one in statement.triggers)
+        verbs = (one for one in statement.triggers if "action" not in one.meaning.roles)
+        has_own_verb = any(earlier.end <= one.start < exam.start for one in verbs)
         is_alike = is_denied == last.is_denied
         if (is_alike or (last.is_denied and not has_own_verb)) and _is_alternative(
             statement, earlier, exam, exams[-1]

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 
 from spacy_clinnlp.analysis import START
-from spacy_clinnlp.text.advice.timing import Time, first_time
+from spacy_clinnlp.text.advice.timing import YEAR, Time, first_time
 from spacy_clinnlp.text.advice.vocabulary import Named, Worded
 from spacy_clinnlp.text.grammar.classes import (
     FINDING,
@@ -49,7 +49,8 @@ class Statement:
         if parse.word(word.end) == ":" and "advice" not in roles:
             return False
         if parse.lower[word.start] in ("was", "were"):
-            return not self.worded.having(self.start, self.end, "earlier", "ago")
+            is_dated = parse.word(word.end) == "in" and YEAR.fullmatch(parse.word(word.end + 1))
+            return not (is_dated or self.worded.having(self.start, self.end, "earlier", "ago"))
         if parse.lower[word.end - 1] == "be":
             # "Could be confirmed by MRI" advises, and "could be a cyst" and "may be missed" do not.
             verb = word.end + (
@@ -94,7 +95,7 @@ class Statement:
             return parse.lower[mark.start] not in ("initial", "post") or mark.end + 1 >= word.start
         lead = parse.word(first - 1) if first > self.start else ""
         if lead in _BEHIND:
-            return True
+            return parse.word(first - 2) != "other"
         if lead not in (*_SEEN_ON, "for", "of", "to", "with") or "next" in parse.lower[first : word.start]:
             return False
         roles = ("action", "advice", "against", "done", "hint", "means", "order")
@@ -120,7 +121,11 @@ class Statement:
         if after and (verb is None or after.start < max(self._item(verb).end, verb + 3)):
             return True
         if verb is not None and verb < item.end:
-            return bool(self.worded.having(verb, item.end, "waiver"))
+            # "An MRI in 3 months would be reassuring."
+            time = (
+                self.time(self.start, self.end, word) if self.parse.lower[verb] in ("will", "would") else None
+            )
+            return bool((time and time.is_ahead) or self.worded.having(verb, item.end, "waiver"))
         return bool(before) or self._is_bare_request(word)
 
     def _trigger_after(self, word: Named) -> Named | None:
@@ -166,7 +171,8 @@ class Statement:
             return True
         is_exam = word.meaning.modality is not None and ":" not in parse.lower[word.end : item.end]
         has_action = is_exam and worded.having(self.group_start(word), word.end + 1, "action")
-        return bool(time or has_action or worded.having(self.start, self.end, "condition"))
+        is_due = time or worded.having(word.end, word.end + 1, "now")
+        return bool(is_due or has_action or worded.having(self.start, self.end, "condition"))
 
     def is_denied(self, word: Named) -> bool:
         """As in "no further CT", "does not need biopsy", "below the size for FNA" and "MRI is not needed"."""

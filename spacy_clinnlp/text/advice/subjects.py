@@ -12,6 +12,8 @@ from spacy_clinnlp.text.grammar.classes import DEFINITE
 from spacy_clinnlp.text.grammar.parse import Parse
 
 _MOST_GROUPS = 4
+# These say what a thing may be, and are not what is seen.
+_READINGS = ("malignancy", "neoplasm")
 _FARTHEST_WORD, _FARTHEST_SENTENCE = 60, 12
 # Parts that share one of these as their organ need not be near each other.
 _LOOSE_ORGANS = (None, "abdomen", "joint", "neck")
@@ -99,12 +101,14 @@ class Subjects:
         return _IN_LIST_ITEM * is_same_item + _IN_CONCLUSION * is_concluded + _EACH_SENTENCE_BACK * len(since)
 
     def _antecedent(self, one: Candidate, ranked: list[Candidate]) -> Candidate:
-        """ "MRI of the renal lesion" is for the mass that an earlier sentence describes."""
+        """ "The renal lesion" and "cancer cannot be excluded" speak of what an earlier sentence describes."""
         parse, finding = self._parse, one.finding
         opening = max(parse.sentences[one.sentence].start, one.start - 4)
-        if finding.size_mm is not None or not parse.classes_in(opening, one.start) & DEFINITE:
+        is_definite = parse.classes_in(opening, one.start) & DEFINITE
+        is_reading = finding.label in _READINGS
+        if finding.size_mm is not None or not (is_definite or is_reading):
             return one
-        is_general = parse.plays(one.end - 1, "general")
+        is_general = is_reading or parse.plays(one.end - 1, "general")
         for other in ranked:
             is_alike = other.finding.observation == finding.observation or (is_general and other.points >= 0)
             if other.start < one.start and is_alike and _may_be_together(one, other):

@@ -13,7 +13,7 @@ _MONTHS = "january february march april may june july august september october n
 _MONTH_NUMBERS = {
     spelling: number for number, name in enumerate(_MONTHS.split(), 1) for spelling in (name, name[:3])
 } | {"sept": 9}
-_YEAR = re.compile(r"(?:19|20)\d\d")
+YEAR = re.compile(r"(?:19|20)\d\d")
 _FIGURE = re.compile(r"\d{1,3}(?:\.\d+)?")
 _ONE = ("a", "an", "each", "every", "next", "per")
 _TO = ("-", "–", "to")
@@ -194,10 +194,10 @@ def _months(parse: Parse, start: int, end: int) -> Iterator[Time]:
     for i in range(start + 1, end):
         month, after = _MONTH_NUMBERS.get(lower[i]), i + 1
         if month is None and lower[i].isdecimal() and len(lower[i]) < 3 and parse.word(after) == "/":
-            month = int(lower[i]) if _YEAR.fullmatch(parse.word(i + 2)) and lower[i - 1] != "/" else None
+            month = int(lower[i]) if YEAR.fullmatch(parse.word(i + 2)) and lower[i - 1] != "/" else None
         if not month or month > 12 or not _is_due(parse, i):
             continue
-        years = [at for at in range(after, min(after + 4, end)) if _YEAR.fullmatch(lower[at])]
+        years = [at for at in range(after, min(after + 4, end)) if YEAR.fullmatch(lower[at])]
         if lower[i] == "may" and not (years or parse.words.cased[i] == "May"):
             continue
         year = lower[years[0]] if years else "-"

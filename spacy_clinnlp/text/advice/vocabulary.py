@@ -13,7 +13,19 @@ from spacy_clinnlp.text.grammar.vocabulary import Vocabulary, spellings_of
 
 GUIDELINE = new_class()
 
-_URGING = ("condition", "hint", "label", "means", "order", "period", "purpose", "time", "unit", "waiver")
+_URGING = (
+    "condition",
+    "hint",
+    "label",
+    "means",
+    "now",
+    "order",
+    "period",
+    "purpose",
+    "time",
+    "unit",
+    "waiver",
+)
 _CLASS_OF_ROLE = {
     "advice": ADVISES | ADVICE,
     "action": ADVISES | ADVICE,

@@ -83,7 +83,9 @@ class Stating:
         if parse.lower[i][0].isdecimal():
             is_list_item = parse.word(i + 1) in (".", ")") and not parse.words.begins_line(i + 2)
             return has_value or (is_list_item and parse.words.begins_line(i))
-        return has_value or not self.words.plays(i, "link")
+        return has_value or not (
+            self.words.plays(i, "link") or value_at(self.words, self.scale, i, self.start)
+        )
 
     def _follows_name(self, one: Stated) -> bool:
         """Whether the words since the name lead to its first value."""
