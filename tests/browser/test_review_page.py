@@ -23,7 +23,7 @@ TEXTS = [
 
 @pytest.fixture(scope="module")
 def review_file(make_page):
-    return make_page("show", TEXTS)
+    return make_page("show", TEXTS, "--never-mask", "x", "--never-mask", "bold")
 
 
 @pytest.fixture

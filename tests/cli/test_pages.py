@@ -147,6 +147,15 @@ def test_a_bad_option_names_its_cause_and_leaves_no_page(run, options, message):
     assert sorted(path.name for path in Path().iterdir()) == ["Okoro.csv", "vectors.txt"]
 
 
+@pytest.mark.parametrize(
+    ("by", "classes"),
+    [("abnormal", ["Abnormal (2)", "Normal (1)"]), ("pleural effusion", ["Present (2)", "Absent (1)"])],
+)
+def test_reports_are_classed_by_a_label_that_is_no_column(run, by, classes):
+    table = run("explore", "--by", by)[1].partition("Findings by class")[2].partition("</table>")[0]
+    assert all(name in table for name in [*classes, "cardiomegaly"])
+
+
 def test_a_column_of_keys_is_no_class(run):
     with pytest.raises(InputError, match="13 values"):
         run("explore", "--by", "id", rows=[("id", "text"), *((n, "No effusion.") for n in range(13))])

@@ -34,3 +34,9 @@ def test_distinctive_terms_leave_out_what_all_classes_share(nlp):
     found = [str(term) for term, _ in distinctive_terms(counts.groups["Abnormal"], counts.overall())]
     assert "effusion" in found[:2]
     assert "−\u2009effusion" not in found
+
+
+def test_a_term_of_one_class_alone_is_the_most_distinctive(nlp):
+    abnormal = ["Degenerative spine."] * 20 + ["Nodule, left lung."] * 15
+    counts = counted(nlp, abnormal + ["Normal left lung."] * 2 + ["Normal spine."] * 30)
+    assert str(distinctive_terms(counts.groups["Abnormal"], counts.overall())[0][0]) == "degenerative"

@@ -1,12 +1,15 @@
 """`evaluate`, `compare` and `explain`."""
 
+import base64
 import json
+import re
 
 import pytest
 import spacy
 from spacy.training import Example
 
 from spacy_clinnlp.corpus.store import write_docs
+from spacy_clinnlp.evaluation.model_card import describe
 
 NORMAL = "FINDINGS: The lungs are clear. Heart size is normal."
 
@@ -133,6 +136,30 @@ def test_compare_writes_a_winner_that_trains_and_holds_no_report(clinnlp, corpus
     nlp = spacy.training.initialize.init_nlp(config)
     assert nlp.get_pipe("clinnlp_textcat").settings.estimator.C == 10
     assert nlp(f"{NORMAL} Small nodule.")._.predicted == ["abnormal"]
+
+
+def test_a_model_that_is_worse_than_the_rules_is_said_to_be(evaluate, train, labelled):
+    nlp = train(labelled("binary"), features={"rule_labels": False, "flagged_sentences": False})
+    unseen = [(f"{NORMAL} Old rib fracture {number}.", {"abnormal": 1}) for number in range(5)]
+    printed, page, scores = evaluate(nlp, [*labelled("binary")[:10], *unseen])
+    assert scores["rules"]["abnormal"]["f1"]["value"] == 1 > scores["f1"]["value"]
+    assert scores["rules"]["abnormal"]["auc"]["value"] is None
+    card = describe(nlp, "mine", "1", scores, [])["notes"]
+    for shown in printed, page, card:
+        assert "by the rules alone" in shown and "The rules alone do better" in shown
+
+
+def test_compare_reads_the_projects_rules_and_names_each_model(clinnlp, corpus, labelled, tmp_path):
+    def f1_of_rules():
+        options = "-o", tmp_path / "best.cfg", "--folds", 2, "--vary", "estimator.C=7"
+        printed = clinnlp("compare", corpus(labelled("binary")), *options)
+        return float(re.search(r"no training +([\d.]+)", printed)[1])
+
+    assert f1_of_rules() == 1
+    (tmp_path / "rules.toml").write_text("[findings.scoliosis]\nabnormal = false", "utf-8")
+    assert f1_of_rules() < 1
+    for plot in re.findall(r'svg\+xml;base64,([^"]+)', (tmp_path / "best.html").read_text("utf-8")):
+        assert all(name in base64.b64decode(plot) for name in (b"C=7", b"The rules alone"))
 
 
 def test_compare_tries_the_usual_models_and_ranks_them(clinnlp, corpus, labelled, tmp_path):
