@@ -1,14 +1,17 @@
 """Labelling reports that are already in memory: a pandas DataFrame, or a batch of a Spark one."""
 
 import json
+import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.jobs.engine import batches
 from spacy_clinnlp.jobs.labelling import Labeller, Labelling
 from spacy_clinnlp.jobs.models import DEFAULT_MODEL, ModelOptions
@@ -24,6 +27,13 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 _SOURCE = "The data frame"
+_ARGUMENTS = {
+    "--as-of": "as_of",
+    "--day-first": "day_first=True",
+    "--month-first": "day_first=False",
+    "--no-grouping": "no_grouping=True",
+    "--text-column": "text_columns",
+}
 
 # Spark calls a worker once for each partition, and the pipeline must outlive the call.
 _loaded: dict[str, Labeller] = {}
@@ -73,6 +83,17 @@ def as_list(names: str | Sequence[str]) -> list[str]:
     return [names] if isinstance(names, str) else list(map(str, names))
 
 
+@contextmanager
+def naming_arguments() -> Iterator[None]:
+    """The readers' messages name the command's options. In Python they must name the arguments."""
+    try:
+        yield
+    except InputError as error:
+        message = re.sub(r"--[a-z-]+", lambda option: _ARGUMENTS.get(option[0], option[0]), str(error))
+        raise InputError(message) from None
+
+
+@naming_arguments()
 def plan_frame(
     names: Sequence[str],
     rows: Iterable[Sequence[Any]],

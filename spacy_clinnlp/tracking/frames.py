@@ -25,6 +25,7 @@ class Tracked(NamedTuple):
     lesions: "pd.DataFrame"
 
 
+@frames.naming_arguments()
 def track_reports(
     reports: "pd.DataFrame",
     *,

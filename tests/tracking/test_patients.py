@@ -5,7 +5,7 @@ from datetime import date, timedelta
 import pandas as pd
 import pytest
 
-from spacy_clinnlp import track_reports
+from spacy_clinnlp import InputError, track_reports
 
 START = date(2024, 1, 15)
 NODULE = "7 mm nodule in the right upper lobe."
@@ -142,3 +142,9 @@ def test_a_doubtful_match_gets_no_growth(first, later):
 
 def test_a_new_lesion_is_not_an_old_one():
     assert lesions(NODULE, "New 5 mm nodule in the right upper lobe.")[1] == [2, 5, "", "first"]
+
+
+def test_an_error_names_the_argument_to_give():
+    frame = pd.DataFrame({"mrn": ["p"], "day": ["03/04/2024"], "report": [NODULE]})
+    with pytest.raises(InputError, match="Give day_first=True or day_first=False"):
+        track_reports(frame, patient_column="mrn", date_column="day")
