@@ -119,6 +119,7 @@ class Kinds:
             return
         if kind.misplaces:
             refined.misplaced.append(kind)
+            kind.signs += self.by_name[MALPOSITION].signs
         else:
             (refined.narrowers if rule.where or is_own else refined.refiners).append(kind)
         # No lung nodule is no nodule in a chest report, but no consolidation is not no opacity.

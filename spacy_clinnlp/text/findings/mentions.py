@@ -167,9 +167,10 @@ class Mentions:
         return False
 
     def _has_sign(self, position: int, misplaced: Kind) -> bool:
-        """Whether the words between a device and the next finding hold a sign such as "too low"."""
+        """Whether the words between a device and the next one hold a sign such as "too low"."""
         parse, device = self.parse, self.findings[position]
-        ends = (one.start for one in self.findings[position + 1 : position + 2] if one.kind)
+        later = self.findings[position + 1 : position + _REACH_OF_SIGN]
+        ends = (one.start for one in later if one.kind and (one.kind.is_device or one.kind.home))
         end = min(parse.sentences[device.piece.sentence].end, device.end + _REACH_OF_SIGN, *ends)
         words = f" {' '.join(parse.lower[device.end : end])} "
         starts = (words.find(sign) for sign in misplaced.signs)

@@ -280,7 +280,7 @@ class Reader:
         is_former = details.former_mm and not (current or details.sizes or details.has_place)
         if is_former or (self._is_half(piece, was_in_place=was_in_place) and self._leads_on(position)):
             self.halves = (*self.halves, details)[-_MOST_LISTED:]
-        elif model and (another := elided(parse, model, piece, details)):
+        elif model and (another := elided(parse, model, piece, self._with_side(details))):
             found.append(another)
             self.current = another
         elif (
@@ -303,6 +303,12 @@ class Reader:
             self._add_afterthought(current, piece, details)
         else:
             self._begin_subject(piece, details)
+
+    def _with_side(self, details: Details) -> Details:
+        """With the side of a bare label or opening: "Right: moderate", "On the left, there is a tiny one"."""
+        if self.setting and not (self.setting.parts or details.side or details.sizes):
+            return replace(details, side=self.setting.side)
+        return details
 
     def _is_half(self, piece: Piece, *, was_in_place: bool) -> bool:
         """Whether an item may be the first half of a description: "small left" of "and right effusions"."""

@@ -21,7 +21,7 @@ from spacy_clinnlp.text.grammar.triggers import NEGATED, Trigger
 
 # This keeps the work linear where cues follow each other with no punctuation.
 _LONGEST_LOOK_BACK = 60
-_BEFORE_ANSWER = frozenset(":-–=(?|")
+_BEFORE_ANSWER = frozenset(":-–=([?|")
 _RELATIVES = ("which", "that")
 
 

@@ -33,19 +33,37 @@ _PADDING = TRIGGER | ADVERB | DEFINITE | FILLER | PREPOSITION | SIGHTING | SUBJE
 
 def answered_label(parse: Parse, line: Sentence, answer: Phrase[Trigger]) -> list[Range]:
     """The label of the line that an answer such as "[x] No" stands on."""
-    return [(line.start, line.body - 1)] if line.start < line.body <= answer.end else []
+    body = _body(parse, line)
+    return [(line.start, body - 1)] if line.start < body <= answer.end else []
 
 
-def is_bare_answer(parse: Parse, line: Sentence) -> bool:
-    """Whether all that follows a label is a cue and its padding: "patient denies", "no known history"."""
-    if not line.start < line.body >= line.end - _LONGEST_LABEL:
+def _body(parse: Parse, line: Sentence) -> int:
+    """Where a line goes on after its label and a colon or dash, or else its start."""
+    if line.body > line.start:
+        return line.body
+    ends = range(line.start + 1, min(line.end, line.start + _LONGEST_LABEL))
+    return next((i + 1 for i in ends if parse.lower[i] == "-" and i in parse.triggers), line.start)
+
+
+def is_whole_answer(parse: Parse, line: Sentence, cue: Phrase[Trigger]) -> bool:
+    """Whether all that follows a label is a denial of it: "patient denies", "lifetime history negative".
+
+    In "Pneumonia: cultures negative", it is of something else.
+    """
+    end = line.items[-1].end
+    if end - line.start > 2 * _LONGEST_LABEL or not line.start < (body := _body(parse, line)) <= cue.start:
         return False
-    triggers = filter(None, map(parse.triggers.get, range(line.body, line.end)))
+    triggers = filter(None, map(parse.triggers.get, range(body, end)))
     if any(one.meaning.type in ("pseudo", "shield") for one in triggers):
         return False
+    if parse.classes_in(body, end) & (FINDING | STOP):
+        return False
+    subject = cue.start - 1 - parse.plays(cue.start - 1, "copula")
+    if cue.end == end and parse.plays(subject, "answer"):
+        return True
     return all(
-        (parse.classes[i] & _PADDING and not parse.classes[i] & (FINDING | STOP)) or parse.plays(i, "answer")
-        for i in range(line.body, line.items[-1].end)
+        parse.classes[i] & _PADDING or parse.plays(i, "answer") or parse.lower[i].endswith("ly")
+        for i in range(body, end)
     )
 
 

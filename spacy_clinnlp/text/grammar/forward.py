@@ -63,13 +63,13 @@ class _Member:
 class Forward:
     """The walk from one cue. `joints` is told which items the cue's list goes on over, and where it ends."""
 
-    __slots__ = ("brackets", "cue", "is_over", "is_strict", "parse", "start")
+    __slots__ = ("brackets", "cue", "is_between", "is_over", "is_strict", "parse", "start")
 
     def __init__(self, parse: Parse, cue: Trigger, start: int) -> None:
         self.parse, self.cue, self.start = parse, cue, start
         # "No displacement of rib fracture" keeps the fracture, but "denies pain in calf" is one thing.
         self.is_strict = cue.flag == NEGATED and not cue.lists_symptoms
-        self.brackets, self.is_over = 0, False
+        self.brackets, self.is_over, self.is_between = 0, False, False
 
     def reach(self, items: Sequence[Item], position: int, joints: dict[int, bool]) -> list[Range]:
         """What the cue covers, from the item at `position` on."""
@@ -79,6 +79,7 @@ class Forward:
         if len(members) > 2 and members[-1].start == members[-1].end:
             # The last item has a cue of its own: "no fever, productive cough, no chills".
             members.pop()
+            self.is_between = len(members) == 2
         length = self._list_length(members) if len(members) > 1 else 1
         if cue.reach == "list" or cue.flag == NEGATED:
             for member in members[1:length]:
@@ -268,7 +269,7 @@ class Forward:
             is_after_tail = previous.has_tail and cue.flag != UNCERTAIN
             return is_after_tail or bool(opening & (OPENER | AFFIRMER | LOCATOR) and member.joint == ",")
         if opening & OPENER or cue.lists_symptoms:
-            return bool(opening & OPENER)
+            return bool(opening & OPENER or (opening & AFFIRMER and self.is_between))
         is_after_tail = previous.has_tail and (member.joint != "," or position == 1)
         return bool(opening & AFFIRMER) or is_after_tail or self._is_described(member, position, len(members))
 

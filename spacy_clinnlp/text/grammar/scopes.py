@@ -13,6 +13,7 @@ from spacy_clinnlp.text.grammar.classes import (
     FILLER,
     HEDGED,
     LIST_MARK,
+    MARK,
     PAST,
     SIGHTING,
     STOP,
@@ -22,8 +23,8 @@ from spacy_clinnlp.text.grammar.classes import (
 )
 from spacy_clinnlp.text.grammar.forms import (
     answered_label,
-    is_bare_answer,
     is_one_answer_of_two,
+    is_whole_answer,
     listed_below,
     repeated_label,
 )
@@ -43,6 +44,7 @@ _CLASS_OF_FLAG = {
 _DATE = re.compile(r"\d[-/.]\d\d?[-/.]\d|(?:19|20)\d\d")
 _LONGEST_PROVISO = 15
 _LONGEST_FORM_LINE = 30
+_BEFORE_TRAILER = frozenset(",([-–:")
 _MAY_TRAIL = ("is_family", "is_historical")
 _SIDES = frozenset(["left", "right"])
 _START = attrgetter("start")
@@ -223,15 +225,16 @@ class _Scopes:
 
     def _answers_label(self, phrase: Phrase[Trigger]) -> bool:
         line = self.sentence
-        is_answer = line.start < line.body <= phrase.start and not (self.position or phrase.meaning.unless)
-        return is_answer and is_bare_answer(self.parse, line)
+        has_label = line.body > line.start or line.classes & MARK
+        is_answer = bool(has_label) and not (self.position or phrase.meaning.unless)
+        return is_answer and is_whole_answer(self.parse, line, phrase)
 
     def _trails(self, phrase: Phrase[Trigger]) -> bool:
         """Whether a cue stands alone behind what it is about: "Gout, history of", "Diabetes: mother"."""
         parse, sentence = self.parse, self.sentence
-        if phrase.start == sentence.start or parse.lower[phrase.start - 1] not in (",", "(", "-", "–", ":"):
+        if phrase.start == sentence.start or parse.lower[phrase.start - 1] not in _BEFORE_TRAILER:
             return False
-        is_last = phrase.end >= sentence.items[-1].end or parse.lower[phrase.end] in (")", ";")
+        is_last = phrase.end >= sentence.items[-1].end or parse.lower[phrase.end] in (")", "]", ";")
         return is_last or (parse.lower[phrase.end] == "," and parse.lower[phrase.start - 1] != ",")
 
     def _either_way(self, phrase: Phrase[Trigger]) -> str:
