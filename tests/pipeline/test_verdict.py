@@ -32,6 +32,8 @@ def beside_normal(statement, impression="No acute abnormality."):
         ("The appendix is in the scrotum without obstruction.", "not_called_normal"),
         ("The liver is normal in size and diffusely glorpy.", "unknown_word"),
         ("Healing is normal.", "recovery"),
+        ("T-score of minus 3.1.", "t_score"),
+        ("No level is without stenosis.", "unclear_denial"),
         ("The ileum measures up to 5.5 cm and is normal in course.", "small_bowel"),
         ("Flow crosses the ventricular septum.", "not_called_normal"),
         ("Chronological age 12 years. Skeletal age 7 years.", "bone_age"),

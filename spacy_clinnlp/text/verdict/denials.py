@@ -133,6 +133,8 @@ def _judge_cue(
         return Judgement("normal", sheet.wording(cue.start).name)
     if _Denied.HEALTH in named:
         return DENIED_HEALTH
+    if _Denied.DISEASE not in named and _is_denied_twice(sheet, sentence, cue):
+        return _LOOSE_DENIAL
     if _Denied.UNCLEAR in named or _is_seen_after_all(sheet, sentence, cue):
         return _LOOSE_DENIAL
     if _Denied.DISEASE in named:
@@ -189,11 +191,26 @@ def _judge_nameless(
     return _LOOSE_DENIAL if is_of_place else None
 
 
+def _is_denied_twice(sheet: Sheet, sentence: Sentence, cue: Phrase[Trigger]) -> bool:
+    """As in "no level is without stenosis"."""
+    if sheet.lower[cue.start] not in ("neither", "no", "none"):
+        return False
+    end = min(cue.end + _REACH_OF_ELLIPSIS, sentence.end)
+    verb = next(iter(sheet.parse.having(VERB | LIST_MARK, cue.end, end)), None)
+    return (
+        verb is not None
+        and bool(sheet.classes[verb] & VERB)
+        and sheet.parse.word(verb + 1) in ("free", "without")
+    )
+
+
 def _denies_an_act(sheet: Sheet, cue: Phrase[Trigger]) -> bool:
-    """As in "nothing passes the pylorus" and "could not swallow the tablet"."""
+    """As in "nothing passes the pylorus", "could not swallow the tablet" and "has not emptied"."""
     following = sheet.classes[cue.end : cue.end + 2]
     if len(following) < 2 or following[0] & (SHOWS | SIGHTING | PERFORMED | PLAIN | PREPOSITION | VERB):
         return False
+    if sheet.lower[max(cue.end - 2, 0) : cue.end] in (["has", "not"], ["have", "not"]):
+        return bool(following[0] & UNKNOWN)
     return bool(following[1] & DEFINITE) and sheet.lower[cue.end - 1] in ("not", "nothing", "cannot")
 
 

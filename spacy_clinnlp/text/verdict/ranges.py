@@ -146,20 +146,9 @@ class MeasurementJudge:
 
     def _against_range(self, name: str, one: Measurement) -> Judgement | None:
         """None if the range cannot tell: the value is near it, or it is an adult's and this is a child."""
-        rule, values = self._ranges.rules[name], one.values
-        divisor = self._sheet.parse.word(one.end + 1)
-        if (
-            rule.normal[1] < 1
-            and self._sheet.parse.word(one.end) == "/"
-            and divisor.isdecimal()
-            and float(divisor)
-        ):
-            # A ratio that is written out: "CTR 13/29".
-            values = (one.largest / float(divisor),)
-        if rule.is_relative_to_age:
-            if not self._ages:
-                return None
-            values = tuple(value - self._ages[0] for value in values)
+        rule = self._ranges.rules[name]
+        if not (values := self._values(one, rule)):
+            return None
         low, high = (min(values), max(values)) if one.is_range else (max(values), max(values))
         applies = rule.any_age or rule.is_for_children or not self._is_of_child
         # "Loops measure up to 6 cm" gives the largest, where "less than 6 cm" gives only a limit.
@@ -174,6 +163,19 @@ class MeasurementJudge:
         if applies and rule.normal[0] <= low and high <= rule.normal[1] and not is_open:
             return Judgement("normal", name)
         return None
+
+    def _values(self, one: Measurement, rule: VerdictRule) -> Sequence[float]:
+        """The numbers as the range counts them. A bone age has none if the patient's age is not given."""
+        word = self._sheet.parse.word
+        if rule.is_relative_to_age:
+            return [one.largest - age for age in self._ages[:1]]
+        if word(one.start - 1) in ("minus", "negative"):
+            return [-abs(value) for value in one.values]
+        divisor = word(one.end + 1)
+        if rule.normal[1] < 1 and word(one.end) == "/" and divisor.isdecimal() and float(divisor):
+            # A ratio that is written out: "CTR 13/29".
+            return [one.largest / float(divisor)]
+        return one.values
 
     def _against_quoted_range(
         self, one: Measurement, quoted: Measurement, clause: Clause

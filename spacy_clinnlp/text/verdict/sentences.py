@@ -149,6 +149,8 @@ class SentenceJudge:
             sheet.weight_of(sentence.start, sentence.body),
             sheet.weight_of(sentence.body, sentence.end),
         )
+        if label & VITAL and sheet.lower[sentence.body : sentence.end] == ["-"]:
+            return DENIED_HEALTH
         if label & DOES and label & STRANGE and not label & (PROCEDURE | APPROVAL):
             return UNKNOWN_WORD
         if (
