@@ -111,7 +111,9 @@ class SentenceSplitter:
                 return False
         if glued:
             is_word = after[0].isupper() or after == "no" or (len(after) > 3 and len(before) > 3)
-            may_close = len(before) > 1 and (after.isdigit() or (is_word and len(after) > 1))
+            is_version = before[0] == "v" and before[1:].isdigit()
+            is_start = (after.isdigit() and not is_version) or (is_word and len(after) > 1)
+            may_close = len(before) > 1 and is_start
             return may_close and not _is_in_address(words, i)
         if len(before) > 1 and before not in self._short_forms:
             return True
@@ -139,11 +141,11 @@ class SentenceSplitter:
                 after in self._openers
                 or words.text[max(words.starts[i] - 80, 0) : words.starts[i] + 80].islower()
             )
-            return (
-                is_plain
-                and after not in self._joiners
-                and not (before in ("cm", "mm") and after not in self._openers)
-            )
+            # The noun is still to come in "a 5 mm. nodule", but not in "spleen 11 cm. liver normal".
+            lead = words.lower[max(i - 3, 0)]
+            is_named = lead.isalpha() and lead not in self._danglers and lead not in self._openers
+            is_size = before in ("cm", "mm") and not (after in self._openers or is_named)
+            return is_plain and after not in self._joiners and not is_size
         if after[0].isdigit() and words.lower[i - 2][-1].isdigit() and before in ("cm", "mm"):
             return True
         return before not in self._abbreviations and not (after[0].islower() or after[0].isdigit())

@@ -102,6 +102,7 @@ def test_what_is_affirmed_after_all(nlp, text, label):
         ("A stent was constructed.", ["stent"]),
         ("A small area in the left kidney is not seen well.", []),
         ("Partial maxillectomy.", ["postoperative_change"]),
+        ("Vein | Thrombus | Reflux\nFemoral | No | Yes\nPopliteal | No | No", ["reflux"]),
         ("The kidneys are small.", ["small_size"]),
         ("Mass abutting the pectoralis muscle.", ["mass"]),
         ("Ring-enhancing lesion with surrounding edema.", ["lesion", "soft_tissue_edema"]),

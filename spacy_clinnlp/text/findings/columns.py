@@ -1,10 +1,11 @@
-"""Forms and tables that give an answer for each side: "Effusion | No | Yes" under "| Right | Left"."""
+"""Forms and tables whose answers stand in columns: "Effusion | No | Yes" under "| Right | Left"."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from spacy_clinnlp.text.findings.found import Found
 from spacy_clinnlp.text.findings.groups import Group
-from spacy_clinnlp.text.grammar.classes import CUE, DENIED, FINDING, SIDE
+from spacy_clinnlp.text.grammar.classes import CUE, DENIED, FINDING, NUMBER, SIDE
 from spacy_clinnlp.text.grammar.forms import affirms, cells_of
 from spacy_clinnlp.text.grammar.parse import Parse
 
@@ -33,6 +34,20 @@ def side_by_column(parse: Parse, found: Found) -> str | None:
             sides = {_side(parse, *heading) for heading, cell in pairs if affirms(parse, *cell)} - {None}
             return "bilateral" if len(sides) > 1 else next(iter(sides), None)
     return None
+
+
+def heads_denials(parse: Parse, found: Found) -> bool:
+    """Whether a finding is only the heading of a column in which every row says "no"."""
+    index, lines = found.piece.sentence, parse.sentences
+    headings = cells_of(parse, lines[index])
+    if len(headings) < 2 or lines[index].classes & (NUMBER | SIDE):
+        return False
+    column = next((n for n, cell in enumerate(headings) if cell == (found.start, found.end)), None)
+    if column is None:
+        return False
+    rows = takewhile(bool, (cells_of(parse, line) for line in lines[index + 1 : index + _LONGEST_TABLE]))
+    answers = [parse.lower[slice(*row[column])] if column < len(row) else [] for row in rows]
+    return bool(answers) and all(answer in (["no"], ["n"]) for answer in answers)
 
 
 def _side(parse: Parse, start: int, end: int) -> str | None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from spacy_clinnlp.analysis import Mention
+from spacy_clinnlp.text.findings.columns import heads_denials
 from spacy_clinnlp.text.findings.found import Found
 from spacy_clinnlp.text.findings.groups import Details, is_adjective
 from spacy_clinnlp.text.findings.kinds import MALPOSITION, OTHER_FINDING, Kind
@@ -27,6 +28,8 @@ class Mentions:
         mentions: dict[tuple[int, int], Mention] = {}
         label: Mention | None = None
         for position, found in enumerate(self.findings):
+            if self.parse.lower[found.start - 1] == "|" and heads_denials(self.parse, found):
+                continue
             main = self._mention(position, found, found.details)
             if label and main and self._denies_label(position, label, main):
                 mentions.pop((label.start, label.end), None)
