@@ -62,6 +62,8 @@ _MORBID = FINDING | STATE | ALARM | SUBSTANCE | GENERAL | MASKED
 _SAYS_NOTHING = PLAIN | FILLER | PREPOSITION | SIDE | SIGHTING | VERB | NUMBER | MARK
 _SAYS_SOMETHING = _MORBID | RULED_OUT | VITAL | PART | APPROVAL | PROCEDURE | STEADY
 _REACH_OF_ELLIPSIS = 12
+# This keeps the work linear in a run-on sentence with many cues.
+_REACH_OF_CONTEXT = 80
 _CUE = attrgetter("cue")
 
 
@@ -104,9 +106,14 @@ def judge_denials(sheet: Sheet, sentence: Sentence, answered: Container[int]) ->
     return result
 
 
+def _context(sentence: Sentence, cue: Phrase[Trigger]) -> tuple[int, int]:
+    return max(sentence.start, cue.start - _REACH_OF_CONTEXT), min(sentence.end, cue.end + _REACH_OF_CONTEXT)
+
+
 def _is_routine(sheet: Sheet, sentence: Sentence, cue: Phrase[Trigger]) -> bool:
     """Whether a cue that covers nothing is a bare "None", or is about the paperwork."""
-    rest = sheet.weight_of(sentence.start, cue.start) | sheet.weight_of(cue.end, sentence.end)
+    start, end = _context(sentence, cue)
+    rest = sheet.weight_of(start, cue.start) | sheet.weight_of(cue.end, end)
     if rest & EXAM and not rest & VERB:
         # "CT head w/o"
         return True
@@ -172,9 +179,10 @@ def _judge_nameless(
     sheet: Sheet, sentence: Sentence, cue: Phrase[Trigger], named: set[_Denied]
 ) -> Judgement | None:
     """A denial that names neither a known disease nor a sign of health."""
+    start, end = _context(sentence, cue)
     if _Denied.UNKNOWN in named and _Denied.PART not in named:
         # "No foo" denies a disease. "The foo is not seen" and "could expel none" are said of other things.
-        names_a_sign = sheet.parse.classes_in(sentence.start, cue.start) & FILLER
+        names_a_sign = sheet.parse.classes_in(start, cue.start) & FILLER
         if cue.meaning.direction == "backward" and not names_a_sign and sentence.body == sentence.start:
             return _LOOSE_DENIAL
         is_routine = sentence.classes & (PROCEDURE | CLERICAL) and not sentence.classes & (
@@ -184,7 +192,7 @@ def _judge_nameless(
     if _Denied.PART in named:
         return MISSING_PART
     # "Normal flow on the right, none on the left."
-    if sheet.parse.classes_in(max(sentence.start - _REACH_OF_ELLIPSIS, 0), sentence.end) & VITAL:
+    if sheet.parse.classes_in(max(start - _REACH_OF_ELLIPSIS, 0), end) & VITAL:
         return DENIED_HEALTH
     # "Nothing from the left", "the left is not seen".
     is_of_place = sentence.classes & SIDE and not sentence.classes & (FINDING | PROCEDURE)
