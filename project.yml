@@ -339,7 +339,7 @@ commands:
     outputs: [assets/notes/mtsamples.jsonl.gz]
 
   - name: rebuild-redaction-weights
-    help: Train the tagger that redaction ships, in a few minutes. Needs the lexicon extra
+    help: Train the tagger that redaction ships, in about ten minutes. Needs the lexicon extra
     script:
       - python -m spacy_clinnlp.corpus.identifiers assets
     deps:

@@ -88,6 +88,14 @@ def test_rules_are_added_and_switched_off():
     assert redact(redactor(rules={"facility": False}, threshold=0.99), text) == text
 
 
+def test_an_added_medical_word_is_a_name_only_after_a_title_or_a_given_name():
+    text = "Placed by Quillfeather. Dr. Quillfeather and Maria Quillfeather came."
+    assert "Quillfeather" not in redact(redactor(), text)
+    nlp = redactor(rules={"medical": {"add_phrases": ["quillfeather"]}})
+    assert redact(nlp, "Placed by Quillfeather.") == "Placed by Quillfeather."
+    assert redact(nlp, text).endswith("Dr. XXXX and XXXX came.")
+
+
 @pytest.mark.parametrize(
     ("config", "message"),
     [

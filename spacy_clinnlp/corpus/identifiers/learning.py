@@ -45,9 +45,10 @@ _NEVER = re.compile(r"dr|mrs?|ms|(?:mon|tues|wednes|thurs|fri|satur|sun)day")
 _LONGEST_RUN = 250
 _VARIANTS = 30
 _FRAMED = 54_000
+_CAUTION_IN_POSTS = 5
 _SHORT = 160  # characters
 # A wide network learns first. The one that ships is narrow, for speed, and learns from that one.
-TEACHER = Schedule(words=30_000_000, rate=0.005, width=96)
+TEACHER = Schedule(words=35_000_000)
 SCHEDULE = Schedule(words=45_000_000, width=32, dropout=0.03)
 
 
@@ -62,7 +63,8 @@ class _Examples:
     def _number(self, item: Hashable) -> int:
         return self.numbers.setdefault(item, len(self.numbers))
 
-    def add(self, passage: Passage) -> None:
+    def add(self, passage: Passage, caution: float = 1) -> None:
+        """`caution` is how many times more it costs to miss one of its names."""
         passage = [Piece(Plain(text).text, kind) for text, kind in passage]
         sheet = Sheet(Words(text_of(passage)), self._marker)
         if not sheet.size:
@@ -76,6 +78,7 @@ class _Examples:
         for i, setting in settings_of(sheet, [whole], self._marker).items():
             items[i, 2] = self._number(setting)
         classes, weights = _classes(sheet, passage)
+        weights[classes == _CLASS_OF["name"]] *= caution
         # In use it reads stretches that start and end anywhere, so it learns on such too.
         start = 0
         while start < sheet.size:
@@ -142,8 +145,11 @@ def learn_anew(
     marker, chance = _marker(lexicon, familiar_words(passages, 2)), random.Random(first.seed)
     varier, examples = Varier(passages, marker, chance, public.towns), _Examples(marker, chance)
     framed = list(framed_passages(varier.inventor, chance, int(_FRAMED * share)))
-    for passage in chain(_repeated(passages, _VARIANTS), public.queries * 8, public.posts * 3):
+    for passage in chain(_repeated(passages, _VARIANTS), public.queries * 8):
         examples.add(varier.vary(passage))
+    # Informal text gives few cues, and has few clinical words to lose by a needless mask.
+    for passage in public.posts * 5:
+        examples.add(varier.vary(passage) if chance.random() < 0.7 else passage, _CAUTION_IN_POSTS)
     for passage in chain(framed, public.transcriptions):
         examples.add(varier.reshape(varier.roughen(passage)))
     seen = chain(passages, public.queries, public.transcriptions, public.posts, framed[::8])

@@ -70,6 +70,8 @@ class Finder:
         found: list[list[Identifier]] = [[] for _ in analyses]
         all_guesses = self._tagger.guess(sheets, choices.threshold / merging.HINT_ODDS)
         for (position, plain), (sheet, _), guesses in zip(plains.items(), sheets, all_guesses, strict=True):
+            if self._marker.added:
+                merging.spare_medicine(sheet, guesses, self._marker.added_medical.scan(sheet.words.lower))
             _merge(sheet, guesses, choices, analyses[position].known_identifiers)
             if sheet.claims:
                 found[position] = list(map(plain.in_original, merging.identifiers_of(sheet)))

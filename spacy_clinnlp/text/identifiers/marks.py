@@ -67,6 +67,9 @@ class Marker:
         learnt = list(_phrases(known)) if known and known != rules else []
         added = sorted(set(_phrases(rules)).difference(learnt)) if learnt else []
         self.added = [phrase for phrase, _ in added]
+        self.added_medical = Scanner[bool]()
+        for phrase in (phrase for phrase, role in added if role == "medical"):
+            self.added_medical.add(phrase, True)
         # The tagger reads a word that a user has added as the first word of its role: "guv" as "dr".
         typical = {role: phrase[0] for phrase, role in reversed(learnt) if len(phrase) == 1}
         self.stand_ins = {" ".join(phrase): typical[role] for phrase, role in added if role in typical}

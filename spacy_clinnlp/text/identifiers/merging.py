@@ -1,6 +1,6 @@
 """Makes whole identifiers of the words that were found."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterable, Mapping
 
 from spacy_clinnlp.analysis import Identifier
 from spacy_clinnlp.text.identifiers.lexicon import (
@@ -24,7 +24,9 @@ from spacy_clinnlp.text.identifiers.marks import (
     PARTICLE,
     PERSON_VERB,
     STOP,
+    TITLE,
     UPPER,
+    WEAK_TITLE,
 )
 from spacy_clinnlp.text.identifiers.sheet import IN_DOUBT, TAGGER, Claim, Sheet
 from spacy_clinnlp.text.identifiers.tagger import CLASSES, Guess
@@ -40,6 +42,16 @@ _CLAIMS = {
 _JOINING = frozenset({"and", "or", "the", "of", "at", "in", "on", "for", "from", "with", "by"})
 _TIME_UNITS = frozenset({"hours", "days", "weeks", "wks", "month", "months", "mo", "mos", "years", "yrs"})
 _SMALL_PART = LETTER | PARTICLE | STOP
+
+
+def spare_medicine(sheet: Sheet, guesses: dict[int, Guess], terms: Iterable[tuple[int, int, bool]]) -> None:
+    """A user's own medical terms are no names, unless a title or a given name stands before them."""
+    for start, end, _ in terms:
+        before = start - 1 - (sheet.lower[start - 1] == ".")
+        is_given = sheet.marks[before] & GIVEN and before in guesses and before == start - 1
+        if not (is_given or sheet.marks[before] & (TITLE | WEAK_TITLE)):
+            for i in range(start, end):
+                guesses.pop(i, None)
 
 
 def take_guesses(sheet: Sheet, guesses: Mapping[int, Guess], threshold: float) -> None:
