@@ -100,6 +100,4 @@ def _merge(sheet: Sheet, guesses: Mapping[int, Guess], choices: Choices, known: 
         terms.find_known(sheet, known)
     if choices.always.whole:
         for start, end in choices.always.matches(sheet.words):
-            if start - 1 not in sheet.claims and end not in sheet.claims:
-                sheet.overrule(start, end)
-            sheet.take(start, end, "term", "always-mask term")
+            merging.take_term(sheet, start, end)

@@ -7,14 +7,17 @@ from spacy_clinnlp.text.identifiers.lexicon import (
     CLINICAL_USE,
     COMMON,
     EPONYM,
+    EVERYDAY_USE,
     GIVEN,
     MEDICAL,
     SURNAME,
+    SURNAME_RANK,
     TOWN,
     WORD,
 )
 from spacy_clinnlp.text.identifiers.marks import (
     ALPHA,
+    ANY_ROLE,
     CAPITAL,
     DIGITS,
     EPONYM_HEAD,
@@ -23,6 +26,7 @@ from spacy_clinnlp.text.identifiers.marks import (
     MONTH,
     PARTICLE,
     PERSON_VERB,
+    ROLES,
     STOP,
     TITLE,
     UPPER,
@@ -36,6 +40,8 @@ WORDED_KINDS = ("name", "place", "facility")
 HINT_ODDS = 10
 _SURE = 0.5
 _OFTEN_CLINICAL = 4
+_EVERYDAY_CAUTION = 4
+_FEWEST_WORDS_OF_PROSE = 10
 _CLAIMS = {
     (kind, sure): Claim(kind, TAGGER if sure else IN_DOUBT) for kind in CLASSES for sure in (True, False)
 }
@@ -55,12 +61,18 @@ def spare_medicine(sheet: Sheet, guesses: dict[int, Guess], terms: Iterable[tupl
 
 
 def take_guesses(sheet: Sheet, guesses: Mapping[int, Guess], threshold: float) -> None:
-    taken = [i for i, guess in guesses.items() if _is_masked(sheet, i, guess, threshold)]
+    is_prose = any(chance < _SURE for chance, _ in guesses.values()) and _is_everyday_prose(sheet)
+    taken = [i for i, guess in guesses.items() if _is_masked(sheet, i, guess, threshold, is_prose)]
+    taken = [i for i in taken if not _is_loose_end(sheet, guesses, i)]
     taken += _rest_of_facilities(sheet, guesses, taken)
     for i in taken:
         sheet.claims[i] = _CLAIMS[guesses[i].kind, guesses[i].chance >= _SURE]
     if taken:
         _find_repeats(sheet, guesses, taken)
+    for i in taken:
+        # A mark with nothing taken beyond it would keep "5/7" from being completed.
+        if sheet.lower[i] in "-/" and not (i - 1 in sheet.claims and i + 1 in sheet.claims):
+            sheet.claims.pop(i, None)
     for i in list(sheet.claims):
         if i - 1 not in sheet.claims and sheet.ends[i - 1] == sheet.starts[i]:
             _complete(sheet, i, -1)
@@ -68,7 +80,15 @@ def take_guesses(sheet: Sheet, guesses: Mapping[int, Guess], threshold: float) -
             _complete(sheet, i, 1)
 
 
-def _is_masked(sheet: Sheet, i: int, guess: Guess, threshold: float) -> bool:
+def _is_everyday_prose(sheet: Sheet) -> bool:
+    """Text with no word of medicine, such as a message, gives few cues and loses little by a mask."""
+    return sheet.size >= _FEWEST_WORDS_OF_PROSE and not any(
+        marks & ROLES["medical"] or CLINICAL_USE.of(marks) > 2 * EVERYDAY_USE.of(marks) + 2
+        for marks in sheet.marks
+    )
+
+
+def _is_masked(sheet: Sheet, i: int, guess: Guess, threshold: float, is_prose: bool) -> bool:
     chance, kind = guess
     # These part two identifiers, unless they are inside the name of a place.
     if sheet.lower[i] == "|" or (kind == "name" and sheet.lower[i] in ("and", "with")):
@@ -77,7 +97,17 @@ def _is_masked(sheet: Sheet, i: int, guess: Guess, threshold: float) -> bool:
         return False
     if chance >= _SURE > threshold:
         return True
-    return chance * _weight(sheet, i) * (1 - threshold) >= threshold * (1 - chance)
+    weight = _weight(sheet, i) * (_EVERYDAY_CAUTION if is_prose and kind == "name" else 1)
+    return chance * weight * (1 - threshold) >= threshold * (1 - chance)
+
+
+def _is_loose_end(sheet: Sheet, guesses: Mapping[int, Guess], i: int) -> bool:
+    """A name that starts with a capital does not go on in lower case, unless a list says that it may."""
+    marks, before = sheet.marks[i], sheet.marks[i - 1]
+    if not (marks & LOWER and before & CAPITAL and guesses[i].kind == "name" and sheet.words.spaces[i]):
+        return False
+    is_listed = marks & (GIVEN | SURNAME | PARTICLE) or SURNAME_RANK.of(marks) or before & (GIVEN | ANY_ROLE)
+    return not is_listed and i - 1 in guesses and guesses[i - 1].chance > guesses[i].chance / 2
 
 
 def _is_duration(sheet: Sheet, i: int) -> bool:
@@ -174,6 +204,13 @@ def _complete(sheet: Sheet, i: int, step: int) -> None:
             return
         sheet.take(min(i, last), max(i, last) + 1, *claim)
         i = last
+
+
+def take_term(sheet: Sheet, start: int, end: int) -> None:
+    """An always-mask term keeps its own kind, unless it is part of a longer identifier."""
+    if all(i not in sheet.claims or _is_only_a_joint(sheet, i) for i in (start - 1, end)):
+        sheet.overrule(start, end)
+    sheet.take(start, end, "term", "always-mask term")
 
 
 def release(sheet: Sheet, spared: Container[int], kinds: Container[str]) -> None:
