@@ -47,26 +47,16 @@ class Words:
         if "’" in text:
             self.lower = [word.replace("’", "'") for word in self.lower]
 
-    def part(self, first: int, last: int) -> "Words":
-        """Some of the words, counted from 0. Their character offsets are still those of the whole text."""
-        part = Words.__new__(Words)
-        part.text, part.starts, part.ends = self.text, self.starts[first:last], self.ends[first:last]
-        part.cased, part.lower = self.cased[first:last], self.lower[first:last]
-        part.spaces = self.spaces[first : last + 1]
-        return part
-
     def covering(self, start: int, end: int) -> tuple[int, int]:
         """The range of words that a range of characters touches."""
         return bisect_right(self.ends, start), bisect_left(self.starts, end)
 
     def gap(self, i: int) -> str:
         """The white space in front of word `i`, or after the last word."""
-        gap = self.text[self.ends[i - 1] if i else 0 : self.starts[i] if i < len(self.starts) else None]
-        return gap.replace(PADDING, "")
+        return self.spaces[i].replace(PADDING, "")
 
     def begins_line(self, i: int) -> bool:
         """Whether word `i` is the first of its line. So is the end of the text."""
         if i == 0 or i >= len(self.starts):
             return True
-        gap = self.text[self.ends[i - 1] : self.starts[i]]
-        return "\n" in gap or "\r" in gap
+        return "\n" in self.spaces[i] or "\r" in self.spaces[i]

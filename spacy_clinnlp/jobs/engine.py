@@ -58,7 +58,7 @@ class Engine:
 
     def read(self, reports: Iterable[Report]) -> Iterator[Outcome]:
         """Each report's outcome, in order."""
-        size = _BATCH_SIZE if self.stages is None else min(stage.most_docs for stage in self.stages)
+        size = _BATCH_SIZE if self.stages is None else max(stage.most_docs for stage in self.stages)
         for batch in bounded_batches(reports, _length, _BATCH_LENGTH, size):
             answers = iter(self._analyses_or_reasons([report for report in batch if not report.error]))
             for report in batch:

@@ -7,8 +7,9 @@ from itertools import accumulate
 from typing import TypeVar
 
 from spacy_clinnlp.analysis import START, USER, Analysis, Identifier, Mention
-from spacy_clinnlp.storing.groups import Range
 
+# The first character, the end and the label.
+Range = tuple[int, int, str]
 Record = TypeVar("Record", Identifier, Mention)
 
 

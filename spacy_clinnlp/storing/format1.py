@@ -16,7 +16,8 @@ from spacy_clinnlp.analysis import (
     Section,
     Statement,
 )
-from spacy_clinnlp.storing.groups import Range, ranges_of
+from spacy_clinnlp.storing.edits import Range
+from spacy_clinnlp.storing.groups import ranges_of
 
 _ORIGIN = "format 1"
 _MENTION_FIELDS = {field.name for field in fields(Mention)}

@@ -7,13 +7,12 @@ from typing import NamedTuple, cast
 import srsly
 from spacy.tokens import Doc, Span, SpanGroup
 
+from spacy_clinnlp.storing.edits import Range
+
 # In a group's `attrs`: how many tokens its Doc had when its spans were last placed.
 _TOKENS = "tokens"
 # One span as `SpanGroup.to_bytes` writes it.
 _PACKED = struct.Struct(">QQQllll")
-
-# The first character, the end and the label.
-Range = tuple[int, int, str]
 
 
 class _PackedSpan(NamedTuple):

@@ -8,8 +8,8 @@ from spacy.tokens import Doc, Span, SpanGroup
 from spacy_clinnlp.analysis import Analysis, Mention
 from spacy_clinnlp.errors import InputError
 from spacy_clinnlp.storing import edits, groups
+from spacy_clinnlp.storing.edits import Range
 from spacy_clinnlp.storing.format1 import from_format1
-from spacy_clinnlp.storing.groups import Range
 from spacy_clinnlp.storing.saved_form import from_saved, to_saved
 from spacy_clinnlp.text.conclusion import conclude
 

@@ -128,3 +128,9 @@ def test_a_csv_run_imports_no_other_format(table):
     imported = {line.rpartition("|")[2].strip() for line in lines}
     assert "spacy" in imported
     assert imported.isdisjoint(["pyarrow", "pandas", "openpyxl", "xlsxwriter", "chardet", "python_calamine"])
+
+
+def test_a_job_leaves_spacy_to_its_workers():
+    """Importing it first would keep every worker waiting."""
+    code = "import sys, spacy_clinnlp.jobs.run, spacy_clinnlp.tracking.job; assert 'spacy' not in sys.modules"
+    subprocess.run([sys.executable, "-c", code], check=True)
