@@ -89,7 +89,8 @@ def imported():
             elif isinstance(node, ast.ImportFrom):
                 modules.add(node.module)
     names = {module.partition(".")[0] for module in modules} - {*sys.stdlib_module_names, "spacy_clinnlp"}
-    return {"scikit-learn" if name == "sklearn" else name.replace("_", "-") for name in names}
+    renamed = {"dateutil": "python-dateutil", "docx": "python-docx", "sklearn": "scikit-learn"}
+    return {renamed.get(name, name.replace("_", "-")) for name in names}
 
 
 def test_dependencies_are_what_we_import(imported):

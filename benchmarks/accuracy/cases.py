@@ -1,6 +1,7 @@
 """Scores of the case files in benchmarks/cases, which need no outside data.
 
-A kind of case has a file for each round in which it was written: findings.jsonl, findings_1.jsonl and so on.
+A kind of case has a file for each round that the rules were mended on: findings.jsonl, findings_1.jsonl and so
+on. No error of findings_unread.jsonl has been read, so only that file has bars.
 """
 
 from collections import defaultdict
@@ -32,26 +33,31 @@ BARS = {
     "advice found": 0.92,
     "advice wholly right": 0.80,
     "no advice invented": 0.83,
+    "kinds of fault, redacted right": 0.85,
+    "normal sentences called normal": 0.80,
+    "abnormal sentences not called normal": 0.99,
 }
 
 
 def run(data: Path) -> Iterator[Figure]:
     nlp = spacy.load("spacy_clinnlp")
     for kind in MARKERS:
-        for path in files_of(kind):
-            for name, marks in scores(nlp, kind, read_jsonl(path)).items():
-                yield Figure(f"{path.stem}: {name}", share(marks), BARS.get(name), note=f"of {len(marks)}")
+        for name, marks in scores(nlp, kind, read_jsonl(FOLDER / f"{kind}_unread.jsonl")).items():
+            yield Figure(f"Unread: {name}", share(marks), BARS[name], note=f"of {len(marks)}")
+        for name, marks in scores(nlp, kind, mended_on(kind)).items():
+            yield Figure(f"  Mended on: {name}", share(marks), note=f"of {len(marks)}")
     by_area = defaultdict(list)
-    for case in read_jsonl(files_of("findings")[-1]):
+    for case in read_jsonl(FOLDER / "findings_unread.jsonl"):
         by_area[case["area"]].append(case)
     for area, cases in by_area.items():
         for name, marks in scores(nlp, "findings", cases).items():
             if name.startswith("affirmed"):
-                yield Figure(f"Last round, {area}: {name}", share(marks), note=f"of {len(marks)}")
+                yield Figure(f"Unread, {area}: {name}", share(marks), note=f"of {len(marks)}")
 
 
-def files_of(kind: str) -> list[Path]:
-    return [*FOLDER.glob(f"{kind}.jsonl"), *sorted(FOLDER.glob(f"{kind}_[0-9].jsonl"))]
+def mended_on(kind: str) -> list[Case]:
+    paths = [*FOLDER.glob(f"{kind}.jsonl"), *sorted(FOLDER.glob(f"{kind}_[0-9].jsonl"))]
+    return [case for path in paths for case in read_jsonl(path)]
 
 
 def scores(nlp: Language, kind: str, cases: Iterable[Case]) -> dict[str, list[bool]]:
@@ -96,6 +102,20 @@ def _is_finding(found: Any, gold: Case) -> bool:
 
 def _verdict(name: str) -> Callable[[Language, Case], Iterable[Mark]]:
     return lambda nlp, case: [(name, nlp(case["text"])._.is_abnormal in case["abnormal"])]
+
+
+def _sentence(nlp: Language, case: Case) -> Iterator[Mark]:
+    is_normal = False in case["abnormal"]
+    name = "normal sentences called normal" if is_normal else "abnormal sentences not called normal"
+    yield name, nlp(case["text"])._.is_abnormal in case["abnormal"]
+
+
+def _redaction_fault(nlp: Language, case: Case) -> Iterator[Mark]:
+    text, doc = case["text"], nlp(case["text"])
+    masked = {at for span in doc.spans["phi"] for at in range(span.start_char, span.end_char)}
+    wanted = {at for words in case["mask"] for at, c in enumerate(words, text.index(words)) if c.isalnum()}
+    is_kept = all(words in doc._.redacted for words in case["keep"])
+    yield "kinds of fault, redacted right", wanted <= masked and is_kept
 
 
 def _fault(nlp: Language, case: Case) -> Iterator[Mark]:
@@ -152,7 +172,9 @@ MARKERS: dict[str, Callable[[Language, Case], Iterable[Mark]]] = {
     "findings": _findings,
     "never_normal": _verdict("abnormal reports not called normal"),
     "normal": _verdict("normal reports called normal"),
+    "sentences": _sentence,
     "reading_faults": _fault,
+    "redaction_faults": _redaction_fault,
     "values": _values,
     "follow_up": _advice,
 }

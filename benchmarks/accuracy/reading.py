@@ -23,7 +23,7 @@ def run(data: Path) -> Iterator[Figure]:
     yield from _negex_kit(nlp, data)
     yield from _notes(nlp, data)
     yield from _openi(nlp, data)
-    yield from _own_cases(nlp)
+    yield from own_cases(nlp)
 
 
 def asserted(nlp: Language, text: str, start: int, end: int) -> Span:
@@ -114,7 +114,7 @@ def _openi(nlp: Language, data: Path) -> Iterator[Figure]:
     yield Figure("  abnormal reports not called normal", _share(sick))
 
 
-def _own_cases(nlp: Language) -> Iterator[Figure]:
+def own_cases(nlp: Language) -> Iterator[Figure]:
     right = []
     for case in read_jsonl(CASES / "assertion.jsonl"):
         start = case["text"].index(case["target"])

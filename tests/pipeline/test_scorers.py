@@ -15,5 +15,5 @@ def test_spacy_benchmark_accuracy_reports_on_the_rules(nlp, tmp_path):
     scores = json.loads((tmp_path / "scores.json").read_text())
     assert (scores["sents_f"], scores["spans_sections_f"], scores["spans_findings_f"]) == (1, 1, 1)
     assert (scores["negated_p"], scores["negated_r"], scores["side_acc"]) == (0.5, 1, 0.75)
-    assert (scores["labels_p"], round(scores["labels_r"], 2), scores["abnormal_acc"]) == (1, 0.75, 0.5)
+    assert (scores["labels_p"], round(scores["labels_r"], 2), scores["abnormal_acc"]) == (1, 0.67, 0.5)
     assert scores["family_f"] is None

@@ -1,0 +1,45 @@
+"""Accuracy floors on the project's own cases. Each is a little under today's score, so no change loses much.
+
+Most of these cases have been read in mending the rules. The figures on fresh text are in docs/figures.md.
+"""
+
+import pytest
+
+from benchmarks.accuracy import cases, reading, tracking
+from benchmarks.corpora import read_jsonl
+
+FLOORS = {
+    "affirmed findings with a span": 0.98,
+    "affirmed findings wholly right": 0.96,
+    "denied findings with a span": 0.98,
+    "denied findings not affirmed": 0.99,
+    "abnormal reports not called normal": 0.985,
+    "normal reports called normal": 0.92,
+    "kinds of fault, read right": 0.95,
+    "values right": 0.96,
+    "advice found": 0.97,
+    "advice wholly right": 0.94,
+    "no advice invented": 0.95,
+    "states right": 0.96,
+    "lesion matches right": 0.95,
+    "overdue advice not called done": 1,
+}
+
+
+def below_their_floors(marks):
+    assert marks
+    return {name: cases.share(own) for name, own in marks.items() if cases.share(own) < FLOORS[name]}
+
+
+@pytest.mark.parametrize("kind", cases.MARKERS)
+def test_reading(nlp, kind):
+    every_case = [case for path in cases.files_of(kind) for case in read_jsonl(path)]
+    assert below_their_floors(cases.scores(nlp, kind, every_case)) == {}
+
+
+def test_tracking():
+    assert below_their_floors(tracking.scores(read_jsonl(cases.FOLDER / "serial_reports.jsonl"))) == {}
+
+
+def test_flags_and_attributes(nlp):
+    assert [str(figure) for figure in reading.own_cases(nlp) if figure.misses] == []
