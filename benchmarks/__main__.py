@@ -16,15 +16,8 @@ from benchmarks.timing.bench import Bench
 
 KINDS = {
     "accuracy": [
-        "cases",
-        "tracking",
-        "reading",
-        "redaction",
-        "peers",
-        "classifier",
-        "intervals",
-        "tagging",
-        "linker",
+        *("cases", "outside", "tracking", "reading", "redaction", "peers", "intervals"),
+        *("classifier", "tagging", "linker"),
     ],
     "speed": [
         *("start_up", "reading", "components", "redaction", "classifier", "chunker", "roles", "linker"),

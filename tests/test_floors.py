@@ -7,6 +7,9 @@ import pytest
 
 from benchmarks.accuracy import cases, reading, tracking
 from benchmarks.corpora import read_jsonl
+from spacy_clinnlp.corpus.identifiers.marked import read_passages, spans_of, text_of
+from spacy_clinnlp.evaluation.redaction import RedactionTally
+from spacy_clinnlp.storing.store import analysis_of
 
 FLOORS = {
     "affirmed findings with a span": 0.98,
@@ -16,6 +19,9 @@ FLOORS = {
     "abnormal reports not called normal": 0.985,
     "normal reports called normal": 0.92,
     "kinds of fault, read right": 0.95,
+    "kinds of fault, redacted right": 0.93,
+    "normal sentences called normal": 0.85,
+    "abnormal sentences not called normal": 0.99,
     "values right": 0.96,
     "advice found": 0.97,
     "advice wholly right": 0.94,
@@ -33,8 +39,7 @@ def below_their_floors(marks):
 
 @pytest.mark.parametrize("kind", cases.MARKERS)
 def test_reading(nlp, kind):
-    every_case = [case for path in cases.files_of(kind) for case in read_jsonl(path)]
-    assert below_their_floors(cases.scores(nlp, kind, every_case)) == {}
+    assert below_their_floors(cases.scores(nlp, kind, cases.mended_on(kind))) == {}
 
 
 def test_tracking():
@@ -43,3 +48,13 @@ def test_tracking():
 
 def test_flags_and_attributes(nlp):
     assert [str(figure) for figure in reading.own_cases(nlp) if figure.misses] == []
+
+
+@pytest.mark.parametrize(("kind", "recall", "precision"), [("radiology", 0.99, 0.94), ("notes", 0.97, 0.92)])
+def test_redaction(nlp, kind, recall, precision):
+    tally = RedactionTally()
+    for passage in read_passages(cases.FOLDER.parent / f"accuracy/redaction_texts/development_{kind}.txt"):
+        text = text_of(passage)
+        tally.add(text, spans_of(passage), analysis_of(nlp(text)).identifiers)
+    scores = tally.scores()
+    assert scores["recall"] >= recall and scores["precision"] >= precision

@@ -1,7 +1,7 @@
 """Scores of the case files in benchmarks/cases, which need no outside data.
 
-A kind of case has a file for each round that the rules were mended on: findings.jsonl, findings_1.jsonl and so
-on. No error of findings_unread.jsonl has been read, so only that file has bars.
+A kind of case has a file for each round that the rules were mended on: findings.jsonl, findings_1.jsonl and
+so on. No error of findings_unread.jsonl has been read, so only that file has bars.
 """
 
 from collections import defaultdict
