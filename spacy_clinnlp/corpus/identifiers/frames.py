@@ -3,7 +3,6 @@
 import random
 import re
 from collections.abc import Callable, Iterator, Sequence
-from importlib import import_module
 from itertools import chain
 from pathlib import Path
 from string import ascii_uppercase, digits
@@ -35,7 +34,6 @@ _MAKERS = (
     "Signa",
     "Hologic",
 )
-_LANGUAGES = ("cs_CZ", "da_DK", "de_DE", "es_ES", "fr_FR", "it_IT", "la", "nl_NL", "pl_PL")
 _REGIONS = (*Provider.states, *Provider.states_abbr, *Provider.countries[::2])
 _BORDERS = ("\t", "\t", " ¦ ", "¦", "     ")
 _NAME_FORMS = (
@@ -57,8 +55,6 @@ class _Slots:
         terms = [phrase for rule in rules if rule.role == "medical" for phrase in rule.phrases]
         findings = [phrase for rule in shipped_observations().values() for phrase in rule.phrases]
         heads = [phrase for rule in rules if rule.role == "eponym_head" for phrase in rule.phrases]
-        lorems = (import_module(f"faker.providers.lorem.{locale}").Provider for locale in _LANGUAGES)
-        languages = [[word for word in one.word_list if len(word) > 3 and word.islower()] for one in lorems]
         parts = list(load_anatomy().senses)
         listed = listed_words()
         pick, surname, given = chance.choice, inventor.surname, inventor.given_name
@@ -73,7 +69,6 @@ class _Slots:
             "eponym": surname,
             "head": lambda: self._spelt(heads),
             "time": lambda: f"{chance.randrange(24):02}{pick(('', '', ':'))}{chance.randrange(60):02}",
-            "foreign": lambda: " ".join(chance.choices(pick(languages), k=pick((2, 2, 3, 5)))).capitalize(),
             "thing": inventor.everyday_word,
             "abbreviation": lambda: "^" * pick((2, 3, 3, 3, 4, 4, 5)),
             "digit": lambda: pick(("oh", "zero", *CARDINALS[:9])),

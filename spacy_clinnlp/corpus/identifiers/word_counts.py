@@ -8,14 +8,17 @@ from spacy_clinnlp.corpus.identifiers.frames import clinical_words, listed_words
 from spacy_clinnlp.corpus.identifiers.marked import Passage, Piece
 from spacy_clinnlp.corpus.identifiers.public import UNKNOWN
 from spacy_clinnlp.rules.identifiers import KINDS
+from spacy_clinnlp.text.identifiers.dates import CARDINALS
 from spacy_clinnlp.text.identifiers.features import SPELLING, WHOLE_WORD, features_of
 from spacy_clinnlp.text.identifiers.lexicon import GIVEN, POPULAR, SURNAME, SURNAME_RANK, TOWN, fold, key_of
 from spacy_clinnlp.text.identifiers.marks import (
     ALPHA,
+    ANY_ROLE,
     AT_SIGN,
     DIGITS,
     LOWER,
     MONTH,
+    ROLES,
     SLASH,
     SPELT_AGE,
     STOP,
@@ -24,7 +27,8 @@ from spacy_clinnlp.text.identifiers.marks import (
 from spacy_clinnlp.text.identifiers.plain import Plain
 from spacy_clinnlp.words import WORD
 
-_OFTEN = 8
+_OFTEN, _VERY_OFTEN = 8, 25
+_CUES = ANY_ROLE & ~sum(ROLES[role] for role in ("department", "eponym_head", "medical", "unit", "measure"))
 
 
 def _words_by_use(passage: Passage) -> Iterator[tuple[str, str]]:
@@ -78,9 +82,13 @@ def quiet_words(passages: Iterable[Passage], clean: Iterable[Passage], marker: M
         marks, outside = marker.of[word], uses[word, ""]
         is_name = marks & (GIVEN | POPULAR) or (marks & (SURNAME | TOWN) and not marks & LOWER)
         least = 150 if is_name else 2 if marks & LOWER and len(word) > 7 else _OFTEN
-        is_apart = uses[word, "lead"] <= 0.5 * outside and uses[word, "inside"] <= 0.1 * outside
+        # A frequent word that is no name and no cue, such as "Vascular", needs a loud one beside it.
+        is_plain = count >= _VERY_OFTEN and len(word) > 2 and not is_name and not marks & (_CUES | DIGITS)
+        is_apart = is_plain or (uses[word, "lead"] <= 0.5 * outside and uses[word, "inside"] <= 0.1 * outside)
         is_grammar = not marks & ALPHA or (marks & STOP and marks & LOWER)
         starts_pattern = marks & (MONTH | SPELT_AGE | AT_SIGN | SLASH)
+        # A dictated telephone number is a run of such words.
+        starts_pattern |= is_plain and word.lower() in CARDINALS[3:9]
         if count >= least and (is_apart or (is_grammar and not marks & DIGITS)) and not starts_pattern:
             quiet.add(key_of(word))
     return frozenset(quiet)

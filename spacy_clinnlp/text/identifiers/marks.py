@@ -1,5 +1,6 @@
 """Every fact about a word out of context, as the bits of one integer: its traits, its case and its roles."""
 
+import re
 from collections.abc import Container, Iterable, Iterator
 from itertools import count
 from typing import get_args
@@ -26,6 +27,7 @@ LOWER = next(_bits)  # smith
 LETTER = next(_bits)
 DIGITS = next(_bits)  # has a digit anywhere
 AT_SIGN, SLASH = next(_bits), next(_bits)
+SERIAL = next(_bits)  # Smith367
 FAMILIAR = next(_bits)  # the tagger's passages have it outside any identifier
 OPENS_NAME = next(_bits)  # could be the first word of a listed place or eponym
 ALPHA = CAPITAL | UPPER | LOWER
@@ -40,6 +42,8 @@ MONTH, SPELT_AGE, MEASURE = ROLES["month"], ROLES["spelt_age"], ROLES["measure"]
 UNIT, COUNTED, STOP = ROLES["unit"], ROLES["counted"], ROLES["stop"]
 FACILITY, EPONYM_HEAD, PERSON_VERB = ROLES["facility"], ROLES["eponym_head"], ROLES["person_verb"]
 DOMAIN, HOME_FOLDER = ROLES["domain"], ROLES["home_folder"]
+
+_WITH_SERIAL = re.compile(r"([^\W\d_]{3,}+)\d{1,3}")
 
 
 class Marker:
@@ -77,7 +81,8 @@ class Marker:
     def _mark(self, word: str) -> int:
         if word[0].isdigit():
             return DIGITS
-        word = without_serial(word)
+        if (stem := without_serial(word)) != word:
+            return self._mark(stem) | SERIAL
         folded = fold(word)
         marks = self._roles.get(folded, 0)
         if any(map(str.isdigit, word)):
@@ -101,12 +106,8 @@ def without_serial(word: str) -> str:
     >>> without_serial("Quill367"), without_serial("T12")
     ('Quill', 'T12')
     """
-    stem = word.rstrip("0123456789")
-    return stem if 0 < len(word) - len(stem) < 4 and len(stem) > 2 and _is_capitalised(stem) else word
-
-
-def _is_capitalised(word: str) -> bool:
-    return word.isalpha() and word[0].isupper() and word[-2:].islower()
+    match = word[-1].isdigit() and _WITH_SERIAL.fullmatch(word)
+    return match[1] if match and word[0].isupper() and match[1][-2:].islower() else word
 
 
 def _phrases(rules: Iterable[IdentifierRule]) -> Iterator[tuple[tuple[str, ...], str]]:

@@ -3,16 +3,12 @@
 from collections.abc import Container, Iterable, Mapping
 
 from spacy_clinnlp.analysis import Identifier
+from spacy_clinnlp.text.identifiers.doubt import SURE, is_duration, words_to_mask
 from spacy_clinnlp.text.identifiers.lexicon import (
-    CLINICAL_USE,
     COMMON,
     EPONYM,
-    EVERYDAY_USE,
     GIVEN,
     MEDICAL,
-    SURNAME,
-    SURNAME_RANK,
-    TOWN,
     WORD,
 )
 from spacy_clinnlp.text.identifiers.marks import (
@@ -26,7 +22,8 @@ from spacy_clinnlp.text.identifiers.marks import (
     MONTH,
     PARTICLE,
     PERSON_VERB,
-    ROLES,
+    SERIAL,
+    STAFF,
     STOP,
     TITLE,
     UPPER,
@@ -38,15 +35,10 @@ from spacy_clinnlp.text.identifiers.tagger import CLASSES, Guess
 WORDED_KINDS = ("name", "place", "facility")
 # A word needs this many times less chance if there is another hint, such as that it is a name elsewhere.
 HINT_ODDS = 10
-_SURE = 0.5
-_OFTEN_CLINICAL = 4
-_EVERYDAY_CAUTION = 4
-_FEWEST_WORDS_OF_PROSE = 10
 _CLAIMS = {
     (kind, sure): Claim(kind, TAGGER if sure else IN_DOUBT) for kind in CLASSES for sure in (True, False)
 }
 _JOINING = frozenset({"and", "or", "the", "of", "at", "in", "on", "for", "from", "with", "by"})
-_TIME_UNITS = frozenset({"hours", "days", "weeks", "wks", "month", "months", "mo", "mos", "years", "yrs"})
 _SMALL_PART = LETTER | PARTICLE | STOP
 
 
@@ -61,12 +53,11 @@ def spare_medicine(sheet: Sheet, guesses: dict[int, Guess], terms: Iterable[tupl
 
 
 def take_guesses(sheet: Sheet, guesses: Mapping[int, Guess], threshold: float) -> None:
-    is_prose = any(chance < _SURE for chance, _ in guesses.values()) and _is_everyday_prose(sheet)
-    taken = [i for i, guess in guesses.items() if _is_masked(sheet, i, guess, threshold, is_prose)]
-    taken = [i for i in taken if not _is_loose_end(sheet, guesses, i)]
+    taken = words_to_mask(sheet, guesses, threshold)
     taken += _rest_of_facilities(sheet, guesses, taken)
     for i in taken:
-        sheet.claims[i] = _CLAIMS[guesses[i].kind, guesses[i].chance >= _SURE]
+        sheet.claims[i] = _CLAIMS[guesses[i].kind, guesses[i].chance >= SURE]
+    _take_cued_names(sheet)
     if taken:
         _find_repeats(sheet, guesses, taken)
     for i in taken:
@@ -80,60 +71,30 @@ def take_guesses(sheet: Sheet, guesses: Mapping[int, Guess], threshold: float) -
             _complete(sheet, i, 1)
 
 
-def _is_everyday_prose(sheet: Sheet) -> bool:
-    """Text with no word of medicine, such as a message, gives few cues and loses little by a mask."""
-    return sheet.size >= _FEWEST_WORDS_OF_PROSE and not any(
-        marks & ROLES["medical"] or CLINICAL_USE.of(marks) > 2 * EVERYDAY_USE.of(marks) + 2
-        for marks in sheet.marks
-    )
-
-
-def _is_masked(sheet: Sheet, i: int, guess: Guess, threshold: float, is_prose: bool) -> bool:
-    chance, kind = guess
-    # These part two identifiers, unless they are inside the name of a place.
-    if sheet.lower[i] == "|" or (kind == "name" and sheet.lower[i] in ("and", "with")):
-        return False
-    if kind == "date" and _is_duration(sheet, i):
-        return False
-    if chance >= _SURE > threshold:
-        return True
-    weight = _weight(sheet, i) * (_EVERYDAY_CAUTION if is_prose and kind == "name" else 1)
-    return chance * weight * (1 - threshold) >= threshold * (1 - chance)
-
-
-def _is_loose_end(sheet: Sheet, guesses: Mapping[int, Guess], i: int) -> bool:
-    """A name that starts with a capital does not go on in lower case, unless a list says that it may."""
-    marks, before = sheet.marks[i], sheet.marks[i - 1]
-    if not (marks & LOWER and before & CAPITAL and guesses[i].kind == "name" and sheet.words.spaces[i]):
-        return False
-    is_listed = marks & (GIVEN | SURNAME | PARTICLE) or SURNAME_RANK.of(marks) or before & (GIVEN | ANY_ROLE)
-    return not is_listed and i - 1 in guesses and guesses[i - 1].chance > guesses[i].chance / 2
-
-
-def _is_duration(sheet: Sheet, i: int) -> bool:
-    """Whether word `i` is part of a number or a range before a unit of time: "3-6 months"."""
-    last = i + 2 if sheet.lower[i + 1] == "-" else i + 1 if sheet.lower[i] == "-" else i
-    is_count = sheet.lower[last].isdecimal() and len(sheet.lower[last]) < 3 and sheet.lower[i - 1] != "/"
-    return is_count and sheet.lower[last + 1] in _TIME_UNITS and sheet.is_near(last + 1)
-
-
-def _weight(sheet: Sheet, i: int) -> float:
-    """How much a doubtful word's odds count. The tagger learns on swapped words, and underrates looks."""
-    marks = sheet.marks[i]
-    if sheet.case == "mixed" and marks & (LOWER | UPPER) and not marks & LETTER:
-        return 1 / 3
-    if CLINICAL_USE.of(marks) >= _OFTEN_CLINICAL:
-        return 1 / 2
-    return 2 if marks & (GIVEN | SURNAME | TOWN) else 1
+def _take_cued_names(sheet: Sheet) -> None:
+    """The capitalised word after "Dr." is a name, whatever else it means. So is "Quill367" before "is"."""
+    for cue in sheet.name_cues:
+        marks = sheet.marks
+        if marks[cue] & SERIAL:
+            is_beside_name = "name" in (sheet.kind_at(cue - 1), sheet.kind_at(cue + 1))
+            is_subject = marks[cue + 1] & (SERIAL | PERSON_VERB) and not marks[cue] & (MEDICAL | ANY_ROLE)
+            if is_beside_name or is_subject:
+                sheet.take(cue, cue + 1, "name", "numbered name")
+            continue
+        i = cue + 1 + (sheet.lower[cue + 1] == ".")
+        is_name = marks[i] & CAPITAL and not marks[i] & (STOP | TITLE | WEAK_TITLE | STAFF)
+        # "Elm Dr." is no title.
+        if is_name and sheet.is_near(i) and sheet.kind_at(cue) in ("", "name"):
+            sheet.take(i, i + 1, "name", "title")
 
 
 def _rest_of_facilities(sheet: Sheet, guesses: Mapping[int, Guess], taken: list[int]) -> set[int]:
     """The everyday words of "Fast Track Urgent Care" need less chance once one word of it is sure."""
     rest: set[int] = set()
     for i in taken:
-        for step in (-1, 1) if guesses[i].kind == "facility" and guesses[i].chance >= _SURE else ():
+        for step in (-1, 1) if guesses[i].kind == "facility" and guesses[i].chance >= SURE else ():
             j = i + step
-            while j in guesses and guesses[j].kind == "facility" and guesses[j].chance < _SURE:
+            while j in guesses and guesses[j].kind == "facility" and guesses[j].chance < SURE:
                 if j in sheet.claims or not sheet.is_near(max(j, j - step)):
                     break
                 rest.add(j)
@@ -143,7 +104,7 @@ def _rest_of_facilities(sheet: Sheet, guesses: Mapping[int, Guess], taken: list[
 
 def take_doubtful_dates(sheet: Sheet, guesses: Mapping[int, Guess]) -> None:
     for i, guess in guesses.items():
-        is_free = i not in sheet.claims and not _is_duration(sheet, i)
+        is_free = i not in sheet.claims and not is_duration(sheet, i)
         if guess.kind == "date" and is_free and sheet.marks[i] & (DIGITS | MONTH):
             sheet.take(i, i + 1, "date", IN_DOUBT)
             _complete(sheet, i, -1)
@@ -155,7 +116,7 @@ def _find_repeats(sheet: Sheet, guesses: Mapping[int, Guess], taken: list[int]) 
     sure = {
         sheet.lower[i]: guesses[i].kind
         for i in taken
-        if guesses[i].chance >= _SURE and sheet.marks[i] & ALPHA and not sheet.marks[i] & _SMALL_PART
+        if guesses[i].chance >= SURE and sheet.marks[i] & ALPHA and not sheet.marks[i] & _SMALL_PART
     }
     for i in sheet.positions_of(set(sure)) if sure else ():
         kind, marks = sure[sheet.lower[i]], sheet.marks[i]

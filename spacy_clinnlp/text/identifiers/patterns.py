@@ -12,14 +12,18 @@ from spacy_clinnlp.text.identifiers.marks import (
     HOME_FOLDER,
     ID_LABEL,
     MONTH,
+    SERIAL,
     SLASH,
     SPELT_AGE,
+    TITLE,
     WEAK_ID_LABEL,
+    WEAK_TITLE,
 )
 from spacy_clinnlp.text.identifiers.sheet import Sheet
 
 _LABEL = ID_LABEL | WEAK_ID_LABEL
-_STARTS = AT_SIGN | DIGITS | DOMAIN | FACILITY | HOME_FOLDER | MONTH | SLASH | SPELT_AGE | _LABEL
+_NAME_CUE = SERIAL | TITLE | WEAK_TITLE
+_STARTS = AT_SIGN | DIGITS | DOMAIN | FACILITY | HOME_FOLDER | MONTH | SLASH | SPELT_AGE | _LABEL | _NAME_CUE
 
 
 def find_patterns(sheet: Sheet, stretches: Iterable[range]) -> None:
@@ -54,6 +58,9 @@ def _find_at_word(sheet: Sheet, i: int) -> None:
         dates.find_age(sheet, i)
     if marks & ID_LABEL or (marks & WEAK_ID_LABEL and sheet.lower[i + 1] in codes.NUMBER_WORDS):
         codes.find_after_label(sheet, i)
+    # In capitals, MR and MS more often mean mitral regurgitation and multiple sclerosis.
+    if marks & (SERIAL | TITLE) or sheet.words.cased[i] in ("Mr", "Ms"):
+        sheet.name_cues.append(i)
     if marks & FACILITY:
         sheet.take(i, i + 1, "facility", "list: facility")
 

@@ -39,6 +39,8 @@ class Sheet:
         self.claims: dict[int, Claim] = {}
         # Words that start an identifier of their own, even right after another one of the same kind.
         self.openings: set[int] = set()
+        # Titles, and words with a serial number. They are read once the tagger has had its say.
+        self.name_cues: list[int] = []
 
     def take(self, start: int, end: int, kind: str, origin: str) -> None:
         """Record a range of words as an identifier. Words that are taken already stay as they are."""

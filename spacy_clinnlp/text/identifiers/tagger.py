@@ -15,8 +15,8 @@ import numpy as np
 from spacy_clinnlp.analysis import PLACEHOLDER
 from spacy_clinnlp.ml.tagging.convolution import BLANKS, Network, VectorCache
 from spacy_clinnlp.text.identifiers.features import Space, features_of, gaps_of, settings_of, words_of
-from spacy_clinnlp.text.identifiers.lexicon import key_of
-from spacy_clinnlp.text.identifiers.marks import Marker
+from spacy_clinnlp.text.identifiers.lexicon import GIVEN, SURNAME, SURNAME_RANK, TOWN, WORD, key_of
+from spacy_clinnlp.text.identifiers.marks import ANY_ROLE, EPONYM_HEAD, ROLES, Marker
 from spacy_clinnlp.text.identifiers.sheet import Sheet
 from spacy_clinnlp.text.memo import WordTable
 from spacy_clinnlp.words import Words
@@ -25,6 +25,11 @@ SHIPPED = Path(__file__).parents[2] / "weights" / "identifiers.npz"
 CLASSES = ("", "name", "place", "facility", "date", "age", "phone", "id")
 
 _CONTEXT = 6  # words on each side of one that could be an identifier
+_LONG_WORD = 7
+_PLACES = ("place", "facility")
+_LONGEST_QUIET_RUN = 4  # inside the name of a place
+_MAY_MATTER = GIVEN | SURNAME | TOWN | ANY_ROLE
+_BEFORE_MONTH = ANY_ROLE & ~(EPONYM_HEAD | ROLES["department"] | ROLES["medical"] | ROLES["measure"])
 _CACHED_ITEMS = 40_000
 _BLANK_ROWS = (0,) * BLANKS
 _PLAIN_NUMBER = re.compile(r"\d|3[2-9]|[4-8]\d|\d\d?\.\d")
@@ -99,14 +104,25 @@ class Tagger:
         if word[0].isdigit():
             # A count, a size or an age. Two digits could also be a day, a month or an age over 89.
             return not _PLAIN_NUMBER.fullmatch(word)
-        is_quiet = key_of(word) in self._weights.quiet or word == PLACEHOLDER
+        is_quiet = key_of(word) in self._weights.quiet or word == PLACEHOLDER or not word.strip(".-=_*~")
+        if not is_quiet and len(word) >= _LONG_WORD and word.islower():
+            marks = self._marker.of[word]
+            is_quiet = bool(marks & WORD) and not (marks & _MAY_MATTER or SURNAME_RANK.of(marks))
         return not is_quiet or word.lower() in self._added
+
+    def _is_idle(self, words: list[str], i: int) -> bool:
+        """Whether a slash or "may" stands between two words, and is no date: "and/or", "this may be"."""
+        if not 0 < i < len(words) - 1 or not (words[i - 1].isalpha() and words[i + 1].isalpha()):
+            return False
+        return words[i] == "/" or not self._marker.of[words[i - 1]] & _BEFORE_MONTH
 
     def stretches(self, words: Words) -> list[range]:
         """The parts of a text that need a look. In most reports, most sentences hold only clinical words."""
         stretches: list[range] = []
         start = end = -1
         for i in compress(count(), map(self._is_loud.__getitem__, words.cased)):
+            if words.cased[i] in ("/", "may") and self._is_idle(words.cased, i):
+                continue
             if i - _CONTEXT > end + BLANKS or end < 0:
                 if end >= 0:
                     stretches.append(range(start, end))
@@ -134,7 +150,19 @@ class Tagger:
         found = map(_new_guess, zip((1 - likely[:, 0]).tolist(), kinds, strict=True))
         for number, i, guess in zip(*batch.places_of(rows), found, strict=True):
             all_guesses[number][i] = guess
+        for (sheet, _), guesses in zip(sheets, all_guesses, strict=True):
+            places = [i for i, (_, kind) in guesses.items() if kind in _PLACES]
+            for i in [i for i in places if self._is_anatomy(sheet, guesses, i)]:
+                del guesses[i]
         return all_guesses
+
+    def _is_anatomy(self, sheet: Sheet, guesses: dict[int, Guess], i: int) -> bool:
+        """A place needs one word that is not quiet. "At the apex" only reads like one."""
+        words = sheet.words.cased
+        return not self._is_loud[words[i]] and not any(
+            sheet.kind_at(j) in _PLACES or (j in guesses and self._is_loud[words[j]])
+            for j in range(i - _LONGEST_QUIET_RUN, i + _LONGEST_QUIET_RUN + 1)
+        )
 
     def _add(self, batch: "_Batch", number: int, sheet: Sheet, stretches: list[range]) -> None:
         row_of, words = self._rows.__getitem__, words_of(sheet, self._marker)
