@@ -8,7 +8,7 @@ from typing import Any, Generic
 
 from spacy_clinnlp.analysis import RuleMatch
 from spacy_clinnlp.text.grammar.classes import BEGINS, MEASURED, NUMBER, UNKNOWN
-from spacy_clinnlp.text.grammar.measurements import Measurement, read_measurements
+from spacy_clinnlp.text.grammar.measurements import Measurement, MeasurementReader
 from spacy_clinnlp.text.grammar.triggers import Trigger
 from spacy_clinnlp.text.grammar.vocabulary import AnyMeaning, Vocabulary
 from spacy_clinnlp.words import Words
@@ -82,8 +82,8 @@ class Parse:
     """
 
     __slots__ = (
-        "classes", "is_whole", "longer", "lower", "meanings", "roles", "sentences", "token_matches",
-        "triggers", "vocabularies", "words",
+        "_measurer", "classes", "is_whole", "longer", "lower", "meanings", "roles", "sentences",
+        "token_matches", "triggers", "vocabularies", "words",
     )  # fmt: skip
 
     def __init__(
@@ -104,6 +104,7 @@ class Parse:
         self.triggers: dict[int, Phrase[Trigger]] = {}
         self.sentences: list[Sentence] = []
         self.is_whole = True
+        self._measurer: MeasurementReader | None = None
 
     def phrases(self, vocabulary: Vocabulary[AnyMeaning], start: int, end: int) -> list[Phrase[AnyMeaning]]:
         """The phrases of one vocabulary that begin in a range of words, in order."""
@@ -137,11 +138,13 @@ class Parse:
 
     def measurements(self, sentence: Sentence) -> Sequence[Measurement]:
         """Every number of a sentence, with its unit."""
+        if not sentence.classes & NUMBER:
+            return ()
         if sentence.measurements is None:
-            start, end = sentence.start, sentence.end
-            numbers = self.having(NUMBER, start, end) if sentence.classes & NUMBER else ()
-            sentence.measurements = read_measurements(self.words, start, end, numbers) if numbers else ()
+            classes, start, end = self.classes, sentence.start, sentence.end
+            self._measurer = self._measurer or MeasurementReader(self.words)
+            sentence.measurements = self._measurer.read(start, end, self.having(NUMBER, start, end))
             for one in sentence.measurements:
                 for i in range(one.start, one.end) if one.unit else ():
-                    self.classes[i] = self.classes[i] & ~UNKNOWN | MEASURED
+                    classes[i] = classes[i] & ~UNKNOWN | MEASURED
         return sentence.measurements
