@@ -1,7 +1,7 @@
 """The stage that sets the flags of mentions, from the scopes that the grammar has found."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise, takewhile
 
@@ -41,13 +41,12 @@ class AssertionStage:
         around = (mention.start for mentions in groups for mention in mentions)
         parse = self._grammar.parse(analysis, self._cues, around)
         for mentions in filter(None, groups):
-            targets = sorted(map(_target, mentions, [parse] * len(mentions)), key=START)
-            for sentence, inside in _by_sentence(parse, targets):
-                if sentence.reaches:
-                    _apply_cues(parse, sentence.reaches, inside)
-                if sentence.classes & ALTERNATIVE and len(inside) > 1:
-                    _hedge_alternatives(parse, inside)
-            self._add_section_flags(analysis, targets)
+            targets = _targets(parse, mentions)
+            _apply_cues(parse, targets)
+            if len(targets) > 1:
+                _hedge_alternatives(parse, targets)
+            if analysis.sections:
+                self._add_section_flags(analysis, targets)
 
     def _add_section_flags(self, analysis: Analysis, targets: list[_Target]) -> None:
         words, section_rules = analysis.words, self._cues.section_rules
@@ -63,48 +62,51 @@ class AssertionStage:
                             _set(target.mention, Cue(flag, section.category, section.start, section.body))
 
 
-def _target(mention: Mention, parse: Parse) -> _Target:
-    """Also takes back the flags of an earlier run."""
-    mention.is_negated = mention.is_uncertain = mention.is_historical = False
-    mention.is_hypothetical = mention.is_family = mention.is_qualified = False
-    mention.cues = ()
-    for flag in mention.preset_flags:
-        setattr(mention, flag, True)
-    start, end = parse.words.covering(mention.start, mention.end)
-    # Another component's span may begin with the joint of its list: "or edema".
-    if end - start > 1 and parse.classes[start] & LIST_MARK:
-        start += 1
-    return _Target(start, end, mention)
+def _targets(parse: Parse, mentions: Sequence[Mention]) -> list[_Target]:
+    """The mentions in the order of their words. This also takes back the flags of an earlier run."""
+    starts, ends, targets = parse.words.starts, parse.words.ends, []
+    for mention in mentions:
+        mention.is_negated = mention.is_uncertain = mention.is_historical = False
+        mention.is_hypothetical = mention.is_family = mention.is_qualified = False
+        mention.cues = ()
+        for flag in mention.preset_flags:
+            setattr(mention, flag, True)
+        start, end = bisect_right(ends, mention.start), bisect_left(starts, mention.end)
+        # Another component's span may begin with the joint of its list: "or edema".
+        if end - start > 1 and parse.classes[start] & LIST_MARK:
+            start += 1
+        targets.append(_Target(start, end, mention))
+    targets.sort(key=START)
+    return targets
 
 
-def _by_sentence(parse: Parse, targets: list[_Target]) -> Iterator[tuple[Sentence, list[_Target]]]:
-    first = 0
-    while first < len(targets) and parse.sentences:
-        sentence = parse.sentences[bisect_right(parse.sentences, targets[first].start, key=START) - 1]
-        last = max(bisect_left(targets, sentence.end, first, key=START), first + 1)
-        yield sentence, targets[first:last]
-        first = last
-
-
-def _apply_cues(parse: Parse, reaches: Sequence[Reach], targets: list[_Target]) -> None:
-    """Flag the mentions of one sentence that begin or end in what a cue covers."""
+def _apply_cues(parse: Parse, targets: list[_Target]) -> None:
+    """Flag the mentions that begin or end in what a cue of their sentence covers."""
     by_word: dict[int, list[_Target]] = {}
     for target in targets:
         by_word.setdefault(target.start, []).append(target)
         if target.end - target.start > 1:
             by_word.setdefault(target.end - 1, []).append(target)
-    words = sorted(by_word)
-    for reach in reaches:
-        phrase = reach.cue
-        # A mention may take its cue in: "no nausea".
-        start = phrase.start if phrase.end == reach.start else reach.start
-        for word in words[bisect_left(words, start) : bisect_left(words, reach.end)]:
-            for target in by_word[word]:
-                is_new = word == target.start or (
-                    target.start < start and _covers_ending(parse, reach, target)
-                )
-                if is_new and target.end > reach.start and _applies(parse, phrase, target, targets):
-                    _flag(parse, reach, target)
+    for sentence in parse.sentences:
+        for reach in sentence.reaches:
+            phrase = reach.cue
+            # A mention may take its cue in: "no nausea".
+            start = phrase.start if phrase.end == reach.start else reach.start
+            for word in range(start, reach.end):
+                for target in by_word.get(word, ()):
+                    is_new = word == target.start or (
+                        target.start < start and _covers_ending(parse, reach, target)
+                    )
+                    if (
+                        is_new
+                        and target.end > reach.start
+                        and sentence.start <= target.start < sentence.end
+                        and _applies(parse, phrase, target)
+                        and (
+                            phrase.meaning.max_targets is None or _is_near(phrase, target, sentence, targets)
+                        )
+                    ):
+                        _flag(parse, reach, target)
     for target in targets:
         if target.mention.is_negated and target.mention.is_uncertain:
             _settle(parse, target.mention)
@@ -121,7 +123,7 @@ def _covers_ending(parse: Parse, reach: Reach, target: _Target) -> bool:
     return is_of_predicate and bool(parse.classes_in(target.start, phrase.end) & VERB)
 
 
-def _applies(parse: Parse, phrase: Phrase[Trigger], target: _Target, targets: list[_Target]) -> bool:
+def _applies(parse: Parse, phrase: Phrase[Trigger], target: _Target) -> bool:
     """Whether the cue's rule is for this mention."""
     cue = phrase.meaning
     if (
@@ -136,12 +138,18 @@ def _applies(parse: Parse, phrase: Phrase[Trigger], target: _Target, targets: li
         return False
     if cue.allowed_types or cue.excluded_types:
         label = target.mention.label.lower()
-        if label in cue.excluded_types or (cue.allowed_types and label not in cue.allowed_types):
-            return False
-    if cue.max_targets is None:
-        return True
-    steps = bisect_left(targets, target.start, key=START) - bisect_left(targets, phrase.start, key=START)
-    return -cue.max_targets <= steps < cue.max_targets
+        return label not in cue.excluded_types and (not cue.allowed_types or label in cue.allowed_types)
+    return True
+
+
+def _is_near(phrase: Phrase[Trigger], target: _Target, sentence: Sentence, targets: list[_Target]) -> bool:
+    """Whether a mention is among the `max_targets` of its sentence that are nearest to a cue."""
+    origin, most = min(max(phrase.start, sentence.start), sentence.end), phrase.meaning.max_targets or 0
+    return (
+        -most
+        <= bisect_left(targets, target.start, key=START) - bisect_left(targets, origin, key=START)
+        < most
+    )
 
 
 def _is_next_finding(parse: Parse, phrase: Phrase[Trigger], target: _Target) -> bool:
@@ -156,11 +164,10 @@ def _flag(parse: Parse, reach: Reach, target: _Target) -> None:
         cue = _cue(parse.words, flag, phrase.start, phrase.end)
         if cue not in mention.cues:
             _set(mention, cue)
-        if (
-            flag == NEGATED
-            and parse.classes_in(reach.start, min(target.end, reach.start + _REACH_OF_QUALIFIER)) & QUALIFIER
-        ):
-            mention.is_qualified = True
+    if NEGATED in phrase.meaning.flags:
+        for own in parse.classes[reach.start : min(target.end, reach.start + _REACH_OF_QUALIFIER)]:
+            if own & QUALIFIER:
+                mention.is_qualified = True
 
 
 def _cue(words: Words, flag: str, start: int, end: int) -> Cue:
@@ -192,10 +199,20 @@ def _hedge_alternatives(parse: Parse, targets: list[_Target]) -> None:
         if 0 < other.start - one.end <= _LONGEST_MODIFIERS + 1:
             joint = one.end + (parse.lower[one.end] in (",", "and"))
             is_joined = joint < other.start and parse.lower[joint] in ("or", "/")
-            if is_joined and not parse.classes_in(joint, other.start) & VERB:
+            if (
+                is_joined
+                and not parse.classes_in(joint, other.start) & VERB
+                and _are_together(parse, one, other)
+            ):
                 for mention in one.mention, other.mention:
                     if not mention.is_uncertain:
                         _set(mention, _cue(parse.words, UNCERTAIN, joint, joint + 1))
+
+
+def _are_together(parse: Parse, one: _Target, other: _Target) -> bool:
+    """Whether two mentions are in one sentence, and it offers alternatives."""
+    sentence = parse.sentences[bisect_right(parse.sentences, one.start, key=START) - 1]
+    return other.start < sentence.end and bool(sentence.classes & ALTERNATIVE)
 
 
 def _words_before(words: Words, end: int) -> set[str]:

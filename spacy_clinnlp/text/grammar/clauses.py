@@ -1,6 +1,9 @@
 """Cuts a sentence into the items of its lists, and groups the items into clauses."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from functools import reduce
+from itertools import pairwise
+from operator import or_
 
 from spacy_clinnlp.text.grammar.classes import (
     AFFIRMER,
@@ -36,42 +39,59 @@ _LONGEST_SUBJECT = 12
 _DASH = Trigger("dash", "stop", TRIGGER, (NEGATED,), NEGATED)
 
 
-def cut_sentence(parse: Parse, start: int, end: int) -> Sentence:
-    """A sentence with its label and its items. Its triggers go into `parse.triggers`."""
-    lower, classes = parse.lower, parse.classes
-    last = end - 1 if lower[end - 1] == "." and end - start > 1 else end
-    item = Item(start, last)
-    sentence = Sentence(start, end, start, parse.classes_in(start, end), [item])
-    for i in range(start, last) if sentence.classes & _CUTS else ():
-        own = classes[i]
-        if not own & _CUTS:
+def cut_sentences(parse: Parse, bounds: Sequence[int]) -> list[Sentence]:
+    """The sentences between some bounds, each with its label, its items and its triggers."""
+    lower, classes, sentences = parse.lower, parse.classes, []
+    for start, end in pairwise(bounds):
+        last = end - 1 if lower[end - 1] == "." and end - start > 1 else end
+        sentence = Sentence(start, end, start, reduce(or_, classes[start:end], 0), [Item(start, last)])
+        if sentence.classes & _CUTS:
+            _cut(parse, sentence)
+        sentences.append(sentence)
+    return sentences
+
+
+def _cut(parse: Parse, sentence: Sentence) -> None:
+    lower, classes, item = parse.lower, parse.classes, sentence.items[0]
+    start, last, triggers = item.start, item.end, []
+    for i in range(start, last):
+        if not classes[i] & _CUTS:
             continue
-        word, after = lower[i], i + 1
-        if own & _BEGINS_TRIGGER:
-            trigger = parse.longer["cues"].get(i) or Phrase(i, after, parse.meanings[i]["cues"])
-            parse.triggers[i], after = trigger, trigger.end
-        if word == ":" and sentence.body == start and i - start <= _LONGEST_LABEL:
-            sentence.body = (
-                start
-                if i + 1 < end and classes[i - 1] & classes[i + 1] & NUMBER and not parse.words.gap(i + 1)
-                else i + 1
-            )
+        own, word = classes[i], lower[i]
+        if word == ":":
+            if (
+                sentence.body == start
+                and i - start <= _LONGEST_LABEL
+                and not _is_time(parse, i, sentence.end)
+            ):
+                sentence.body = i + 1
         elif word == "-":
             _read_dash(parse, i, start, last)
-        if own & STOP and own & _BEGINS_TRIGGER:
-            item = _next_item(
-                sentence, item, i, after, lower[i + (word == "," and after > i + 1)], is_stop=True
-            )
-        elif own & LIST_MARK and _is_joint(parse, i, last):
+        if own & _BEGINS_TRIGGER:
+            trigger = parse.longer["cues"].get(i) or Phrase(i, i + 1, parse.meanings[i]["cues"])
+            parse.triggers[i] = trigger
+            triggers.append(trigger)
+            if own & STOP:
+                joint = lower[i + (word == "," and trigger.end > i + 1)]
+                item = _next_item(sentence, item, i, trigger.end, joint, is_stop=True)
+                continue
+        if own & LIST_MARK and _is_joint(parse, i, last):
             item = _next_item(sentence, item, i, i + 1, "or" if own & ALTERNATIVE and word != "/" else word)
-    return sentence
+    sentence.triggers = triggers
+
+
+def _is_time(parse: Parse, colon: int, end: int) -> bool:
+    """The colon of "10:30" ends no label."""
+    classes = parse.classes
+    is_between_numbers = colon + 1 < end and classes[colon - 1] & classes[colon + 1] & NUMBER
+    return bool(is_between_numbers) and not parse.words.gap(colon + 1)
 
 
 def _next_item(
     sentence: Sentence, item: Item, end: int, start: int, joint: str, *, is_stop: bool = False
 ) -> Item:
     """End an item and begin the next. Joints in a row are one: ", and", "and / or", ", but"."""
-    start = min(start, item.end)
+    start = start if start < item.end else item.end
     if end > item.start:
         following = Item(start, item.end, joint, is_stop)
         item.end = end
@@ -94,7 +114,7 @@ def _is_joint(parse: Parse, i: int, end: int) -> bool:
     ):
         return False
     before = parse.lower[i - 1]
-    if before == parse.word(i + 1) == "-":
+    if before == "-" and parse.word(i + 1) == "-":
         # "Ring-and-arc" is one word.
         return bool(parse.words.gap(i))
     return parse.lower[i] != "/" or (
@@ -121,14 +141,22 @@ def is_predicate(parse: Parse, i: int, end: int) -> bool:
     return i + 1 >= end or bool(parse.classes[i + 1] & _ENDS_PREDICATE) or not parse.lower[i + 1].isalpha()
 
 
-def group_clauses(parse: Parse, sentence: Sentence, joints: Mapping[int, bool]) -> list[Clause]:
-    """The clauses of a sentence. `joints` says of an item's start whether a cue's list goes on there."""
-    items = sentence.items
-    if len(items) == 1:
-        item = items[0]
-        verb = _verb(parse, item) if sentence.classes & _MAY_BE_VERB else None
-        return [Clause(item.start, item.end, items, verb, sentence.classes)]
-    verbs = [_verb(parse, item) if sentence.classes & _MAY_BE_VERB else None for item in items]
+def group_clauses(parse: Parse, sentences: Iterable[Sentence], joints: Mapping[int, bool]) -> None:
+    """Give sentences their clauses. `joints` says of an item's start whether a cue's list goes on there."""
+    for sentence in sentences:
+        items, classes = sentence.items, sentence.classes
+        if len(items) == 1:
+            item = items[0]
+            verb = _verb(parse, item) if classes & _MAY_BE_VERB else None
+            sentence.clauses = [Clause(item.start, item.end, items, verb, classes)]
+        else:
+            verbs = [_verb(parse, item) for item in items] if classes & _MAY_BE_VERB else [None] * len(items)
+            sentence.clauses = _clauses(parse, items, verbs, joints)
+
+
+def _clauses(
+    parse: Parse, items: list[Item], verbs: Sequence[int | None], joints: Mapping[int, bool]
+) -> list[Clause]:
     clause = Clause(items[0].start, items[0].end, [items[0]], verbs[0], 0)
     clauses = [clause]
     for position in range(1, len(items)):
@@ -143,7 +171,7 @@ def group_clauses(parse: Parse, sentence: Sentence, joints: Mapping[int, bool]) 
             clause = Clause(item.start, item.end, [item], verb, 0)
             clauses.append(clause)
     for clause in clauses:
-        clause.classes = parse.classes_in(clause.start, clause.end)
+        clause.classes = reduce(or_, parse.classes[clause.start : clause.end], 0)
     return clauses
 
 
@@ -157,7 +185,7 @@ def _verb(parse: Parse, item: Item) -> int | None:
 
 
 def _begins_clause(
-    parse: Parse, clause: Clause, items: list[Item], verbs: list[int | None], position: int
+    parse: Parse, clause: Clause, items: list[Item], verbs: Sequence[int | None], position: int
 ) -> bool:
     """Whether an item that is in no cue's list begins a statement of its own."""
     item, verb = items[position], verbs[position]
@@ -181,7 +209,7 @@ def _begins_clause(
     )
 
 
-def _begins_subject(parse: Parse, items: list[Item], verbs: list[int | None], position: int) -> bool:
+def _begins_subject(parse: Parse, items: list[Item], verbs: Sequence[int | None], position: int) -> bool:
     """As "the liver" does in "the heart is normal, the liver and spleen are enlarged"."""
     if not parse.classes[items[position].start] & SUBJECT and items[position].joint != ",":
         return False

@@ -41,8 +41,10 @@ def _body(parse: Parse, line: Sentence) -> int:
     """Where a line goes on after its label and a colon or dash, or else its start."""
     if line.body > line.start:
         return line.body
-    ends = range(line.start + 1, min(line.end, line.start + _LONGEST_LABEL))
-    return next((i + 1 for i in ends if parse.lower[i] == "-" and i in parse.triggers), line.start)
+    for i in range(line.start + 1, min(line.end, line.start + _LONGEST_LABEL)):
+        if parse.lower[i] == "-" and i in parse.triggers:
+            return i + 1
+    return line.start
 
 
 def is_whole_answer(parse: Parse, line: Sentence, cue: Phrase[Trigger]) -> bool:
@@ -53,18 +55,18 @@ def is_whole_answer(parse: Parse, line: Sentence, cue: Phrase[Trigger]) -> bool:
     end = line.items[-1].end
     if end - line.start > 2 * _LONGEST_LABEL or not line.start < (body := _body(parse, line)) <= cue.start:
         return False
-    triggers = filter(None, map(parse.triggers.get, range(body, end)))
-    if any(one.meaning.type in ("pseudo", "shield") for one in triggers):
-        return False
     if parse.classes_in(body, end) & (FINDING | STOP):
         return False
+    for one in line.triggers:
+        if one.start >= body and one.meaning.type in ("pseudo", "shield"):
+            return False
     subject = cue.start - 1 - parse.plays(cue.start - 1, "copula")
     if cue.end == end and parse.plays(subject, "answer"):
         return True
-    return all(
-        parse.classes[i] & _PADDING or parse.plays(i, "answer") or parse.lower[i].endswith("ly")
-        for i in range(body, end)
-    )
+    for i in range(body, end):
+        if not (parse.classes[i] & _PADDING or parse.plays(i, "answer") or parse.lower[i].endswith("ly")):
+            return False
+    return True
 
 
 def listed_below(

@@ -76,6 +76,8 @@ class Forward:
         cue, members = self.cue, self._members(items, position)
         if not members:
             return []
+        if len(members) == 1 and cue.reach == "list":
+            return members[0].heads
         if len(members) > 2 and members[-1].start == members[-1].end:
             # The last item has a cue of its own: "no fever, productive cough, no chills".
             members.pop()
@@ -98,7 +100,7 @@ class Forward:
         is_short = self.cue.reach == "phrase"
         for index in range(position, len(items)):
             item = items[index]
-            start = max(item.start, self.start)
+            start = item.start if item.start > self.start else self.start
             if (item.follows_stop and index > position) or (
                 is_short and start - self.start > _LONGEST_SHORT_LIST
             ):
@@ -128,10 +130,12 @@ class Forward:
         return limit
 
     def _member(self, start: int, end: int, joint: str) -> _Member:
-        parse = self.parse
+        parse, classes = self.parse, self.parse.classes
         member = _Member(start, end, joint, [], start)
-        for i in parse.having(_NOTABLE, start, end):
-            if not parse.classes[i] & TRIGGER:
+        for i in range(start, end):
+            if not classes[i] & _NOTABLE:
+                continue
+            if not classes[i] & TRIGGER:
                 goes_on = self._read_word(member, i)
             else:
                 goes_on = i not in parse.triggers or self._read_trigger(member, parse.triggers[i])

@@ -69,6 +69,8 @@ class Sentence:
     body: int
     classes: int
     items: list[Item]
+    # The phrases of the cue rules.
+    triggers: Sequence[Phrase[Trigger]] = ()
     clauses: Sequence[Clause] = ()
     # Those that cover its words. In a form, the cue may stand on another line.
     reaches: Sequence[Reach] = ()
@@ -78,7 +80,8 @@ class Sentence:
 class Parse:
     """The classes of each word, the phrases of each kind of rule, and the sentences.
 
-    If it is not `is_whole`, only the passages that were asked for have classes and sentences.
+    If it is not `is_whole`, only the passages that were asked for have classes and sentences, and
+    those have no clauses.
     """
 
     __slots__ = (

@@ -1,19 +1,24 @@
 """Reads a text once, for all the stages of a pipeline."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import pairwise
+from operator import itemgetter
 from typing import Any
 
 from spacy_clinnlp.analysis import Analysis
-from spacy_clinnlp.text.grammar.clauses import cut_sentence, group_clauses
+from spacy_clinnlp.text.grammar.classes import CUE
+from spacy_clinnlp.text.grammar.clauses import cut_sentences, group_clauses
 from spacy_clinnlp.text.grammar.lexicon import Lexicon, Match
-from spacy_clinnlp.text.grammar.parse import Parse, Phrase
+from spacy_clinnlp.text.grammar.parse import Parse
 from spacy_clinnlp.text.grammar.passages import passage_starts
 from spacy_clinnlp.text.grammar.scopes import find_scopes
 from spacy_clinnlp.text.grammar.triggers import shipped_cues
 from spacy_clinnlp.text.grammar.vocabulary import Vocabulary
+from spacy_clinnlp.words import Words
+
+_START = itemgetter(0)
 
 
 class Grammar:
@@ -42,7 +47,7 @@ class Grammar:
     ) -> Parse:
         """The reading of a text for the stage that has `vocabulary`. An earlier stage's is used again.
 
-        Given some characters to read `around`, it may read only the passages that hold them.
+        Given some characters to read `around`, it may read only the passages that hold them, and no clauses.
         """
         vocabulary = vocabulary or self._vocabularies["cues"]
         kind, parse = vocabulary.kind, analysis.parse
@@ -69,37 +74,35 @@ def _read(analysis: Analysis, lexicon: Lexicon, around: Iterable[int] | None) ->
     if not size:
         return parse
     bounds = [*(analysis.first_words or [0]), size]
-    breaks = frozenset(bounds)
     passages = passage_starts(words, bounds)
-    matched = _pattern_matches(parse)
-    wanted: Iterable[tuple[int, int]] = pairwise(passages)
+    matched = _pattern_matches(parse) if lexicon.has_regexes or parse.token_matches else ()
     if around is None:
-        lexicon.scan(parse, 0, size, breaks, matched)
-    else:
-        parse.is_whole = False
-        wanted = list(_passages_around(parse, bounds, passages, around))
-        for first, last in wanted:
-            lexicon.scan(
-                parse, bounds[first], bounds[last], breaks, _within(matched, bounds[first], bounds[last])
-            )
-    for first, last in wanted:
-        sentences = [cut_sentence(parse, bounds[i], bounds[i + 1]) for i in range(first, last)]
-        joints = find_scopes(parse, sentences)
-        for sentence in sentences:
-            sentence.clauses = group_clauses(parse, sentence, joints)
+        lexicon.scan(parse, 0, size, set(bounds), matched)
+        sentences = parse.sentences = cut_sentences(parse, bounds)
+        joints: dict[int, bool] = {}
+        for first, last in pairwise(passages):
+            if last - first > 1 or sentences[first].classes & CUE:
+                find_scopes(parse, sentences[first:last], joints)
+        group_clauses(parse, sentences, joints)
+        return parse
+    parse.is_whole = False
+    for first, last in _passages_around(words, bounds, passages, around):
+        own = bounds[first : last + 1]
+        start, end = own[0], own[-1]
+        lexicon.scan(parse, start, end, set(own), matched and _within(matched, start, end))
+        sentences = cut_sentences(parse, own)
+        find_scopes(parse, sentences, {})
         parse.sentences += sentences
     return parse
 
 
 def _passages_around(
-    parse: Parse, bounds: list[int], passages: list[int], characters: Iterable[int]
-) -> Iterator[tuple[int, int]]:
+    words: Words, bounds: list[int], passages: list[int], characters: Iterable[int]
+) -> list[tuple[int, int]]:
     """The first sentence and the end of each passage that holds one of some characters."""
-    ends = parse.words.ends
-    sentences = {bisect_right(bounds, bisect_right(ends, character)) - 1 for character in characters}
-    for following in sorted({bisect_right(passages, sentence) for sentence in sentences}):
-        if following < len(passages):
-            yield passages[following - 1], passages[following]
+    ends = words.ends
+    following = {bisect_left(passages, bisect_right(bounds, bisect_right(ends, one))) for one in characters}
+    return [(passages[i - 1], passages[i]) for i in sorted(following) if 0 < i < len(passages)]
 
 
 def _pattern_matches(parse: Parse) -> list[Match]:
@@ -111,17 +114,9 @@ def _pattern_matches(parse: Parse) -> list[Match]:
         for match in parse.token_matches.get(kind, ()):
             if meaning := vocabulary.meaning_of_match(match.rule):
                 found.append((kind, (match.start, match.end), meaning))
-    if not found:
-        return []
-    matches = [Match(kind, Phrase(*parse.words.covering(*span), meaning)) for kind, span, meaning in found]
-    return sorted((match for match in matches if match.phrase.start < match.phrase.end), key=_start)
+    matches = [(*parse.words.covering(*span), {kind: meaning}) for kind, span, meaning in found]
+    return sorted((match for match in matches if match[0] < match[1]), key=_START)
 
 
 def _within(matches: Sequence[Match], start: int, end: int) -> Sequence[Match]:
-    return (
-        matches and matches[bisect_left(matches, start, key=_start) : bisect_left(matches, end, key=_start)]
-    )
-
-
-def _start(match: Match) -> int:
-    return match.phrase.start
+    return matches[bisect_left(matches, start, key=_START) : bisect_left(matches, end, key=_START)]

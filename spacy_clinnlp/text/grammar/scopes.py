@@ -7,7 +7,6 @@ from operator import attrgetter
 
 from spacy_clinnlp.text.grammar.backward import Backward
 from spacy_clinnlp.text.grammar.classes import (
-    BEGINS,
     CUE,
     DENIED,
     FILLER,
@@ -50,16 +49,14 @@ _SIDES = frozenset(["left", "right"])
 _START = attrgetter("start")
 
 
-def find_scopes(parse: Parse, sentences: Sequence[Sentence]) -> dict[int, bool]:
+def find_scopes(parse: Parse, sentences: Sequence[Sentence], joints: dict[int, bool]) -> None:
     """Give the sentences of a passage their reaches, and the words that those cover their classes.
 
-    Returns, by the start of an item, whether a cue's list goes on over that item or ends in front of it.
+    `joints` is told, by the start of an item, whether a cue's list goes on over it or ends in front of it.
     """
-    joints: dict[int, bool] = {}
     for position, sentence in enumerate(sentences):
         if sentence.classes & CUE:
             _Scopes(parse, sentences, position, joints).find()
-    return joints
 
 
 class _Scopes:
@@ -75,15 +72,13 @@ class _Scopes:
         self.floor = self.earlier_floor = self.sentence.start
 
     def find(self) -> None:
-        parse, sentence = self.parse, self.sentence
-        items, index = sentence.items, 0
-        for i in parse.having(BEGINS["cues"], sentence.start, items[-1].end):
-            phrase = parse.triggers[i]
+        items, index = self.sentence.items, 0
+        for phrase in self.sentence.triggers:
             cue = phrase.meaning
             if cue.classes & STOP and cue.direction == "both":
                 self.earlier_floor, self.floor = self.floor, phrase.end
             elif cue.type == "cue":
-                while items[index].end <= i:
+                while items[index].end <= phrase.start:
                     index += 1
                 if not (cue.unless and self._has_proviso(phrase, items[index])):
                     self._read_cue(phrase, index)
@@ -225,9 +220,9 @@ class _Scopes:
 
     def _answers_label(self, phrase: Phrase[Trigger]) -> bool:
         line = self.sentence
-        has_label = line.body > line.start or line.classes & MARK
-        is_answer = bool(has_label) and not (self.position or phrase.meaning.unless)
-        return is_answer and is_whole_answer(self.parse, line, phrase)
+        if self.position or phrase.meaning.unless or phrase.start == line.start or not line.classes & MARK:
+            return False
+        return is_whole_answer(self.parse, line, phrase)
 
     def _trails(self, phrase: Phrase[Trigger]) -> bool:
         """Whether a cue stands alone behind what it is about: "Gout, history of", "Diabetes: mother"."""
