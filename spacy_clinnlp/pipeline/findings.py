@@ -59,8 +59,7 @@ class Findings(RuleComponent[FindingRule]):
         return analysis
 
     def read(self, analyses: Sequence[Analysis]) -> None:
-        for analysis in analyses:
-            self.stage(analysis)
+        self.stage(analyses)
 
     def write(self, analysis: Analysis, doc: Doc) -> None:
         if FINDINGS in doc.spans.data:

@@ -3,12 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, cached_property
+from operator import attrgetter
 from typing import NamedTuple
 
 from spacy_clinnlp.errors import InputError
-from spacy_clinnlp.rules.anatomy_tables import Entry, entries_of_rules, shipped_entries, spellings
+from spacy_clinnlp.rules.anatomy_tables import Entry, adds_part, entries_of_rules, shipped_entries, spellings
 from spacy_clinnlp.rules.loader import no_such
 from spacy_clinnlp.rules.schemas import FindingRule
+
+_REGION = attrgetter("region")
 
 
 class Part(NamedTuple):
@@ -35,11 +38,12 @@ class Anatomy:
     """The parts by name, and the senses of every phrase that names one."""
 
     def __init__(self, entries: Mapping[str, Entry]) -> None:
-        self._entries = entries
         self.parts: dict[str, Part] = {}
+        # The nearest thing that holds each part and has a place of its own.
+        self._homes: dict[str, str] = {}
         for name in entries:
-            self._part(name, ())
-        self.senses = self._senses()
+            self._part(entries, name, ())
+        self.senses = self._senses(entries.values())
         self._joined: dict[tuple[str, str], Part | None] = {}
         self.sites = frozenset(self.parts).union(filter(None, (each.location for each in entries.values())))
 
@@ -54,19 +58,23 @@ class Anatomy:
         "Head" beside the pancreas is the pancreatic head, and "ventricles" in the chest are the heart's.
         With no sign of any region, "left base" is the lung's.
         """
-        usual = next((sense for sense in senses if not sense.is_weak), None)
-        in_lung = next((sense for sense in senses if sense.part.organ == "lung"), None)
-        places = [part for part in nearby if part.region]
-        for place in places:
-            fitting = [sense for sense in senses if self._home(sense.part) in place.within]
+        usual = in_lung = None
+        for sense in reversed(senses):
+            usual = usual if sense.is_weak else sense
+            in_lung = sense if sense.part.organ == "lung" else in_lung
+        is_placed = False
+        for place in filter(_REGION, nearby):
+            is_placed = True
+            fitting = [sense for sense in senses if self._homes[sense.part.name] in place.within]
             # "Neck" stays the neck in a report of the abdomen, though the pancreas has one too.
             if not fitting and not (usual and self._is_own_name(usual, senses)):
                 fitting = [sense for sense in senses if _shares_region(sense.part, place)]
             if len(fitting) == 1:
                 return fitting[0]
-            if preferred := [sense for sense in (usual, in_lung) if sense in fitting]:
-                return preferred[0]
-        return usual or (None if places else in_lung)
+            for preferred in usual, in_lung:
+                if preferred in fitting:
+                    return preferred
+        return usual or (None if is_placed else in_lung)
 
     def narrow(self, first: Part, second: Part) -> Part:
         """The one part that two parts of a phrase stand for.
@@ -77,75 +85,84 @@ class Anatomy:
             return first
         if first.name in second.within:
             return second
-        place, kind = sorted((first, second), key=lambda part: (not part.region, "portion" in part.within))
+        place, kind = (second, first) if _vagueness(second) < _vagueness(first) else (first, second)
         if kind.region:
             return place
         if (kind.name, place.name) not in self._joined:
             self._joined[kind.name, place.name] = self._only(kind, place)
         return self._joined[kind.name, place.name] or place
 
-    def _home(self, part: Part) -> str:
-        """The nearest thing that holds a part and has a place of its own."""
-        inside = self._entries[part.name].inside
-        return next((name for name in inside if self.parts[name].region), part.name)
-
     def _is_own_name(self, sense: Sense, senses: Sequence[Sense]) -> bool:
         return self.senses.get(sense.part.name) == tuple(senses)
 
-    def _part(self, name: str, path: tuple[str, ...]) -> Part:
+    def _part(self, entries: Mapping[str, Entry], name: str, path: tuple[str, ...]) -> Part:
         if name in self.parts:
             return self.parts[name]
         if name in path:
             raise InputError(f"the part '{name}' lies inside itself: {' > '.join((*path, name))}")
-        entry = self._entries[name]
+        entry = entries[name]
         for other in (*entry.inside, *entry.outside):
-            if other not in self._entries:
-                problem = no_such("part", other, self._entries)
+            if other not in entries:
+                problem = no_such("part", other, entries)
                 raise InputError(f"the part '{name}' cannot lie inside '{other}': {problem}")
-        holders = [self._part(other, (*path, name)) for other in entry.inside]
-        organ = name if entry.is_organ else _first(holder.organ for holder in holders)
-        region = name if entry.is_region else _first(holder.region for holder in holders)
-        location = entry.location
-        if not entry.is_organ:
-            location = location or _first(each.location for each in holders if each.organ in (organ, None))
-        within = frozenset((name, entry.location or name)).union(*(holder.within for holder in holders))
-        part = Part(name, entry.radlex_id, organ, region, location, within.difference(entry.outside))
-        self.parts[name] = part
+        holders = [self._part(entries, other, (*path, name)) for other in entry.inside]
+        organ, region = name if entry.is_organ else None, name if entry.is_region else None
+        home, location, within = None, entry.location, {name, entry.location or name}
+        for holder in holders:
+            organ, region = organ or holder.organ, region or holder.region
+            home = home or (holder.region and holder.name)
+            within |= holder.within
+        for holder in holders if not entry.is_organ else ():
+            location = location or (holder.location if holder.organ in (organ, None) else None)
+        part = Part(
+            name, entry.radlex_id, organ, region, location, frozenset(within.difference(entry.outside))
+        )
+        self.parts[name], self._homes[name] = part, home or name
         return part
 
-    def _senses(self) -> dict[str, tuple[Sense, ...]]:
+    def _senses(self, entries: Iterable[Entry]) -> dict[str, tuple[Sense, ...]]:
         senses: dict[str, tuple[Sense, ...]] = {}
-        for entry, phrase, forms in spellings(self._entries.values()):
+        # Most phrases have one sense, and those with the same one share it.
+        single: dict[Sense, tuple[Sense]] = {}
+        for entry, phrase, forms in spellings(entries):
             sense = Sense(self.parts[entry.name], phrase.side, phrase.is_weak, phrase.is_exam)
+            alone = single.setdefault(sense, (sense,))
             for form in forms:
-                known = () if phrase.replaces else senses.get(form, ())
-                if all(each.part is not sense.part for each in known):
-                    senses[form] = (*known, sense)
+                known = senses.get(form)
+                if phrase.replaces or not known:
+                    senses[form] = alone
+                elif all(each.part is not sense.part for each in known):
+                    senses[form] = known + alone
                 elif sense.side:
                     # A part's own name may have a side too: "lingula".
                     senses[form] = tuple(sense if each.part is sense.part else each for each in known)
         return senses
 
     @cached_property
-    def _held(self) -> Mapping[str, list[Part]]:
-        """The parts in each site."""
+    def _held(self) -> Mapping[str, tuple[str, ...]]:
+        """The names of the parts in each site."""
         held = defaultdict(list)
-        for part in self.parts.values():
+        for name, part in self.parts.items():
             for site in part.within:
-                held[site].append(part)
-        return held
+                held[site].append(name)
+        return {site: tuple(names) for site, names in held.items()}
 
     def _only(self, kind: Part, place: Part) -> Part | None:
         """The part of a kind in a place, if one holds all the others: the kidney's artery is the renal."""
-        both = [part for part in self._held[place.name] if kind.name in part.within]
-        outermost = (part for part in both if all(part.name in other.within for other in both))
-        return next((part for part in outermost if part.name.endswith(kind.name)), None)
+        fewest = min(self._held[place.name], self._held[kind.name], key=len)
+        both = [part for name in fewest if {kind.name, place.name} <= (part := self.parts[name]).within]
+        for part in both:
+            if part.name.endswith(kind.name) and all(part.name in other.within for other in both):
+                return part
+        return None
 
 
 def load_anatomy(rules: Mapping[str, FindingRule] | None = None) -> Anatomy:
     """The shipped anatomy, with the parts that these findings rules add to it."""
-    changed = entries_of_rules(rules or {}, shipped_entries())
-    return Anatomy({**shipped_entries(), **changed}) if changed else _shipped_anatomy()
+    if not (rules and any(map(adds_part, rules.values()))):
+        return _shipped_anatomy()
+    shipped = shipped_entries()
+    return Anatomy(shipped | entries_of_rules(rules, shipped))
 
 
 @cache
@@ -157,5 +174,5 @@ def _shares_region(part: Part, place: Part) -> bool:
     return part.region == place.region or place.name in part.within
 
 
-def _first(values: Iterable[str | None]) -> str | None:
-    return next(filter(None, values), None)
+def _vagueness(part: Part) -> tuple[bool, bool]:
+    return not part.region, "portion" in part.within

@@ -1,7 +1,6 @@
 """Reading the anatomy's tables, and the parts that a user's rules add. docs/anatomy.md describes both."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -41,8 +40,7 @@ class Entry(NamedTuple):
     radlex_id: str | None = None
 
 
-@cache
-def shipped_entries() -> Mapping[str, Entry]:
+def shipped_entries() -> dict[str, Entry]:
     return read_tables([*written_tables(), RADLEX_TABLE])
 
 
@@ -74,8 +72,13 @@ def read_tables(paths: Iterable[Path]) -> dict[str, Entry]:
     return entries
 
 
+def adds_part(rule: FindingRule) -> bool:
+    """Each `part` does, and each `term` that gives an organ or a location."""
+    return rule.type == "part" or (rule.type == "term" and bool(rule.organ or rule.location))
+
+
 def entries_of_rules(rules: Mapping[str, FindingRule], shipped: Mapping[str, Entry]) -> dict[str, Entry]:
-    """The parts that rules add or extend: each `part`, and each `term` that gives an organ or a location."""
+    """The parts that rules add or extend."""
     changed: dict[str, Entry] = {}
 
     def extend(name: str, inside: Iterable[str | None], phrases: Iterable[Phrase] = ()) -> Entry:
@@ -91,7 +94,7 @@ def entries_of_rules(rules: Mapping[str, FindingRule], shipped: Mapping[str, Ent
             changed[name] = extend(name, [region])._replace(is_organ=True)
 
     for key, rule in rules.items():
-        if rule.type not in ("part", "term"):
+        if not adds_part(rule):
             continue
         phrases = [Phrase(pattern, rule.side, replaces=True) for pattern in rule.phrases]
         if rule.type == "part":

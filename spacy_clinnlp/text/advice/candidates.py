@@ -73,9 +73,11 @@ class Candidates:
         """None for what is denied, or only part of a name: "washout CT", "stone protocol"."""
         parse, finding = self._parse, self._findings[position]
         start, end = parse.words.covering(finding.start, finding.end)
+        if parse.classes[end - 1] & DENIED:
+            return None
         index = bisect_right(parse.sentences, start, key=START) - 1
         worded = self._worded[index] = self._worded.get(index) or Worded(parse, parse.sentences[index])
-        if parse.classes[end - 1] & DENIED or not worded.roles(end).isdisjoint(("exam", "protocol")):
+        if not worded.roles(end).isdisjoint(("exam", "protocol")):
             return None
         part = self._kinds.anatomy.parts.get(finding.anatomy or finding.organ or "")
         one = Candidate(finding, start, end, index, part)

@@ -28,7 +28,8 @@ from spacy_clinnlp.text.grammar.classes import (
 from spacy_clinnlp.text.grammar.parse import Parse, Sentence
 from spacy_clinnlp.text.headings.preamble import is_in_preamble
 
-_ANY_SIGN = ADVISES | ADVISABLE
+# A sentence with no such word is not read for advice.
+MAY_ADVISE = ADVISES | ADVISABLE
 _NOT_IMAGING = ("endoscopy",)
 _LONGEST_NAME = 5
 _GESTATION = range(11 * 7, 43 * 7)
@@ -37,7 +38,7 @@ _GESTATION = range(11 * 7, 43 * 7)
 def recommendations_of(
     analysis: Analysis, parse: Parse, vocabulary: AdviceVocabulary, kinds: Kinds
 ) -> list[Mention]:
-    indices = [index for index, sentence in enumerate(parse.sentences) if sentence.classes & _ANY_SIGN]
+    indices = [index for index, sentence in enumerate(parse.sentences) if sentence.classes & MAY_ADVISE]
     indices = [index for index in indices if _may_advise(analysis, parse, index)]
     return _Reader(analysis, parse, vocabulary, kinds).read(indices) if indices else []
 

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from spacy_clinnlp.rules.anatomy import Anatomy, Part
 from spacy_clinnlp.rules.loader import no_such
@@ -74,10 +74,13 @@ class AdviceVocabulary(Vocabulary[Wording]):
                 self.usual_sites[rule.modality] = self.usual_sites.get(rule.modality, _NO_ROLES).union(
                     rule.sites
                 )
+            # The phrases that only this rule lists share one wording.
+            own = _fill(Wording(), rule, anatomy)
             if rule.regex or rule.tokens:
-                self.add_pattern(name, rule.regex, _fill(Wording(), rule, anatomy))
+                self.add_pattern(name, rule.regex, own)
             for spelling in spellings_of(rule.phrases):
-                self.add(spelling, _fill(self.get(spelling) or Wording(), rule, anatomy))
+                known = self.get(spelling)
+                self.add(spelling, _fill(replace(known), rule, anatomy) if known else own)
 
 
 def _fill(wording: Wording, rule: FindingRule, anatomy: Anatomy) -> Wording:

@@ -88,7 +88,7 @@ def _is_elsewhere(model: Found, details: Details) -> bool:
     if {side, details.side} == {"left", "right"}:
         return True
     if details.level and known.level:
-        return details.level.meaning is not known.level.meaning
+        return details.level.meaning.level != known.level.meaning.level
     if details.parts and details.sizes and known.sizes and (known.parts or model.is_elided):
         return not known.parts or details.parts[0].meaning is not known.parts[0].meaning
     return False

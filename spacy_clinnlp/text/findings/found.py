@@ -1,12 +1,14 @@
 """A finding as it stands in the text, before its place and label are settled. Positions count words."""
 
 from dataclasses import dataclass
+from operator import attrgetter
 
 from spacy_clinnlp.text.findings.groups import SAID, Details, Group
 from spacy_clinnlp.text.findings.kinds import Kind
 from spacy_clinnlp.text.grammar.parse import Clause, Item
 
 _LAST_ITEMS = 8
+_LEAD = attrgetter("lead")
 
 
 @dataclass(slots=True, eq=False)
@@ -22,7 +24,7 @@ class Piece:
     def has_verb(self) -> bool:
         verb = self.clause.verb
         is_inside = verb is not None and self.item.start <= verb < self.item.end
-        return is_inside or any(group.lead == SAID for group in self.groups)
+        return is_inside or SAID in map(_LEAD, self.groups)
 
     @property
     def has_later_verb(self) -> bool:

@@ -5,16 +5,12 @@ from dataclasses import dataclass
 
 from spacy_clinnlp.text.findings.terms import TERM, Term
 from spacy_clinnlp.text.grammar.classes import (
-    ACUITY,
     BEGINS,
-    CHANGE,
     CUE,
     FINDING,
     MARK,
     MEASURED,
     PART,
-    SEVERITY,
-    STATE,
     VERB,
 )
 from spacy_clinnlp.text.grammar.lexicon import is_after_non, is_hyphen
@@ -36,7 +32,6 @@ SAID, LANDMARK = "verb", "landmark"
 
 _BEGINS = BEGINS["findings"]
 _NOTABLE = _BEGINS | VERB | MARK | MEASURED
-_HEAD, _QUALITY = FINDING | STATE, SEVERITY | CHANGE | ACUITY
 _ANSWERS = (":", "|", "=")
 _BY_SEVERITY = ("trace", "borderline", "mild", "small", "moderate", "large", "severe")
 _ADJECTIVE_ENDINGS = ("al", "ant", "ar", "ed", "ent", "ic", "ive", "ken", "ous", "torn")
@@ -71,7 +66,9 @@ class Details:
     @property
     def names_part(self) -> bool:
         """Whether it names more than a piece of something, such as a wall or margin."""
-        return bool(self.parts) and any(not phrase.meaning.is_portion for phrase in self.parts)
+        if not self.parts:
+            return False
+        return not self.parts[0].meaning.is_portion or not all(one.meaning.is_portion for one in self.parts)
 
     def add_place(self, other: "Details") -> None:
         self.parts = (self.parts + other.parts)[:_MOST_OF_A_KIND]
@@ -120,30 +117,34 @@ def cut_groups(parse: Parse, start: int, end: int, measurements: Mapping[int, Me
         own = classes[i]
         if not own & _NOTABLE:
             continue
-        lead, after = None, i + 1
         if own & MEASURED and not own & FINDING:
-            if i in measurements:
-                lead, after = _add_measurement(group, measurements[i]), measurements[i].end
+            if i not in measurements:
+                continue
+            lead, after = _add_measurement(group, measurements[i]), measurements[i].end
         elif own & _BEGINS:
-            phrase = longer[i] if i in longer else Phrase(i, after, parse.meanings[i]["findings"])
-            after = phrase.end
-            if phrase.meaning.link:
-                lead = _add_link(parse, group, phrase)
-            elif own & FINDING and group.heads and _is_verb(parse, phrase):
+            phrase = longer.get(i)
+            term, after = (phrase.meaning, phrase.end) if phrase else (parse.meanings[i]["findings"], i + 1)
+            if term.link:
+                lead = _add_link(parse, group, term.link, i)
+            elif group.heads and own & FINDING and _is_verb(parse, after):
                 # In "the mass compresses the cord", only the compression is at the cord.
                 group.end = i
-                groups.append(group := Group(i, end, lead=CAUSE, heads=(phrase,)))
-                group.end = after
+                groups.append(Group(i, after, lead=CAUSE, heads=(Phrase(i, after, term),)))
                 groups.append(group := Group(after, end, lead=PLACE))
+                continue
             else:
-                _add_term(parse, group, phrase)
+                _add_term(parse, group, phrase or Phrase(i, after, term))
+                continue
         elif not own & TERM and (own & VERB or parse.lower[i] in _ANSWERS):
-            lead = SAID
-        if lead and group.start < i:
-            group.end = i
-            groups.append(group := Group(min(after, end), end, lead=lead))
-        elif lead:
-            group.start, group.lead = min(after, end), _joined_leads(group.lead, lead)
+            lead, after = SAID, i + 1
+        else:
+            continue
+        if lead:
+            if group.start < i:
+                group.end = i
+                groups.append(group := Group(end, end))
+            group.start = after if after < end else end
+            group.lead = _joined_leads(group.lead, lead) if group.lead else lead
     return groups
 
 
@@ -154,9 +155,12 @@ def merged(groups: Sequence[Group]) -> Details:
         if group.lead == NEAR:
             details.add_near(group)
         elif group.lead != LANDMARK:
-            details.add_place(group)
-            details.add_qualities(group)
-        details.add_measures(group)
+            if group.parts or group.side or group.level or group.near:
+                details.add_place(group)
+            if group.severity or group.change or group.acuity:
+                details.add_qualities(group)
+        if group.sizes or group.former_mm or group.percent:
+            details.add_measures(group)
     return details
 
 
@@ -165,9 +169,8 @@ def _joined_leads(first: str, second: str) -> str:
     return first if first == LANDMARK or (first in (READING, TIP) and second in (SAID, PLACE)) else second
 
 
-def _add_link(parse: Parse, group: Group, phrase: Phrase[Term]) -> str | None:
+def _add_link(parse: Parse, group: Group, link: str, start: int) -> str | None:
     """What a link makes of the words after it, or None if the group goes on."""
-    link, start = phrase.meaning.link, phrase.start
     if link == "article":
         # With no preposition in front, it begins an object: "a nodule that tethers the pleura".
         if (group.heads or group.parts) and not parse.classes[start - 1] & CUE:
@@ -182,24 +185,22 @@ def _add_link(parse: Parse, group: Group, phrase: Phrase[Term]) -> str | None:
     return None
 
 
-def _is_verb(parse: Parse, phrase: Phrase[Term]) -> bool:
-    return parse.word(phrase.end) in ("the", "both", "upon") and parse.lower[phrase.end - 1].endswith(
-        ("s", "ing")
-    )
+def _is_verb(parse: Parse, end: int) -> bool:
+    return parse.word(end) in ("the", "both", "upon") and parse.lower[end - 1].endswith(("s", "ing"))
 
 
 def _add_term(parse: Parse, group: Group, phrase: Phrase[Term]) -> None:
     term = phrase.meaning
-    if term.classes & _HEAD and not _is_affixed(parse, phrase):
+    if (term.kind or term.states) and not _is_affixed(parse, phrase):
         group.heads += (phrase,)
     if term.level:
         group.level = group.level or (None if _is_sequence(parse, phrase.start) else phrase)
     elif term.senses:
         # The last part of a compound is its head: "parietal scalp".
-        group.parts = (phrase, *group.parts[:_MOST_OF_A_KIND])
+        group.parts = (phrase, *group.parts[:_MOST_OF_A_KIND]) if group.parts else (phrase,)
     if term.side and (term.senses or _is_side(parse, phrase)):
         group.side = term.side if term.side == "bilateral" else group.side or term.side
-    if term.classes & _QUALITY:
+    if term.severity or term.change or term.acuity:
         group.severity, group.change = group.severity or term.severity, group.change or term.change
         group.acuity = group.acuity or term.acuity
 
@@ -214,10 +215,10 @@ def _is_sequence(parse: Parse, start: int) -> bool:
 
 def _is_affixed(parse: Parse, phrase: Phrase[Term]) -> bool:
     """ "Non-perforated", "mass-like" and "fluid-filled" name no finding."""
-    start, end = phrase.start, phrase.end
-    if parse.word(end) == "-" and is_hyphen(parse, end):
+    lower, start, end = parse.lower, phrase.start, phrase.end
+    if end < len(lower) and lower[end] == "-" and is_hyphen(parse, end):
         return phrase.meaning.kind is None or parse.plays(end + 1, "suffix")
-    if not is_after_non(parse, start):
+    if not (lower[start - 1] in ("non", "-") and is_after_non(parse, start)):
         return False
     return is_adjective(parse, end) or bool(parse.classes_in(end, end + 1) & FINDING)
 

@@ -32,10 +32,12 @@ _NO_NOUN = _BEGINS_REMARK | TERM | DEFINITE | FILLER | NUMBER | SUBJECT | TRIGGE
 def has_other_noun(parse: Parse, start: int, end: int) -> bool:
     """Whether some words speak of a thing of their own. "Now 8 mm in diameter" does not."""
     measures, counts = parse.roles["measure"], parse.roles["count"]
-    words = (parse.lower[i] for i in range(start, end) if not parse.classes[i] & _NO_NOUN)
-    return any(
-        not (word in measures or word in counts or len(word) == 1 or word.endswith("ly")) for word in words
-    )
+    for i in range(start, end):
+        if not parse.classes[i] & _NO_NOUN:
+            word = parse.lower[i]
+            if not (word in measures or word in counts or len(word) == 1 or word.endswith("ly")):
+                return True
+    return False
 
 
 def findings_of(parse: Parse, groups: Sequence[Group], position: int) -> Sequence[Phrase[Term]]:
@@ -43,16 +45,28 @@ def findings_of(parse: Parse, groups: Sequence[Group], position: int) -> Sequenc
     group = groups[position]
     heads: Sequence[Phrase[Term]] = group.heads
     if len(heads) > 1 or not heads[0].meaning.is_noun:
-        # "Large irregular mass" is one finding, and so is "large irregular area".
-        heads = (
-            [head for head in heads if head.meaning.is_noun]
-            or [head for head in heads if head.meaning.kind][-1:]
-            or [head for head in heads if _stands_alone(parse, group, head)][-1:]
+        heads = _strongest(parse, group)
+    if heads and (group.normal is not None or groups[-1].normal is not None):
+        return _not_called_normal(
+            parse, heads, group, groups[position + 1] if group is not groups[-1] else None
         )
-    if group.normal is not None or groups[-1].normal is not None:
-        following = groups[position + 1] if position + 1 < len(groups) else None
-        return [head for head in heads if not _is_called_normal(parse, group, head, following)]
     return heads
+
+
+def _strongest(parse: Parse, group: Group) -> Sequence[Phrase[Term]]:
+    """ "Large irregular mass" is one finding, and so is "large irregular area"."""
+    heads = group.heads
+    return (
+        [head for head in heads if head.meaning.is_noun]
+        or [head for head in heads if head.meaning.kind][-1:]
+        or [head for head in heads if _stands_alone(parse, group, head)][-1:]
+    )
+
+
+def _not_called_normal(
+    parse: Parse, heads: Sequence[Phrase[Term]], group: Group, following: Group | None
+) -> Sequence[Phrase[Term]]:
+    return [head for head in heads if not _is_called_normal(parse, group, head, following)]
 
 
 def _stands_alone(parse: Parse, group: Group, state: Phrase[Term]) -> bool:

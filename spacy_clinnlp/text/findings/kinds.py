@@ -1,7 +1,7 @@
 """The finding rules, checked and linked to each other."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from spacy_clinnlp.rules.anatomy import Anatomy, Part
 from spacy_clinnlp.rules.loader import no_such
@@ -23,18 +23,19 @@ class Kind:
     label: str
     observation: str
     home: Part | None
+    sites: tuple[str, ...]
     # Its own name, and those of all the findings above it.
     ancestors: frozenset[str] = frozenset()
     implies: tuple[str, ...] = ()
     denial_implies: tuple[str, ...] = ()
     # The kinds that replace it: at their sites, outside its region, and where a device's tip is wrong.
-    refiners: list["Kind"] = field(default_factory=list)
+    refiners: tuple["Kind", ...] = ()
     elsewhere: "Kind | None" = None
-    misplaced: list["Kind"] = field(default_factory=list)
+    misplaced: tuple["Kind", ...] = ()
     # What shows that a device is misplaced, each phrase as its words with a space on each side.
     signs: tuple[str, ...] = ()
     # A user's own cohorts. They take the label, and leave this one implied.
-    narrowers: list["Kind"] = field(default_factory=list)
+    narrowers: tuple["Kind", ...] = ()
     is_critical: bool = False
     is_harmless: bool = False
     is_device: bool = False
@@ -57,6 +58,7 @@ class Kinds:
                 rule.label or name,
                 observation_of(name, rules),
                 anatomy.parts.get(rule.organ or ""),
+                rule.sites,
             )
             for name, rule in rules.items()
             if rule.type == "finding"
@@ -118,10 +120,12 @@ class Kinds:
         if refined is None:
             return
         if kind.misplaces:
-            refined.misplaced.append(kind)
+            refined.misplaced += (kind,)
             kind.signs += self.by_name[MALPOSITION].signs
+        elif rule.where or is_own:
+            refined.narrowers += (kind,)
         else:
-            (refined.narrowers if rule.where or is_own else refined.refiners).append(kind)
+            refined.refiners += (kind,)
         # No lung nodule is no nodule in a chest report, but no consolidation is not no opacity.
         if rule.refines in rule.parents:
             kind.denial_implies = (refined.label,)

@@ -27,8 +27,9 @@ class Mentions:
         """In the order of the text. No two have the same start and end."""
         mentions: dict[tuple[int, int], Mention] = {}
         label: Mention | None = None
+        lower, has_table = self.parse.lower, self.places.has_table
         for position, found in enumerate(self.findings):
-            if self.parse.lower[found.start - 1] == "|" and heads_denials(self.parse, found):
+            if has_table and lower[found.start - 1] == "|" and heads_denials(self.parse, found):
                 continue
             main = self._mention(position, found, found.details)
             if label and main and self._denies_label(position, label, main):
@@ -36,8 +37,8 @@ class Mentions:
             for mention in self._with_listed(position, main) if found.listed else (main,):
                 if mention:
                     mentions.setdefault((mention.start, mention.end), mention)
-            label = main if self.parse.word(found.end) == ":" else None
-        return [mentions[place] for place in sorted(mentions)]
+            label = main if found.end < len(lower) and lower[found.end] == ":" else None
+        return list(map(mentions.__getitem__, sorted(mentions)))
 
     def _denies_label(self, position: int, label: Mention, answer: Mention) -> bool:
         """The label of "Lymphadenopathy: no enlarged nodes" states nothing itself."""
@@ -86,9 +87,15 @@ class Mentions:
         self, position: int, found: Found, details: Details, listed: Details | None = None
     ) -> Mention | None:
         place = self.places.place_of(found, details)
-        kind = self._kind(position, found, place)
+        kind = found.kind
+        if found.states and (kind or (place.is_stated and not self._is_degree(found))):
+            kind = (
+                self.sites.at_site(found.states, place.parts) or kind or self._state_of_any_part(found, place)
+            )
         if kind is None:
             return None
+        if kind.misplaced:
+            kind = self._device(position, kind, found, place)
         near = self.places.parts_of(details.near, found) if details.near else ()
         region = (
             self.around.region(found.piece.sentence) if kind.needs_region and not place.is_settled else ()
@@ -99,52 +106,29 @@ class Mentions:
         start, end = found.start, found.end
         if (
             listed
-            or (kind is not found.kind and kind.rule.sites and not kind.misplaces)
-            or site.chain[-1].rule.whole
-            or (len(site.chain) > 1 and not found.is_predicate and is_adjective(self.parse, end))
+            or (kind is not found.kind and kind.sites and not kind.misplaces)
+            or site.kind.rule.whole
+            or (site.kind is not kind and not found.is_predicate and is_adjective(self.parse, end))
         ):
             start, end = self._extent(found, details, listed)
         words = self.parse.words
-        mention = Mention(words.starts[start], words.ends[end - 1], "")
-        self._describe(mention, found, site, place)
-        _set_details(mention, details)
-        set_kind(mention, site.chain[-1])
+        mention = _described(words.starts[start], words.ends[end - 1], site, place, details)
+        if site.kind.name == OTHER_FINDING and not found.is_elided:
+            mention.observation = words.lower[found.end - 1]
+        set_kind(mention, site.kind)
         if self.sites.kinds.has_narrowers:
             narrow(mention, self.sites, site, (*place.parts, *filter(None, [site.part])))
         return mention
 
-    def _describe(self, mention: Mention, found: Found, site: Site, place: Place) -> None:
-        kind = site.chain[-1]
-        mention.observation = (
-            self.parse.lower[found.end - 1]
-            if kind.name == OTHER_FINDING and not found.is_elided
-            else kind.observation
-        )
-        mention.side, mention.level, mention.organ, mention.location = (
-            place.side,
-            place.level,
-            site.organ,
-            site.location,
-        )
-        if site.part:
-            mention.anatomy, mention.anatomy_id = site.part.name, site.part.radlex_id
-
-    def _kind(self, position: int, found: Found, place: Place) -> Kind | None:
-        """The kind that a finding's words name at its place, if they name any."""
-        kind = found.kind
-        if found.states and (kind or (place.is_stated and not self._is_degree(found))):
-            kind = (
-                self.sites.at_site(found.states, place.parts) or kind or self._state_of_any_part(found, place)
-            )
-        if kind and kind.misplaced:
-            tip = self.places.parts_of(found.tip.parts, found)[:1] if found.tip else ()
-            if wrong := self.sites.at_site(kind.misplaced, tip):
-                place.parts, place.side = tip, (found.tip and found.tip.side) or place.side
-                return wrong
-            place.parts = tip or place.parts
-            is_wrong = self._is_called_misplaced(position) or self._has_sign(position, kind.misplaced[0])
-            return kind.misplaced[0] if is_wrong else kind
-        return kind
+    def _device(self, position: int, kind: Kind, found: Found, place: Place) -> Kind:
+        """A device's own kind, or else that of its malposition. Its place becomes its tip's."""
+        tip = self.places.parts_of(found.tip.parts, found)[:1] if found.tip else ()
+        if wrong := self.sites.at_site(kind.misplaced, tip):
+            place.parts, place.side = tip, (found.tip and found.tip.side) or place.side
+            return wrong
+        place.parts = tip or place.parts
+        is_wrong = self._is_called_misplaced(position) or self._has_sign(position, kind.misplaced[0])
+        return kind.misplaced[0] if is_wrong else kind
 
     def _is_degree(self, found: Found) -> bool:
         """ "Small" is said of the kidney in "a small kidney", but not in "a small area in the kidney"."""
@@ -176,11 +160,9 @@ class Mentions:
         ends = (one.start for one in later if one.kind and (one.kind.is_device or one.kind.home))
         end = min(parse.sentences[device.piece.sentence].end, device.end + _REACH_OF_SIGN, *ends)
         words = f" {' '.join(parse.lower[device.end : end])} "
-        starts = (words.find(sign) for sign in misplaced.signs)
         return any(
-            not parse.classes[device.end + words.count(" ", 0, start)] & (DENIED | SUPPOSED | PAST)
-            for start in starts
-            if start >= 0
+            not parse.classes[device.end + words.count(" ", 0, words.find(sign))] & (DENIED | SUPPOSED | PAST)
+            for sign in filter(words.__contains__, misplaced.signs)
         )
 
     def _extent(self, found: Found, details: Details, listed: Details | None) -> tuple[int, int]:
@@ -211,7 +193,12 @@ def _is_same_finding(one: Mention, other: Mention) -> bool:
     return is_spot and other.label == one.label and other.level == one.level
 
 
-def _set_details(mention: Mention, details: Details) -> None:
+def _described(start: int, end: int, site: Site, place: Place, details: Details) -> Mention:
+    mention = Mention(start, end, "")
+    mention.observation, mention.organ, mention.location = site.kind.observation, site.organ, site.location
+    mention.side, mention.level = place.side, place.level
+    if site.part:
+        mention.anatomy, mention.anatomy_id = site.part.name, site.part.radlex_id
     mention.severity, mention.change, mention.acuity = details.severity, details.change, details.acuity
     mention.percent, mention.prior_size_mm = details.percent, details.former_mm
     if details.sizes:
@@ -219,3 +206,4 @@ def _set_details(mention: Mention, details: Details) -> None:
         mention.size_mm = now = max(size.largest for size in details.sizes)
         if (former := details.former_mm) and not details.change:
             mention.change = "increased" if now > former else "decreased" if now < former else "stable"
+    return mention

@@ -7,11 +7,11 @@ from spacy_clinnlp.text.findings.sites import Parts, Site, Sites
 
 def set_kind(mention: Mention, kind: Kind) -> None:
     """Give a mention what its rule says of every one."""
-    rule = kind.rule
     mention.label, mention.origin = kind.label, kind.name
     mention.is_critical, mention.is_harmless = kind.is_critical, kind.is_harmless
     mention.implies, mention.denial_implies = kind.implies, kind.denial_implies
     if kind.has_presets:
+        rule = kind.rule
         mention.side = rule.side or mention.side
         for name, value in (rule.attributes or {}).items():
             setattr(mention, name, value)
@@ -23,7 +23,7 @@ def narrow(mention: Mention, sites: Sites, site: Site, parts: Parts) -> None:
     """The last rule that fits gives the label. Those that the mention had before stay implied."""
     by_name = sites.kinds.by_name
     attributes = {name: getattr(mention, name) for name in FINDING_ATTRIBUTES}
-    names = list(dict.fromkeys([*(kind.name for kind in site.chain), *sorted(site.chain[-1].ancestors)]))
+    names = list(dict.fromkeys([*(kind.name for kind in site.chain), *sorted(site.kind.ancestors)]))
     for name in names:
         for narrower in by_name[name].narrowers:
             rule = narrower.rule

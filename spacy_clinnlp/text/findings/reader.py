@@ -56,6 +56,7 @@ from spacy_clinnlp.text.grammar.parse import Clause, Parse, Phrase, Sentence
 
 _HEADS = FINDING | STATE
 _DETAIL = PART | SIDE | MEASURED | SEVERITY | CHANGE | ACUITY
+_MAY_BE_UNLISTED = UNKNOWN | MEASURED
 _MOST_LISTED = 8
 _LONGEST_DESCRIPTION = 4
 
@@ -108,12 +109,14 @@ class Reader:
         label = None
         if sentence.body > start and not parse.classes_in(start, sentence.body) & (_HEADS | VERB):
             start, label = sentence.body, self.surroundings.labels.get(index)
-        self.pieces = [
-            Piece(item, cut_groups(parse, max(item.start, start), item.end, measurements), clause, index)
-            for clause in sentence.clauses
-            for item in clause.items
-            if item.end > start and item.end > item.start
-        ]
+        self.pieces = []
+        for clause in sentence.clauses:
+            for item in clause.items:
+                first = item.start if item.start > start else start
+                if first < item.end:
+                    self.pieces.append(
+                        Piece(item, cut_groups(parse, first, item.end, measurements), clause, index)
+                    )
         self.setting, self.subjects, self.halves, self.is_in_place = label, (), (), False
         for position, piece in enumerate(self.pieces):
             if position and piece.item is piece.clause.items[0] and not self._keeps_subject(piece.clause):
@@ -132,24 +135,24 @@ class Reader:
     def _read_findings(self, position: int, piece: Piece) -> bool:
         """Read an item if it has a finding."""
         groups, last, done, first = piece.groups, None, 0, len(self.found)
-        may_guess = (
-            piece.clause.classes & (UNKNOWN | MEASURED) or self.parse.sentences[piece.sentence].measurements
-        )
         for index, group in enumerate(groups):
             if group.heads:
                 heads = findings_of(self.parse, groups, index)
                 if heads and not heads[0].meaning.is_noun and self._only_describes(position, index, last):
                     continue
+            elif piece.clause.classes & _MAY_BE_UNLISTED or self.parse.sentences[piece.sentence].measurements:
+                heads = unlisted.heads_of(self.surroundings, self.kinds, piece, index, self.setting)
             else:
-                heads = (
-                    unlisted.heads_of(self.surroundings, self.kinds, piece, index, self.setting)
-                    if may_guess
-                    else ()
-                )
+                continue
             if heads:
                 if last and done < index:
                     attach(self.parse, last, groups[done:index])
-                elif not last and self.current and goes_on_before(self.parse, piece, self.current, index):
+                elif (
+                    index
+                    and not last
+                    and self.current
+                    and goes_on_before(self.parse, piece, self.current, index)
+                ):
                     attach(self.parse, self.current, groups[:index])
                     done = index
                 last, done = self._add(piece, index, heads, groups[done:index], last), index + 1
@@ -215,24 +218,16 @@ class Reader:
             take_opening(group, opening)
         if last is None and setting and (is_predicate or group.lead == READING):
             group.add_measures(setting)
-        if last is None and not group.names_part:
+        if self.subjects and last is None and not group.names_part:
             listed = self.subjects
         if self.halves:
             listed += self._take_halves(piece, group, head.meaning)
-        new = [
-            Found(
-                one.start,
-                one.end,
-                one.meaning.kind,
-                one.meaning.states,
-                group,
-                piece,
-                setting,
-                is_predicate,
-                listed,
+        new = []
+        for one in heads:
+            term = one.meaning
+            new.append(
+                Found(one.start, one.end, term.kind, term.states, group, piece, setting, is_predicate, listed)
             )
-            for one in heads
-        ]
         if not head.meaning.is_noun:
             _forget_quality(group, head.meaning)
         if earlier := last or self.current:
@@ -274,11 +269,14 @@ class Reader:
     def _read_rest(self, position: int, piece: Piece) -> None:
         """Read an item with no finding."""
         parse, current, found = self.parse, self.current, self.found
-        details = merged(piece.groups)
         model = current or (found[-1] if found and piece.sentence - found[-1].piece.sentence <= 1 else None)
+        if model is None and piece is self.pieces[-1] and not parse.sentences[piece.sentence].measurements:
+            # It has no finding to speak of, before or after it.
+            return
+        details = merged(piece.groups)
         was_in_place, self.is_in_place = self.is_in_place, False
         is_former = details.former_mm and not (current or details.sizes or details.has_place)
-        if is_former or (self._is_half(piece, was_in_place=was_in_place) and self._leads_on(position)):
+        if is_former or (self._leads_on(position) and self._is_half(piece, was_in_place=was_in_place)):
             self.halves = (*self.halves, details)[-_MOST_LISTED:]
         elif model and (another := elided(parse, model, piece, self._with_side(details))):
             found.append(another)

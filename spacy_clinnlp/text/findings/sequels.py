@@ -83,7 +83,7 @@ def is_afterthought(parse: Parse, piece: Piece, found: Found) -> bool:
 def goes_on_before(parse: Parse, piece: Piece, found: Found, index: int) -> bool:
     """Whether what stands before a new finding is about the last: "which measures 2 cm | with necrosis"."""
     groups = piece.groups
-    is_aside = index > 0 and groups[index].lead in (WITH, CAUSE) and not groups[0].names_part
+    is_aside = groups[index].lead in (WITH, CAUSE) and not groups[0].names_part
     return is_aside and any(one.sizes for one in groups[:index]) and is_afterthought(parse, piece, found)
 
 

@@ -44,9 +44,10 @@ def _lead_of_piece(parse: Parse, earlier: Found, found: Found) -> str:
     item, opening = found.piece.item, found.piece.groups[0]
     if opening.lead:
         return opening.lead if opening.lead not in (PLACE, NEAR) or not opening.has_place else ""
-    if parse.plays(item.start, "pronoun") or parse.classes[item.start] & VERB:
+    word = parse.lower[item.start]
+    if word in parse.roles["pronoun"] or parse.classes[item.start] & VERB:
         return SAID
-    if parse.plays(item.start, "anaphor"):
+    if word in parse.roles["anaphor"]:
         return WITH
     is_hedged = parse.classes[found.start] & HEDGED and not parse.classes[earlier.start] & DENIED
     if (
@@ -117,12 +118,9 @@ def refer_back(parse: Parse, findings: Sequence[Found], position: int) -> None:
     """ "The nodule measures 8 mm" and "This may be a cyst" are about a finding of a sentence just before."""
     again = findings[position]
     opening = parse.sentences[again.piece.sentence].body
-    if (
-        again.kind is None
-        or again.details.names_part
-        or again.start - opening > 2
-        or parse.word(opening) not in ("the", "this", "these")
-    ):
+    if again.start - opening > 2 or parse.word(opening) not in ("the", "this", "these"):
+        return
+    if again.kind is None or again.details.names_part:
         return
     is_general = parse.plays(again.end - 1, "general")
     for earlier in reversed(findings[max(position - _RECENT, 0) : position]):
@@ -138,6 +136,10 @@ def refer_back(parse: Parse, findings: Sequence[Found], position: int) -> None:
 
 def topic_of(parse: Parse, findings: Sequence[Found]) -> Found:
     """The finding of a sentence that the next would mean by "it"."""
-    affirmed = [one for one in findings if not parse.classes[one.end - 1] & DENIED]
-    measurable = (one for one in affirmed if one.kind and one.kind.rule.followed_up)
-    return next(measurable, affirmed[0]) if affirmed else findings[-1]
+    first = None
+    for one in findings:
+        if not parse.classes[one.end - 1] & DENIED:
+            if one.kind and one.kind.rule.followed_up:
+                return one
+            first = first or one
+    return first or findings[-1]

@@ -4,8 +4,10 @@ All of it depends on the rules alone, so each answer is kept for the next findin
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache, reduce
-from typing import Any, NamedTuple
+from operator import attrgetter
+from typing import Any
 
 from spacy_clinnlp.rules.anatomy import Part
 from spacy_clinnlp.text.findings.kinds import Kind, Kinds
@@ -16,16 +18,19 @@ Parts = tuple[Part, ...]
 _EVERYWHERE = ("bone", "joint", "body wall", "lymph node", "blood vessel")
 _WALLS = ("bone", "chest wall")
 _LONGEST_CHAIN = 6
+_REGION, _ORGAN = attrgetter("region"), attrgetter("organ")
 
 
 def _kept(method: Any) -> Any:
     return lru_cache(maxsize=4096)(method)
 
 
-class Site(NamedTuple):
-    """`chain` runs from the kind that a finding's words name to the most specific one at its place."""
+@dataclass(slots=True)
+class Site:
+    """`chain` runs from the kind that a finding's words name to `kind`, the most specific at its place."""
 
     chain: tuple[Kind, ...]
+    kind: Kind
     part: Part | None
     organ: str | None
     location: str | None
@@ -47,28 +52,38 @@ class Sites:
     def at_site(self, kinds: Sequence[Kind], parts: Parts) -> Kind | None:
         """The kind whose site holds one of the parts most closely. The first part wins a tie."""
         best, best_depth = None, (0, 0)
-        for position, part in enumerate(parts):
+        for position, part in enumerate(parts if kinds else ()):
             for kind in kinds:
-                for site in part.within.intersection(kind.rule.sites):
+                if part.within.isdisjoint(kind.sites):
+                    continue
+                for site in part.within.intersection(kind.sites):
                     depth = len(self.anatomy.parts.get(site, part).within), -position
                     if depth > best_depth and (not kind.rule.whole or site in (part.name, part.location)):
                         best, best_depth = kind, depth
         return best
 
-    @_kept
     def inherited(self, kind: Kind | None, parts: Parts, offered: Parts, is_list: bool) -> Parts:
         """A finding's parts with those of a context that can be its own.
 
         A cyst under "Liver:" is the liver's, but an effusion under "Heart:" is not the heart's.
         """
         if parts and "portion" not in parts[0].within:
-            own, narrow = parts[0], self.anatomy.narrow
-            fitting = [
-                one
-                for one in offered
-                if own.name in one.within or (not own.region and narrow(own, one) not in (own, one))
-            ]
-            return self.narrowed((*parts, *fitting[:1])) if len(fitting) == 1 or not is_list else parts
+            return self._within(parts, offered, is_list)
+        return self._held(kind, parts, offered, is_list)
+
+    @_kept
+    def _within(self, parts: Parts, offered: Parts, is_list: bool) -> Parts:
+        """For a finding with a part of its own, which a context can only narrow."""
+        own, narrow = parts[0], self.anatomy.narrow
+        fitting = [
+            one
+            for one in offered
+            if own.name in one.within or (not own.region and narrow(own, one) not in (own, one))
+        ]
+        return self.narrowed((*parts, *fitting[:1])) if len(fitting) == 1 or not is_list else parts
+
+    @_kept
+    def _held(self, kind: Kind | None, parts: Parts, offered: Parts, is_list: bool) -> Parts:
         fitting = [one for one in offered if kind is None or self._can_hold(one, kind)]
         if is_list and len(fitting) > 1:
             # "Chest, abdomen and pelvis" names no one place. "Lungs and pleura" may, for a finding of either.
@@ -113,9 +128,10 @@ class Sites:
     @_kept
     def site_of(self, kind: Kind, parts: Parts, near: Parts, region: Parts, is_stated: bool) -> Site:
         """`near` holds the parts that it lies by, and `region` what the report is about."""
-        region = tuple(one for one in near if one.region and one.within.isdisjoint(_WALLS)) or region
+        if near:
+            region = tuple(one for one in near if one.region and one.within.isdisjoint(_WALLS)) or region
         chain = [kind]
-        while len(chain) < _LONGEST_CHAIN:
+        while (kind.refiners or kind.elsewhere) and len(chain) < _LONGEST_CHAIN:
             following = self.at_site(kind.refiners, parts) or self._by_region(kind, parts, region)
             if following is None or following in chain:
                 break
@@ -124,37 +140,33 @@ class Sites:
         part = self._part(parts, home, near, is_stated=is_stated)
         organ = home.organ if home else kind.rule.organ
         if organ is None and part:
-            # "Bony erosion" in a foot is the bone's.
-            tissues = (one.organ for one in parts if not one.region and part.organ in (None, "limb"))
-            organ = next(filter(None, tissues), part.organ)
-        located = (*reversed(parts), *(one for one in near if one.organ == "lung"), *filter(None, [home]))
-        # "Volumes" is half of the name "low lung volumes", and no place.
-        named = (None, *kind.rule.sites) if kind.rule.states else (None,)
-        locations = dict.fromkeys(one.location for one in located if one.location not in named)
-        return Site(tuple(chain), part, organ, ", ".join(locations) or None)  # type: ignore[arg-type]
+            organ = part.organ
+            if organ in (None, "limb"):
+                # "Bony erosion" in a foot is the bone's.
+                organ = next((one.organ for one in parts if one.organ and not one.region), organ)
+        return Site(tuple(chain), kind, part, organ, _location(kind, parts, near, home))
 
     def _by_region(self, kind: Kind, parts: Parts, region: Parts) -> Kind | None:
         """The kind that a finding with no fitting part is in its region: a lung nodule in a chest report."""
-        placed = tuple(one for one in parts if one.region)
+        placed = tuple(filter(_REGION, parts))
+        around = _holders(placed or region)
         for refiner in kind.refiners:
-            site = self._usual_site(refiner)
-            if not (site and any(refiner.rule.region in one.within for one in placed or region)):
-                continue
+            site = self._usual_site(refiner) if refiner.rule.region in around else None
             # A nodule "in the chest" is the lung's too, but a bony one is not.
-            if all(one.name in site.within or not (one.region or one.organ) for one in parts):
+            if site and all(one.name in site.within or not (one.region or one.organ) for one in parts):
                 return refiner
-        known = placed or tuple(one for one in parts if one.organ) or region
-        return kind.elsewhere if known and not any(kind.rule.region in one.within for one in known) else None
+        known = placed or tuple(filter(_ORGAN, parts)) or region
+        return kind.elsewhere if known and kind.rule.region not in _holders(known) else None
 
     def _usual_site(self, kind: Kind) -> Part | None:
-        return self.anatomy.parts.get(kind.rule.sites[0]) if kind.rule.sites else kind.home
+        return self.anatomy.parts.get(kind.sites[0]) if kind.sites else kind.home
 
     def _home_in_region(self, kind: Kind, parts: Parts, region: Parts) -> Part | None:
         """An opacity with no organ is the lung's, in a chest report."""
-        if parts and parts[0].organ:
+        if not kind.rule.region or (parts and parts[0].organ):
             return None
-        known = tuple(one for one in parts if one.region) or region
-        return self._usual_site(kind) if any(kind.rule.region in one.within for one in known) else None
+        known = tuple(filter(_REGION, parts)) or region
+        return self._usual_site(kind) if kind.rule.region in _holders(known) else None
 
     @staticmethod
     def _part(parts: Parts, home: Part | None, near: Parts, *, is_stated: bool) -> Part | None:
@@ -169,6 +181,23 @@ class Sites:
             if part and part.name == "soft tissue" and not other.within.isdisjoint(("limb", "head")):
                 return other
         return part
+
+
+def _holders(parts: Parts) -> frozenset[str]:
+    """Every site that holds any of some parts."""
+    return parts[0].within if len(parts) == 1 else frozenset().union(*(one.within for one in parts))
+
+
+def _location(kind: Kind, parts: Parts, near: Parts, home: Part | None) -> str | None:
+    """Such as "upper lobe, apex"."""
+    in_lung = [one for one in near if one.organ == "lung"] if near else ()
+    # "Volumes" is half of the name "low lung volumes", and no place.
+    named = kind.sites if kind.rule.states else ()
+    locations: list[str] = []
+    for one in *parts[::-1], *in_lung, home:
+        if one and one.location and one.location not in named and one.location not in locations:
+            locations.append(one.location)
+    return ", ".join(locations) or None
 
 
 def _says_less(part: Part, home: Part) -> bool:

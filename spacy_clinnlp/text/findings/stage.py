@@ -1,7 +1,7 @@
 """The stage that finds a report's findings, recommendations and values."""
 
 from bisect import bisect_right, insort
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from operator import itemgetter
 
@@ -11,8 +11,9 @@ from spacy_clinnlp.rules.loader import shipped_rules
 from spacy_clinnlp.rules.observations import shipped_observations
 from spacy_clinnlp.rules.schemas import FindingRule
 from spacy_clinnlp.text.advice.exams import Exam, exam_in, exam_of_report
-from spacy_clinnlp.text.advice.reader import recommendations_of
+from spacy_clinnlp.text.advice.reader import MAY_ADVISE, recommendations_of
 from spacy_clinnlp.text.advice.vocabulary import AdviceVocabulary, Worded
+from spacy_clinnlp.text.findings.found import Found
 from spacy_clinnlp.text.findings.kinds import Kinds
 from spacy_clinnlp.text.findings.mentions import Mentions
 from spacy_clinnlp.text.findings.reader import Reader
@@ -22,7 +23,7 @@ from spacy_clinnlp.text.findings.terms import LONG_FORM, FindingVocabulary
 from spacy_clinnlp.text.grammar.reader import Grammar
 from spacy_clinnlp.text.memo import Memo
 from spacy_clinnlp.text.values.reader import read_values
-from spacy_clinnlp.text.values.vocabulary import ValueVocabulary
+from spacy_clinnlp.text.values.vocabulary import VALUE_NAME, ValueVocabulary
 
 
 @cache
@@ -61,20 +62,33 @@ class FindingStage:
         grammar.use(self._advice)
         grammar.use(values)
 
-    def __call__(self, analysis: Analysis) -> None:
+    def __call__(self, analyses: Sequence[Analysis]) -> None:
+        """Each step runs on all the reports in turn, so that its code stays in the processor's caches."""
+        reports = list(map(self._surroundings, analyses))
+        readings = [Reader(report.parse, self.kinds, report).read() for report in reports]
+        for report, found in zip(reports, readings, strict=True):
+            report.analysis.findings = self._findings(report, found) if found else []
+        for report in reports:
+            analysis, parse = report.analysis, report.parse
+            analysis.recommendations, analysis.value_mentions, analysis.values = [], [], {}
+            if report.classes & MAY_ADVISE:
+                analysis.recommendations = recommendations_of(analysis, parse, self._advice, self.kinds)
+            if report.classes & VALUE_NAME:
+                read_values(analysis, parse)
+
+    def _surroundings(self, analysis: Analysis) -> Surroundings:
         if analysis.short_forms:
             _match_short_forms(analysis)
         if "findings" in analysis.token_matches:
             analysis.token_matches |= dict.fromkeys(("advice", "values"), analysis.token_matches["findings"])
         parse = self._grammar.parse(analysis, self.vocabulary)
-        surroundings = Surroundings(analysis, parse, self.vocabulary, self.kinds.anatomy)
-        found = Reader(parse, self.kinds, surroundings).read()
-        findings = Mentions(found, self._sites, surroundings).in_order() if found else []
-        if findings and (hidden := _hidden(analysis)):
-            findings = [mention for mention in findings if not _is_inside(mention, hidden)]
-        analysis.findings = findings
-        analysis.recommendations = recommendations_of(analysis, parse, self._advice, self.kinds)
-        read_values(analysis, parse)
+        return Surroundings(analysis, parse, self.vocabulary, self.kinds.anatomy)
+
+    def _findings(self, report: Surroundings, found: list[Found]) -> list[Mention]:
+        findings = Mentions(found, self._sites, report).in_order()
+        if hidden := _hidden(report.analysis):
+            return [mention for mention in findings if not _is_inside(mention, hidden)]
+        return findings
 
     def exam_of(self, analysis: Analysis, name: str = "") -> Exam:
         """What this exam was, by its `name` in a table or else by the report's own words."""

@@ -3,7 +3,8 @@
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import reduce
+from functools import cache, reduce
+from itertools import islice
 from operator import attrgetter, or_
 
 from spacy_clinnlp.analysis import START, Analysis
@@ -29,7 +30,9 @@ from spacy_clinnlp.text.grammar.parse import Clause, Parse, Sentence
 
 _STATES_FINDINGS = (None, "findings", "impression", "addendum", "other", "imaging")
 _STATEMENT = VERB | FINDING | STATE | PREDICATE | CUE
-_PLACE = PART | SIDE | ANY_SIGN
+_NAMES_PLACE = PART | ANY_SIGN
+_PLACE = _NAMES_PLACE | SIDE
+_LIST_MARKS = frozenset(["and", ",", "/", "&"])
 _LONGEST_HEADING = 6
 _LONGEST_TITLE = 24
 _LONGEST_HEADER = 12
@@ -54,6 +57,7 @@ class Surroundings:
             self._read_title(parse.sentences[self._title_index])
         self.labels = dict(self._labels())
         self._region: tuple[Part, ...] | None = None
+        self._before: dict[int, Details | None] = {}
 
     def states_findings(self, index: int) -> bool:
         """Whether a sentence stands where a report gives its findings."""
@@ -67,15 +71,16 @@ class Surroundings:
         end = min(end, start + _LONGEST_CLAUSE)
         details, words = Details(start, end), self.parse.lower[start:end]
         for group in cut_groups(self.parse, start, end, {}):
-            if group.lead != NEAR:
-                details.add_listed(replace(group, parts=group.parts[::-1]) if self.is_list(group) else group)
+            if group.lead != NEAR and (group.has_place or group.severity):
+                group.parts = group.parts[::-1] if self.is_list(group) else group.parts
+                details.add_listed(group)
         if "left" in words and "right" in words:
             details.side = None
         return details
 
     def is_list(self, details: Details) -> bool:
         """Whether some words name several places side by side: "Liver and gallbladder"."""
-        return len(details.parts) > 1 and not {"and", ",", "/", "&"}.isdisjoint(
+        return len(details.parts) > 1 and not _LIST_MARKS.isdisjoint(
             self.parse.lower[details.start : details.end]
         )
 
@@ -86,7 +91,7 @@ class Surroundings:
             category = self._category(sentence)
             if category in ("findings", "impression"):
                 break
-            if sentence.classes & (PART | ANY_SIGN):
+            if sentence.classes & _NAMES_PLACE:
                 if category == "exam" or (category in (None, "other") and self._is_title(sentence, index)):
                     return index
                 if category == "technique" and technique is None:
@@ -121,6 +126,9 @@ class Surroundings:
         # The side of a heading, which holds for the labels under it: "RIGHT:" and then "Carotid bulb:".
         outer_side, last_heading = None, -1
         for index, sentence in enumerate(parse.sentences):
+            is_plain = sentence.body == sentence.start and parse.lower[sentence.end - 1] == "."
+            if is_plain and label is None and parse.lower[sentence.start] != "at":
+                continue
             end = self._label_end(sentence) if index != self._title_index else sentence.start
             if end > sentence.start and parse.classes_in(sentence.start, end) & _PLACE:
                 label = self._places_in(sentence.start, end)
@@ -173,12 +181,12 @@ class Surroundings:
 
     def before(self, piece: Piece) -> Details | None:
         """The place of the nearest earlier clause that has one, in the same paragraph."""
-        for _, clause in zip(range(_CLAUSES_BACK), self._clauses_before(piece), strict=False):
-            if clause.classes & (PART | ANY_SIGN):
-                details = self._places_in(clause.start, clause.end)
-                if details.names_part:
-                    return details
-        return None
+        start = piece.clause.start
+        if start not in self._before:
+            clauses = islice(self._clauses_before(piece), _CLAUSES_BACK)
+            places = (self._places_in(one.start, one.end) for one in clauses if one.classes & _NAMES_PLACE)
+            self._before[start] = next((place for place in places if place.names_part), None)
+        return self._before[start]
 
     def _clauses_before(self, piece: Piece) -> Iterator[Clause]:
         parse = self.parse
@@ -208,10 +216,11 @@ class Surroundings:
         return self._region
 
     def _whole_region(self) -> tuple[Part, ...]:
-        placed = tuple(part for part in self.title_parts if part.region)
-        if len({part.region for part in placed}) == 1:
-            return placed
-        named = [region for region, sign in SIGNS.items() if self.classes & sign]
+        if self.title_parts:
+            placed = tuple(part for part in self.title_parts if part.region)
+            if len({part.region for part in placed}) == 1:
+                return placed
+        named = _regions_of(self.classes & ANY_SIGN)
         if not named:
             return ()
         region = named[0] if len(named) == 1 else max(named, key=self._sentences_about)
@@ -219,4 +228,10 @@ class Surroundings:
         return (parts[region], parts["joint"]) if "limb" in parts[region].within else (parts[region],)
 
     def _sentences_about(self, region: str) -> int:
-        return sum(bool(sentence.classes & SIGNS[region]) for sentence in self.parse.sentences)
+        signs = map(SIGNS[region].__and__, map(_CLASSES, self.parse.sentences))
+        return sum(map(bool, signs))
+
+
+@cache
+def _regions_of(signs: int) -> tuple[str, ...]:
+    return tuple(region for region, sign in SIGNS.items() if signs & sign)

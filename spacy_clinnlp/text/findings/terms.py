@@ -1,13 +1,15 @@
 """The finding rules and the anatomy as one vocabulary, with one term for each phrase."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
+from typing import Any
 
 from spacy_clinnlp.rules.anatomy import Anatomy, Part, Sense
 from spacy_clinnlp.rules.schemas import FindingRule
 from spacy_clinnlp.text.findings.kinds import OTHER_FINDING, Kind, Kinds
-from spacy_clinnlp.text.findings.slips import slips_of
+from spacy_clinnlp.text.findings.slips import Slips
 from spacy_clinnlp.text.grammar.classes import (
     ACUITY,
     CHANGE,
@@ -73,17 +75,23 @@ class Term:
 
 
 class FindingVocabulary(Vocabulary[Term]):
+    """A run meets few of the phrases. So each only names its sources, until its term is wanted."""
+
+    by_first_word: dict[str, dict[Spelling, Any]]
+
     def __init__(self, rules: Mapping[str, FindingRule], kinds: Kinds, anatomy: Anatomy) -> None:
         super().__init__("findings", _CLASSES)
+        self._rules, self._kinds, self._anatomy = rules, kinds.by_name, anatomy
+        self._terms: dict[Spelling, Term] = {}
         self._endings: list[tuple[tuple[str, ...], Kind | None]] = []
         self._never_guessed: set[str] = set()
         listed: dict[str, set[str]] = {}
-        for phrase, senses in anatomy.senses.items():
-            self.add(spelling_of(phrase), Term(TERM | PART, senses=senses))
-        for spelling, term in _levels(anatomy):
-            self.add(spelling, term)
+        for phrase in anatomy.senses:
+            spelling = spelling_of(phrase)
+            self.by_first_word[spelling[0]][spelling] = (("part", phrase),)
+        for spelling, level in _levels():
+            self.by_first_word[spelling[0]][spelling] = (("level", level),)
         for name, rule in rules.items():
-            kind = kinds.by_name.get(name)
             if rule.type == "ending":
                 endings = tuple(spelling[0] for spelling in spellings_of(rule.phrases))
                 self._endings.append((endings, kinds.by_name.get(rule.label or OTHER_FINDING)))
@@ -91,34 +99,66 @@ class FindingVocabulary(Vocabulary[Term]):
             elif rule.type == "word":
                 listed.setdefault(rule.role or "", set()).update(map(" ".join, spellings_of(rule.phrases)))
             elif rule.type not in ("advice", "category", "number", "value_word"):
-                self._add_rule(name, rule, kind, anatomy)
+                self._add_rule(name, rule)
         self.words_by_role = {role: frozenset(listed.get(role, ())) for role in FindingRule.ROLES["word"]}
+        self._any_ending = tuple(ending for endings, _ in self._endings for ending in endings)
 
-    def _add_rule(self, name: str, rule: FindingRule, kind: Kind | None, anatomy: Anatomy) -> None:
-        for spelling in spellings_of(rule.phrases):
-            _fill(self._term(spelling), rule, kind)
-        for spelling in spellings_of(rule.states) if kind else ():
-            term = self._term(spelling)
-            term.states, term.classes = (kind, *term.states), term.classes | STATE  # type: ignore[arg-type]
+    def _add_rule(self, name: str, rule: FindingRule) -> None:
+        kind = self._kinds.get(name)
+        for field, patterns in ("phrases", rule.phrases), ("states", rule.states if kind else ()):
+            source = ((field, name),)
+            for spelling in spellings_of(patterns):
+                phrases = self.by_first_word[spelling[0]]
+                phrases[spelling] = phrases.get(spelling, ()) + source
         if rule.regex or rule.tokens:
-            part = anatomy.parts.get(rule.organ or rule.label or name.replace("_", " "))
+            part = self._anatomy.parts.get(rule.organ or rule.label or name.replace("_", " "))
             term = Term(TERM | PART, senses=(Sense(part),)) if part and not kind else Term()
             self.add_pattern(name, rule.regex, self._finished(_fill(term, rule, kind)))
 
-    def _term(self, spelling: Spelling) -> Term:
-        phrases = self.by_first_word[spelling[0]]
-        return phrases.get(spelling) or phrases.setdefault(spelling, Term())
+    def get(self, spelling: Spelling) -> Term | None:
+        """A phrase's term as its sources give it, with nothing from the words inside it."""
+        sources = self.by_first_word.get(spelling[0], {}).get(spelling)
+        if sources is None:
+            return None
+        term = Term()
+        for field, name in sources:
+            if field == "part":
+                term = Term(TERM | PART, senses=self._anatomy.senses[name])
+            elif field == "level":
+                spine = self._anatomy.parts[_SPINE[name[0].lower()][1]]
+                term = Term(TERM | PART | LEVEL, senses=(Sense(spine),), level=name)
+            elif field == "states":
+                term.states, term.classes = (self._kinds[name], *term.states), term.classes | STATE
+            else:
+                _fill(term, self._rules[name], self._kinds.get(name))
+        return term
+
+    def meaning_of(self, spelling: Spelling) -> Term:
+        if spelling not in self._terms:
+            self._terms[spelling] = self._finished(self.get(spelling) or Term(), spelling)
+        return self._terms[spelling]
 
     def guess(self, word: str) -> Term | None:
         """ "Efusion" is a slip for a finding, and "synovitis" names an abnormality by its ending."""
-        if word in self._never_guessed:
+        if word in self._never_guessed or not word.isalpha():
             return None
-        for meant in slips_of(word) if word not in self.by_first_word else ():
-            if meant in self.by_first_word and (term := self.get((meant,))) and term.kind:
+        for meant in self._slips.meant_by(word) if word not in self.by_first_word else ():
+            if (term := self.get((meant,))) and term.kind:
                 return None if term.kind.rule.describes else self.meaning_of((meant,))
-        stem = word[_SHORTEST_STEM - 1 :] if word.isalpha() else ""
-        kind = next((kind for endings, kind in self._endings if stem.endswith(endings)), None)
+        stem = word[_SHORTEST_STEM - 1 :]
+        if not stem.endswith(self._any_ending):
+            return None
+        kind = next(kind for endings, kind in self._endings if stem.endswith(endings))
         return Term(TERM | FINDING, kind, is_noun=True) if kind else None
+
+    @cached_property
+    def _slips(self) -> Slips:
+        return Slips(
+            word
+            for word, phrases in self.by_first_word.items()
+            for field, name in phrases.get((word,), ())
+            if field == "phrases" and name in self._kinds
+        )
 
     def meaning_of_match(self, rule: str) -> Term | None:
         """A short form that the text defines means what its long form names, which may be nothing."""
@@ -127,11 +167,7 @@ class FindingVocabulary(Vocabulary[Term]):
         spelling = spelling_of(rule.removeprefix(LONG_FORM).lower())
         terms = [term for term in self._terms_in(spelling) if term.kind or term.senses]
         named = next((term for term in reversed(terms) if term.kind), None)
-        return self._finished(replace(named or (terms[-1] if terms else Term())), spelling)
-
-    def meaning_of(self, spelling: Spelling) -> Term:
-        """A term is finished only now, since a run meets few of them."""
-        return self._finished(super().meaning_of(spelling), spelling)
+        return self._finished(named or (terms[-1] if terms else Term()), spelling)
 
     def _finished(self, term: Term, spelling: Spelling = ()) -> Term:
         kind = term.kind
@@ -142,11 +178,12 @@ class FindingVocabulary(Vocabulary[Term]):
                 term.acuity = term.acuity or inner.acuity
             term.classes |= ACUITY if term.acuity else 0
         term.part, term.is_noun = _sure_part(term), kind is not None and not kind.rule.describes
-        term.is_portion = any("portion" in sense.part.within for sense in term.senses)
+        for sense in term.senses:
+            term.is_portion |= "portion" in sense.part.within
+            term.classes |= EXAM if sense.is_exam else 0
         # "Right lobe" has its side, whichever organ it is of.
         if term.senses and (term.part or len(spelling) > 1):
             term.side = term.side or term.senses[0].side
-        term.classes |= EXAM if any(sense.is_exam for sense in term.senses) else 0
         # A bare "effusion" could be anywhere.
         sign = term.part or (kind.home if kind and not (kind.elsewhere and kind.refiners) else None)
         # Every chest film shows the thoracic spine, and every mammogram the chest wall.
@@ -198,22 +235,17 @@ def _fill(term: Term, rule: FindingRule, kind: Kind | None) -> Term:
     return term
 
 
-def _levels(anatomy: Anatomy) -> Iterator[tuple[Spelling, Term]]:
+def _levels() -> Iterator[tuple[Spelling, str]]:
     """Each vertebra, and each stretch of the spine however it is written: "L4-5", "L4/L5", "C3-C7"."""
-    vertebrae = [(letter, str(n + 1)) for letter, (count, _) in _SPINE.items() for n in range(count)]
-    senses = {letter: (Sense(anatomy.parts[name]),) for letter, (_, name) in _SPINE.items()}
-    for letter, number in vertebrae:
-        yield (
-            (letter + number,),
-            Term(TERM | PART | LEVEL, senses=senses[letter], level=letter.upper() + number),
-        )
-    for first, last in combinations(vertebrae, 2):
-        one, other = "".join(first), "".join(last)
-        term = Term(TERM | PART | LEVEL, senses=senses[first[0]], level=f"{one}-{other}".upper())
-        yield (one + other,), term
+    vertebrae = [f"{letter}{n + 1}" for letter, (count, _) in _SPINE.items() for n in range(count)]
+    for one in vertebrae:
+        yield (one,), one.upper()
+    for one, other in combinations(vertebrae, 2):
+        level = f"{one}-{other}".upper()
+        yield (one + other,), level
         for word in "on", "over", "through", "to":
-            yield (one, word, other), term
+            yield (one, word, other), level
         for mark in "-", "/", "–":
-            yield (one, mark, other), term
-            if first[0] == last[0]:
-                yield (one, mark, last[1]), term
+            yield (one, mark, other), level
+            if one[0] == other[0]:
+                yield (one, mark, other[1:]), level

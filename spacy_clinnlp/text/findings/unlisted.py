@@ -32,6 +32,7 @@ from spacy_clinnlp.text.grammar.classes import (
 from spacy_clinnlp.text.grammar.parse import Parse, Phrase
 
 _SHORTEST_WORD = 4
+_TRAILING = SIGHTING | MARK | MEASURED
 
 
 def heads_of(
@@ -40,20 +41,23 @@ def heads_of(
     """An unlisted noun that its company shows to be a finding: "mild crinkling of the skin"."""
     parse, group = around.parse, piece.groups[index]
     i = group.end - 1
-    while i > group.start and parse.classes[i] & (SIGHTING | MARK | MEASURED):
+    while i > group.start and parse.classes[i] & _TRAILING:
         i -= 1
-    if i < group.start or not (parse.classes[i] & UNKNOWN or parse.plays(i, "thing")):
+    if i < group.start:
+        return ()
+    is_thing = parse.lower[i] in parse.roles["thing"]
+    if not (is_thing or (parse.classes[i] & UNKNOWN and _is_candidate(parse, parse.lower[i]))):
         return ()
     following = piece.groups[index + 1] if index + 1 < len(piece.groups) else None
     # In "a small rind of consolidation" the finding is still to come.
     if (following and following.heads and following.lead in (PLACE, SAID, NEAR)) or piece.says_normal:
         return ()
-    if parse.plays(i, "thing"):
+    if is_thing:
         is_finding = bool(
             group.sizes or (following and following.lead == SAID and following.sizes)
         ) and group.lead in ("", SAID)
     else:
-        is_finding = _is_candidate(parse, i) and _is_in_frame(
+        is_finding = _is_in_frame(
             parse, piece, group, following, i, is_placed=bool(piece.clause.classes & PART or setting)
         )
     other = kinds.by_name.get(OTHER_FINDING)
@@ -64,10 +68,11 @@ def heads_of(
     return (Phrase(i, i + 1, Term(TERM | FINDING, other, is_noun=True)),)
 
 
-def _is_candidate(parse: Parse, i: int) -> bool:
-    word = parse.lower[i]
+def _is_candidate(parse: Parse, word: str) -> bool:
     is_word = len(word) >= _SHORTEST_WORD and word.isalpha() and word.isascii() and "xxxx" not in word
-    return is_word and not (word.endswith("ly") or parse.plays(i, "plain") or parse.plays(i, "measure"))
+    return is_word and not (
+        word.endswith("ly") or word in parse.roles["plain"] or word in parse.roles["measure"]
+    )
 
 
 def _is_in_frame(

@@ -10,7 +10,7 @@ from spacy_clinnlp.text.values.legends import in_legends
 from spacy_clinnlp.text.values.spelling import Stated
 from spacy_clinnlp.text.values.standing import Standing
 from spacy_clinnlp.text.values.stating import Stating
-from spacy_clinnlp.text.values.vocabulary import VALUE_NAME, Scale, ValueWord, ValueWords
+from spacy_clinnlp.text.values.vocabulary import Scale, ValueWord, ValueWords
 
 _OPENS_FIELD = (":", ".", "acr", "final", "overall")
 _LONGEST_MENTION = 12
@@ -20,8 +20,6 @@ _REACH_OF_SIDE = 40
 def read_values(analysis: Analysis, parse: Parse) -> None:
     """Set `value_mentions` and `values`."""
     analysis.value_mentions, analysis.values = [], {}
-    if not any(sentence.classes & VALUE_NAME for sentence in parse.sentences):
-        return
     words = ValueWords(parse)
     signed = {scale for phrase in words.phrases for scale in phrase.meaning.signs}
     by_scale: dict[Scale, dict[int, Stated]] = {}

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from spacy_clinnlp.analysis import START
 from spacy_clinnlp.rules.schemas import FindingRule
@@ -37,11 +37,11 @@ class ValueWord:
     """All that one phrase can be, for each of the scales. `glued` is the category in "TR4"."""
 
     classes: int = 0
-    roles: set[str] = field(default_factory=set)
-    names: list[Scale] = field(default_factory=list)
-    short_names: list[Scale] = field(default_factory=list)
-    signs: list[Scale] = field(default_factory=list)
-    exceptions: list[Scale] = field(default_factory=list)
+    roles: frozenset[str] = frozenset()
+    names: tuple[Scale, ...] = ()
+    short_names: tuple[Scale, ...] = ()
+    signs: tuple[Scale, ...] = ()
+    exceptions: tuple[Scale, ...] = ()
     glued: str = ""
 
 
@@ -57,7 +57,7 @@ class ValueVocabulary(Vocabulary[ValueWord]):
                 self._add_scale(name, rule)
             elif rule.type == "value_word":
                 for spelling in spellings_of(rule.phrases):
-                    self._word(spelling).roles.add(rule.role or "")
+                    self._word(spelling).roles |= {rule.role or ""}
 
     def _add_scale(self, name: str, rule: FindingRule) -> None:
         if rule.unit and rule.unit not in base_units():
@@ -65,19 +65,20 @@ class ValueVocabulary(Vocabulary[ValueWord]):
         ranks = {category.lower().replace(" ", ""): rank for rank, category in enumerate(rule.categories)}
         scale = self.scales[name] = Scale(name, rule, ranks)
         if rule.regex or rule.tokens:
-            self.add_pattern(name, rule.regex, ValueWord(VALUE_NAME, names=[scale]))
+            self.add_pattern(name, rule.regex, ValueWord(VALUE_NAME, names=(scale,)))
         for role, patterns in ("names", rule.phrases), ("short_names", rule.short_names):
             for *opening, last in spellings_of(patterns):
                 for category in "", *filter(str.isalnum, ranks):
                     if not category or category[0].isdigit():
                         word = self._word((*opening, last + category))
-                        getattr(word, role).append(scale)
+                        setattr(word, role, (*getattr(word, role), scale))
                         word.glued = category
                         if role == "names" or (ranks and rule.signs):
                             word.classes = VALUE_NAME
         for role, patterns in ("signs", rule.signs), ("exceptions", rule.exceptions):
             for spelling in spellings_of(patterns):
-                getattr(self._word(spelling), role).append(scale)
+                word = self._word(spelling)
+                setattr(word, role, (*getattr(word, role), scale))
 
     def _word(self, spelling: Spelling) -> ValueWord:
         return self.by_first_word[spelling[0]].setdefault(spelling, ValueWord())
