@@ -12,13 +12,17 @@ _INNER_HYPHEN = re.compile(r"(?<=[^\W\d])-(?=\w)")
 
 def choices(pattern: str) -> list[list[str]]:
     """The parts of a pattern, each with its alternatives. Raises ValueError if it is malformed."""
-    parts = _GROUP.split(pattern.lower().replace("’", "'"))
-    if any("|" in literal for literal in parts[::2]):
+    pattern = pattern.lower().replace("’", "'")
+    if "|" not in pattern and pattern.strip():
+        return [[pattern]]
+    parts = _GROUP.split(pattern)
+    literal = "".join(parts[::2])
+    if "|" in literal:
         raise ValueError("'|' must stand inside one pair of brackets, and brackets do not nest")
-    options = [part.split("|") if position % 2 else [part] for position, part in enumerate(parts)]
+    options = [part.split("|") for part in parts]
     if prod(map(len, options)) > MAX_SPELLINGS:
         raise ValueError(f"the pattern has more than {MAX_SPELLINGS} spellings")
-    if all(any(not option.strip() for option in part) for part in options):
+    if not literal.strip() and not any(all(map(str.strip, part)) for part in options):
         raise ValueError("the pattern matches an empty phrase")
     return options
 

@@ -1,9 +1,7 @@
 """Cuts a sentence into the items of its lists, and groups the items into clauses."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import reduce
 from itertools import pairwise
-from operator import or_
 
 from spacy_clinnlp.text.grammar.classes import (
     AFFIRMER,
@@ -41,10 +39,10 @@ _DASH = Trigger("dash", "stop", TRIGGER, (NEGATED,), NEGATED)
 
 def cut_sentences(parse: Parse, bounds: Sequence[int]) -> list[Sentence]:
     """The sentences between some bounds, each with its label, its items and its triggers."""
-    lower, classes, sentences = parse.lower, parse.classes, []
+    lower, sentences = parse.lower, []
     for start, end in pairwise(bounds):
         last = end - 1 if lower[end - 1] == "." and end - start > 1 else end
-        sentence = Sentence(start, end, start, reduce(or_, classes[start:end], 0), [Item(start, last)])
+        sentence = Sentence(start, end, start, parse.classes_in(start, end), [Item(start, last)])
         if sentence.classes & _CUTS:
             _cut(parse, sentence)
         sentences.append(sentence)
@@ -171,7 +169,7 @@ def _clauses(
             clause = Clause(item.start, item.end, [item], verb, 0)
             clauses.append(clause)
     for clause in clauses:
-        clause.classes = reduce(or_, parse.classes[clause.start : clause.end], 0)
+        clause.classes = parse.classes_in(clause.start, clause.end)
     return clauses
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -94,7 +94,7 @@ class _Patterns:
             rf"(?<!\w)(?:(?<!\.)(?P<number>{number})(?P<further>{further})(?:[\s-]*+(?P<unit>{unit}))?"
             rf"|{_any_of(data['subcentimeter'])}\b)"
         )
-        self.piece = re.compile(rf"({number})|({unit})|(?<![a-z])(-(?=\s*[\d.])|–|to)(?![a-z])")
+        self._piece = rf"({number})|({unit})|(?<![a-z])(-(?=\s*[\d.])|–|to)(?![a-z])"
         below, above = (_any_of(data[side], backwards=True) for side in ("below", "above"))
         self.bound = re.compile(rf"\s*+(?:(?P<below>{below})|{above})")
         padding = rf"(?:{_any_of(data['padding'], backwards=True)}[\s:~(]++)*"
@@ -108,6 +108,10 @@ class _Patterns:
             for role, patterns in data["after"].items()
         }
         self.grew = re.compile(r"\bto\s+")
+
+    @cached_property
+    def piece(self) -> re.Pattern[str]:
+        return re.compile(self._piece)
 
 
 @cache

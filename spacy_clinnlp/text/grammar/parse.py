@@ -2,8 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import reduce
-from operator import or_
 from typing import Any, Generic
 
 from spacy_clinnlp.analysis import RuleMatch
@@ -125,7 +123,10 @@ class Parse:
 
     def classes_in(self, start: int, end: int) -> int:
         """The classes of a range of words, all together."""
-        return reduce(or_, self.classes[start:end], 0)
+        together = 0
+        for own in self.classes[start:end]:
+            together |= own
+        return together
 
     def having(self, wanted: int, start: int, end: int) -> list[int]:
         """The words of a range that are in any of some classes."""

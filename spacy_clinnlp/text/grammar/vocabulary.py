@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Generic, Protocol, TypeVar
 
 from spacy_clinnlp.rules.phrases import expand
@@ -76,7 +76,11 @@ def spelling_of(phrase: str) -> Spelling:
     return tuple(words if "".join(words).isalpha() else WORD.findall(phrase))
 
 
-def spellings_of(patterns: Iterable[str]) -> Iterator[Spelling]:
+def spellings_of(patterns: Iterable[str]) -> list[Spelling]:
     """Every phrase that some patterns of a rule file stand for."""
+    spellings: list[Spelling] = []
     for pattern in patterns:
-        yield from map(spelling_of, expand(pattern))
+        phrases = expand(pattern)
+        is_plain = "".join(phrases).replace(" ", "").isalpha()
+        spellings += map(tuple, map(str.split, phrases)) if is_plain else map(spelling_of, phrases)
+    return spellings
