@@ -195,7 +195,7 @@ def _meets(value: Any, wanted: Limits | str | float | tuple[str | float, ...]) -
 
 
 class VerdictRule(Rule):
-    """The files of data/verdict explain each role. The fields from `sites` on are a reference range's."""
+    """The files of data/verdict explain each role. The fields from `unit` on are a reference range's."""
 
     role: Literal[
         "filler", "preposition", "link", "verb", "shows", "procedure", "exam", "performed", "earlier",
@@ -203,6 +203,7 @@ class VerdictRule(Rule):
         "property", "measure", "vital", "recovery", "life", "substance", "elusive", "two_sided",
         "direction", "noun_ending", "adjective_ending", "property_ending", "exam_ending", "child", "normal",
         "sound", "favourable", "steady", "whole", "general", "novel", "alarm", "ending", "foreign", "range",
+        "act", "departure", "given", "grade", "showing", "sign", "strength",
     ]  # fmt: skip
     rules_out: tuple[str, ...] = ()
     sites: tuple[str, ...] = ()

@@ -1,6 +1,9 @@
 """Whether a clause affirms nothing but what is normal, or tells only of the study and its paperwork."""
 
 from spacy_clinnlp.text.grammar.classes import (
+    CUE,
+    MEASURED,
+    PART,
     SIGHTING,
 )
 from spacy_clinnlp.text.grammar.parse import Clause, Sentence
@@ -14,6 +17,7 @@ from spacy_clinnlp.text.verdict.vocabulary import (
     CLERICAL,
     DOES,
     EXAM,
+    GIVEN,
     LIFE,
     LINKING,
     MASKED,
@@ -21,6 +25,7 @@ from spacy_clinnlp.text.verdict.vocabulary import (
     PERFORMED,
     PLACING,
     PROCEDURE,
+    PROPERTY,
     SHOWS,
     SOUND,
     VITAL,
@@ -40,7 +45,7 @@ def judge_clause(
     if start >= clause.end:
         return None
     weight = sheet.weight_of(start, clause.end)
-    if _tells_of_technique(sheet, start, clause.end, weight):
+    if _tells_of_technique(sheet, start, clause.end, weight) and not _goes_on_to_act(sheet, clause):
         return None
     pieces = pieces_of(sheet, clause, start)
     if not pieces:
@@ -74,10 +79,20 @@ def _said_before(sheet: Sheet, clause: Clause, previous: Clause) -> int:
 
 def _tells_of_technique(sheet: Sheet, start: int, end: int, weight: int) -> bool:
     """ "Axial images were obtained" may go on in any words, but not to say what the images show."""
-    if not (weight & PERFORMED and weight & EXAM):
+    if not (weight & PERFORMED and (weight & EXAM or (weight & GIVEN and not weight & SIGHTING))):
         return False
     shows = sheet.first(SHOWS, start, end)
     return shows is None or not sheet.weight_of(shows + 1, end) & (THING | STRANGE | MASKED)
+
+
+def _goes_on_to_act(sheet: Sheet, clause: Clause) -> bool:
+    """As in "barium was given and trickled into the lungs"."""
+    for item in clause.items[1:]:
+        weight, first = sheet.weight_of(item.start, item.end), sheet.weight_of(item.start, item.start + 1)
+        is_verb = first & DOES or (first & STRANGE and sheet.lower[item.start].endswith("ed"))
+        if is_verb and weight & BODY and not weight & (PERFORMED | EXAM):
+            return True
+    return False
 
 
 def _judge_piece(
@@ -100,7 +115,8 @@ def _judge_piece(
         if strange:
             return UNKNOWN_WORD._replace(is_excusable=all(is_in_name(sheet, i, piece) for i in strange))
     if piece.credit is not None:
-        return NOT_CALLED_NORMAL if _misplaces_part(sheet, piece, piece.credit) else None
+        is_earned = not any(fault(sheet, piece, piece.credit) for fault in _BEYOND_CREDIT)
+        return None if is_earned else NOT_CALLED_NORMAL
     if predicate:
         return None
     if said and piece.verb is None and _goes_on(sheet, piece):
@@ -121,6 +137,29 @@ def _misplaces_part(sheet: Sheet, piece: Piece, credit: int) -> bool:
         and sheet.weight_of(verb + 1, verb + 2) & PLACING
         and sheet.weight_of(verb + 1, credit if credit > verb else piece.end) & BODY
     )
+
+
+def _says_more(sheet: Sheet, piece: Piece, credit: int) -> bool:
+    """A "normal" in the subject does not cover what the verb then says: "normal flow ends at the knee"."""
+    verb = piece.verb
+    if verb is None or verb < credit or not sheet.weights[credit] & APPROVAL:
+        return False
+    said = sheet.weight_of(verb, piece.end)
+    return bool(said & BODY) and not said & (CREDIT | SIGHTING | PERFORMED | SHOWS | MASKED | CUE)
+
+
+def _brings_in_a_thing(sheet: Sheet, piece: Piece, credit: int) -> bool:
+    """ "A sharp line" and "a smooth ring" are things that were found, however kindly they are described."""
+    if sheet.weights[credit] & NORMAL or not sheet.weights[credit] & APPROVAL:
+        return False
+    if sheet.parse.word(credit - 1) not in ("a", "an"):
+        return False
+    end = sheet.first(PLACING | DOES, credit + 1, piece.end) or piece.end
+    named = sheet.weight_of(credit, end)
+    return end < piece.end and not named & (PART | PROPERTY | VITAL | PROCEDURE | CLERICAL | MEASURED)
+
+
+_BEYOND_CREDIT = (_misplaces_part, _says_more, _brings_in_a_thing)
 
 
 def _goes_on(sheet: Sheet, piece: Piece) -> bool:

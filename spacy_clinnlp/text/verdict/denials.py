@@ -1,36 +1,29 @@
 """What a denial comes to. To deny a disease is normal, and to deny what should be there is not."""
 
 from collections.abc import Container, Sequence
-from enum import Enum, auto
 from itertools import groupby
 from operator import attrgetter
 
 from spacy_clinnlp.text.grammar.classes import (
     BEGINS,
-    CHANGE,
     CUE,
     DEFINITE,
     FILLER,
     FINDING,
-    LEVEL,
     LIST_MARK,
-    MARK,
     NUMBER,
     PART,
     PREPOSITION,
-    SEVERITY,
     SIDE,
     SIGHTING,
-    STATE,
-    TRIGGER,
     UNKNOWN,
     VERB,
 )
 from spacy_clinnlp.text.grammar.parse import Phrase, Reach, Sentence
 from spacy_clinnlp.text.grammar.triggers import NEGATED, Trigger
+from spacy_clinnlp.text.verdict.denied import MORBID, SAYS_NOTHING, Denied, what_is_denied
 from spacy_clinnlp.text.verdict.sheet import RULED_OUT, Judgement, Sheet
 from spacy_clinnlp.text.verdict.vocabulary import (
-    ALARM,
     APPROVAL,
     BODY,
     CLERICAL,
@@ -38,18 +31,12 @@ from spacy_clinnlp.text.verdict.vocabulary import (
     ELSEWHEN,
     ELUSIVE,
     EXAM,
-    GENERAL,
-    LIFE,
-    MASKED,
-    NORMAL,
     PERFORMED,
     PLAIN,
     PROCEDURE,
     PROPERTY,
     QUANTITY,
     SHOWS,
-    STEADY,
-    SUBSTANCE,
     VITAL,
 )
 
@@ -57,31 +44,12 @@ DENIED_DISEASE = Judgement("normal", "denied_disease")
 DENIED_HEALTH = Judgement("abnormal", "denied_health")
 MISSING_PART = Judgement("abnormal", "missing_part")
 _LOOSE_DENIAL = Judgement("unrecognized", "unclear_denial")
+_DOUBTFUL_DENIAL = _LOOSE_DENIAL._replace(is_excusable=True)
 
-_MORBID = FINDING | STATE | ALARM | SUBSTANCE | GENERAL | MASKED
-_SAYS_NOTHING = PLAIN | FILLER | PREPOSITION | SIDE | SIGHTING | VERB | NUMBER | MARK
-_SAYS_SOMETHING = _MORBID | RULED_OUT | VITAL | PART | APPROVAL | PROCEDURE | STEADY
 _REACH_OF_ELLIPSIS = 12
 # This keeps the work linear in a run-on sentence with many cues.
 _REACH_OF_CONTEXT = 80
 _CUE = attrgetter("cue")
-
-
-class _Denied(Enum):
-    """What one item of a denied list names."""
-
-    DISEASE = auto()
-    # A heartbeat or a flow, and anything that is called normal: "no intact fibers".
-    HEALTH = auto()
-    # Enhancement or uptake, which an organ should have and a disease should not.
-    FUNCTION = auto()
-    PART = auto()
-    UNKNOWN = auto()
-    # Several statements run together, or a function with a word that no rule lists.
-    UNCLEAR = auto()
-    # A change, an earlier study, or a part that is often not seen.
-    HARMLESS = auto()
-    NOTHING = auto()
 
 
 def judge_denials(sheet: Sheet, sentence: Sentence, answered: Container[int]) -> Judgement | None:
@@ -92,9 +60,9 @@ def judge_denials(sheet: Sheet, sentence: Sentence, answered: Container[int]) ->
         is_score = sheet.classes[cue.end - 1] & NUMBER and sentence.classes & QUANTITY
         if cue.meaning.flag == NEGATED and not is_score:
             judgement = _judge_cue(sheet, sentence, cue, list(reaches))
-            if judgement and judgement.status != "normal":
+            if judgement and judgement.status != "normal" and not judgement.is_excusable:
                 return judgement
-            result = result or judgement
+            result = judgement if judgement is _DOUBTFUL_DENIAL else result or judgement
     triggers = sheet.parse.triggers
     for i in sheet.parse.having(CUE, sentence.start, sentence.end):
         if i in triggers and i not in answered and triggers[i].meaning.flag == NEGATED:
@@ -128,7 +96,9 @@ def _is_routine(sheet: Sheet, sentence: Sentence, cue: Phrase[Trigger]) -> bool:
 def _judge_cue(
     sheet: Sheet, sentence: Sentence, cue: Phrase[Trigger], reaches: Sequence[Reach]
 ) -> Judgement | None:
-    named = {_what_is_denied(sheet, reach) for reach in reaches}
+    named = {what_is_denied(sheet, sentence, reach) for reach in reaches}
+    if Denied.PART in named and _shares_last_noun(sheet, reaches):
+        named.remove(Denied.PART)
     last = sheet.classes[cue.end - 1]
     is_reassuring = bool(sheet.classes[cue.start] & APPROVAL)
     if last & sheet.classes[reaches[0].start] & (APPROVAL | PROCEDURE) and reaches[0].start == cue.end:
@@ -138,15 +108,15 @@ def _judge_cue(
     if is_reassuring and not sheet.classes[cue.start] & BEGINS["verdict"]:
         # "The recesses are free."
         return Judgement("normal", sheet.wording(cue.start).name)
-    if _Denied.HEALTH in named:
+    if Denied.HEALTH in named or (Denied.DISEASE not in named and _denies_an_act(sheet, cue)):
         return DENIED_HEALTH
-    if _Denied.DISEASE not in named and _is_denied_twice(sheet, sentence, cue):
+    if Denied.DISEASE not in named and _is_denied_twice(sheet, sentence, cue):
         return _LOOSE_DENIAL
-    if _Denied.UNCLEAR in named or _is_seen_after_all(sheet, sentence, cue):
+    if Denied.UNCLEAR in named or _is_seen_after_all(sheet, sentence, cue):
         return _LOOSE_DENIAL
-    if _Denied.DISEASE in named:
+    if Denied.DISEASE in named:
         return None if is_of_another_study(sheet, sentence, max(cue.end, reaches[-1].end)) else DENIED_DISEASE
-    if _Denied.FUNCTION in named or _denies_an_act(sheet, cue):
+    if Denied.FUNCTION in named:
         return DENIED_HEALTH
     if is_reassuring:
         # "The radiographs are negative."
@@ -161,7 +131,7 @@ def _judge_cue(
     ):
         # "Cortex and medulla cannot be told apart."
         return _LOOSE_DENIAL
-    if _Denied.HARMLESS in named and (_Denied.PART not in named or sheet.classes[sentence.start] & EARLIER):
+    if Denied.HARMLESS in named and (Denied.PART not in named or sheet.classes[sentence.start] & EARLIER):
         # "No lymph nodes" is good news, and "no prior study" is none.
         denied = sheet.parse.classes_in(reaches[0].start, reaches[-1].end)
         return (
@@ -175,21 +145,30 @@ def _judge_cue(
     return _judge_nameless(sheet, sentence, cue, named)
 
 
+def _shares_last_noun(sheet: Sheet, reaches: Sequence[Reach]) -> bool:
+    """In "no skin or nipple changes", the skin is not denied."""
+    last = reaches[-1]
+    is_compound = last.end - last.start > 1 and sheet.classes[last.start] & PART
+    return (
+        len(reaches) > 1 and bool(is_compound) and not sheet.classes[last.end - 1] & (PART | BODY | PROPERTY)
+    )
+
+
 def _judge_nameless(
-    sheet: Sheet, sentence: Sentence, cue: Phrase[Trigger], named: set[_Denied]
+    sheet: Sheet, sentence: Sentence, cue: Phrase[Trigger], named: set[Denied]
 ) -> Judgement | None:
     """A denial that names neither a known disease nor a sign of health."""
     start, end = _context(sentence, cue)
-    if _Denied.UNKNOWN in named and _Denied.PART not in named:
-        # "No foo" denies a disease. "The foo is not seen" and "could expel none" are said of other things.
+    if Denied.UNKNOWN in named and Denied.PART not in named:
+        # "No foo" may deny a disease. "The foo is not seen" and "could expel none" are said of other things.
         names_a_sign = sheet.parse.classes_in(start, cue.start) & FILLER
         if cue.meaning.direction == "backward" and not names_a_sign and sentence.body == sentence.start:
             return _LOOSE_DENIAL
         is_routine = sentence.classes & (PROCEDURE | CLERICAL) and not sentence.classes & (
             PART | BODY | FILLER
         )
-        return None if is_routine else DENIED_DISEASE
-    if _Denied.PART in named:
+        return None if is_routine else _DOUBTFUL_DENIAL
+    if Denied.PART in named:
         return MISSING_PART
     # "Normal flow on the right, none on the left."
     if sheet.parse.classes_in(max(start - _REACH_OF_ELLIPSIS, 0), end) & VITAL:
@@ -215,6 +194,8 @@ def _is_denied_twice(sheet: Sheet, sentence: Sentence, cue: Phrase[Trigger]) -> 
 def _denies_an_act(sheet: Sheet, cue: Phrase[Trigger]) -> bool:
     """As in "nothing passes the pylorus", "could not swallow the tablet" and "has not emptied"."""
     following = sheet.classes[cue.end : cue.end + 2]
+    if sheet.lower[max(cue.start - 2, 0) : cue.end] == ["patient", "could", "not"]:
+        return True
     if len(following) < 2 or following[0] & (SHOWS | SIGHTING | PERFORMED | PLAIN | PREPOSITION | VERB):
         return False
     if sheet.lower[max(cue.end - 2, 0) : cue.end] in (["has", "not"], ["have", "not"]):
@@ -232,48 +213,6 @@ def _is_seen_after_all(sheet: Sheet, sentence: Sentence, cue: Phrase[Trigger]) -
     )
 
 
-def _what_is_denied(sheet: Sheet, reach: Reach) -> _Denied:
-    head = whole = 0
-    follows_finding = has_run_on = False
-    for i in range(reach.start, reach.end):
-        own = sheet.classes[i] | sheet.weights[i] & RULED_OUT
-        if own & VITAL:
-            own &= ~(_MORBID | RULED_OUT)
-        elif own & PART and not own & (FINDING | RULED_OUT | GENERAL):
-            own &= ~_MORBID
-        if own & RULED_OUT and has_run_on:
-            # "No pneumothorax right lung cavity."
-            return _Denied.UNCLEAR
-        if own & (PREPOSITION | MARK | TRIGGER):
-            follows_finding = has_run_on = False
-        elif own & RULED_OUT:
-            follows_finding = True
-        elif own & (PART | SIDE):
-            has_run_on = follows_finding
-        if own & _SAYS_SOMETHING or not own & _SAYS_NOTHING:
-            head, whole = own, whole | own
-    if whole & NORMAL:
-        return _Denied.HEALTH
-    if sheet.lower[reach.end - 1] == "sign" and not whole & (VITAL | APPROVAL):
-        # "No deep sulcus sign" denies no sulcus.
-        return _Denied.DISEASE
-    if whole & (FINDING | RULED_OUT | ALARM | GENERAL):
-        return _Denied.DISEASE
-    if whole & (APPROVAL | LIFE):
-        return _Denied.HEALTH
-    if whole & VITAL:
-        return _Denied.UNCLEAR if head & UNKNOWN else _Denied.FUNCTION
-    return _Denied.DISEASE if whole & _MORBID else _kind_of_harmless(head, whole)
-
-
-def _kind_of_harmless(head: int, whole: int) -> _Denied:
-    if whole & (PROCEDURE | CLERICAL | ELUSIVE) or head & (STEADY | CHANGE | SEVERITY):
-        return _Denied.HARMLESS
-    if head & (PART | BODY | LEVEL | PROPERTY):
-        return _Denied.PART
-    return _Denied.UNKNOWN if head else _Denied.NOTHING
-
-
 def is_of_another_study(sheet: Sheet, sentence: Sentence, after: int) -> bool:
     """Whether a denial that ends at a word is followed by words such as "on the prior study"."""
     if not sentence.classes & ELSEWHEN:
@@ -281,6 +220,6 @@ def is_of_another_study(sheet: Sheet, sentence: Sentence, after: int) -> bool:
     for own in sheet.classes[max(after - 1, sentence.start) : min(after + 8, sentence.end)]:
         if own & ELSEWHEN:
             return True
-        if not own & (_SAYS_NOTHING | _MORBID | PART | CUE):
+        if not own & (SAYS_NOTHING | MORBID | PART | CUE):
             break
     return False

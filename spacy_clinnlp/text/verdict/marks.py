@@ -4,11 +4,13 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 
 from spacy_clinnlp.analysis import USER, Analysis, Mention
+from spacy_clinnlp.text.findings.groups import is_adjective
 from spacy_clinnlp.text.grammar.classes import (
     BEGINS,
     CHANGE,
     CUE,
     DENIED,
+    FILLER,
     FINDING,
     LIST_MARK,
     PART,
@@ -23,7 +25,7 @@ from spacy_clinnlp.text.grammar.parse import Parse, Sentence
 from spacy_clinnlp.text.headings.names import OTHER
 from spacy_clinnlp.text.verdict.denials import is_of_another_study
 from spacy_clinnlp.text.verdict.remarks import silent_words
-from spacy_clinnlp.text.verdict.sheet import AFFIRMED, NAME, RULED_OUT, STRANGE, Sheet
+from spacy_clinnlp.text.verdict.sheet import AFFIRMED, NAME, RULED_OUT, RUN_ON, STRANGE, Sheet
 from spacy_clinnlp.text.verdict.standing import IGNORED, Standing
 from spacy_clinnlp.text.verdict.vocabulary import (
     ALARM,
@@ -33,6 +35,7 @@ from spacy_clinnlp.text.verdict.vocabulary import (
     ELSEWHEN,
     EXAM,
     FAVOURABLE,
+    GENERAL,
     LIFE,
     LINKING,
     NORMAL,
@@ -44,6 +47,7 @@ from spacy_clinnlp.text.verdict.vocabulary import (
     QUANTITY,
     QUOTATION,
     SHOWS,
+    SOUND,
     SUBSTANCE,
     TWO_SIDED,
     VITAL,
@@ -112,6 +116,8 @@ def mark_findings(analysis: Analysis, sheet: Sheet, standings: Sequence[Standing
         status = finding.status
         if status == "absent":
             weights[start:end] = [_DENIED_FINDING] * (end - start)
+            if start == previous_end and len(sentence.items) == 1 and _names_another(sheet, start, end):
+                weights[start] |= RUN_ON
             if sentence.classes & _QUALIFIES_DENIAL and finding.cues:
                 if _is_only_new(parse, max(previous_end, sentence.start), end):
                     finding.is_ignored = True
@@ -139,6 +145,13 @@ def mark_findings(analysis: Analysis, sheet: Sheet, standings: Sequence[Standing
     return open_questions
 
 
+def _names_another(sheet: Sheet, start: int, end: int) -> bool:
+    """False of the "disease" of "stone disease" and the "fluid" of "abscess fluid"."""
+    return not sheet.classes[end - 1] & (GENERAL | ALARM | TWO_SIDED | FILLER) and bool(
+        sheet.classes[start - 1] & FINDING and not is_adjective(sheet.parse, start)
+    )
+
+
 def _ignore_disproved(findings: Sequence[Mention], quoted: list[Mention]) -> None:
     """What "the outside report stated" does not count if this report plainly denies it."""
     denied = {(one.label, one.side) for one in findings if one.status == "absent" and not one.is_qualified}
@@ -163,8 +176,11 @@ def _is_praised(sheet: Sheet, sentence: Sentence, start: int, end: int) -> bool:
     weights, lower = sheet.weights, sheet.lower
     if sheet.weight_of(max(sentence.start, start - 2), end) & _GRADED:
         return False
-    if end + 1 < sentence.end and (weights[end] & VERB or lower[end] == ":") and weights[end + 1] & _PRAISE:
+    if end + 1 < sentence.end and weights[end] & VERB and weights[end + 1] & (_PRAISE | SOUND):
         return True
+    if end + 1 == sentence.body:
+        # It is a form's label: "Density: the breasts are almost entirely fatty".
+        return bool(sheet.weight_of(end, min(end + _REACH_OF_PRAISE, sentence.end)) & APPROVAL)
     # A list shares its "normal" with a bare word, but "normal heart and pleural thickening" may not.
     is_last = end == sentence.end or weights[end] & LIST_MARK or lower[end] == "."
     is_listed = end - start == 1 and is_last and start > 1 and weights[start - 2] & (PROPERTY | UNKNOWN)
@@ -203,7 +219,8 @@ def _is_only_new(parse: Parse, floor: int, end: int) -> bool:
     """Whether a word such as "new" or "other" stands between a finding and the cue that denies it."""
     for i in range(end - 1, max(floor, end - _REACH_OF_NOVELTY) - 1, -1):
         if parse.classes[i] & NOVEL:
-            return bool(parse.classes[i] & DENIED)
+            # "No fracture or other abnormality" leaves nothing open.
+            return bool(parse.classes[i] & DENIED) and parse.lower[i - 1 : i + 1] != ["or", "other"]
         if parse.classes[i] & CUE:
             break
     return False

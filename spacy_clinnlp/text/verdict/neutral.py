@@ -96,6 +96,13 @@ def _is_about_the_body(sheet: Sheet, piece: Piece) -> bool:
     )
 
 
+def _is_unfinished(sheet: Sheet, piece: Piece) -> bool:
+    """ "All discs | but one are normal" makes an exception, and "the head slips out" has a verb after all."""
+    following = sheet.parse.word(piece.end)
+    is_whole = following in (".", "with") and sheet.lower[piece.start] == "the" and not piece.joint
+    return following == "but" or is_whole
+
+
 def _only_names_part(sheet: Sheet, sentence: Sentence, piece: Piece) -> bool:
     """True of a title and of "the appendix is seen", but not of "the stomach is in the chest"."""
     if piece.verb is not None and piece.weight & MASKED:
@@ -107,6 +114,8 @@ def _only_names_part(sheet: Sheet, sentence: Sentence, piece: Piece) -> bool:
         or sheet.weight_of(piece.start + 2 * sheet.lower[piece.start].isdigit(), piece.end) & NUMBER
     ):
         # "Everywhere but the left lobe", "six digits".
+        return False
+    if piece.verb is None and not piece.weight & SIGHTING and _is_unfinished(sheet, piece):
         return False
     if piece.verb is None and not piece.weight & SIGHTING and sheet.lower[sentence.end - 1] != ".":
         return not piece.weight & PLACING or sheet.lower[sentence.end - 1] == ":"

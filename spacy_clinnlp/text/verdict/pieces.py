@@ -13,6 +13,8 @@ from spacy_clinnlp.text.verdict.vocabulary import (
     DOES,
     LINKING,
     MASKED,
+    PLACING,
+    PROCEDURE,
     PROPERTY,
     VITAL,
 )
@@ -20,6 +22,7 @@ from spacy_clinnlp.text.verdict.vocabulary import (
 # What can be said of a subject to its credit.
 CREDIT = APPROVAL | DENIED | RULED_OUT
 THING = BODY | PROPERTY | VITAL
+_MAY_BE_VERB = THING | PROCEDURE | STRANGE
 
 
 @dataclass(slots=True)
@@ -51,11 +54,16 @@ def pieces_of(sheet: Sheet, clause: Clause, start: int) -> list[Piece]:
             piece.weight |= own
             if own & CREDIT and piece.credit is None:
                 piece.credit = i
-            elif own & DOES and piece.verb is None:
+            elif piece.verb is None and (own & DOES or (own & _MAY_BE_VERB and _has_object(sheet, i))):
                 piece.verb = i
         if piece.start < piece.end:
             pieces.append(piece)
     return pieces
+
+
+def _has_object(sheet: Sheet, i: int) -> bool:
+    """Only a verb stands right in front of "the": "barium outlines the bronchi"."""
+    return sheet.parse.word(i + 1) == "the" and sheet.lower[i][-1] == "s" and not sheet.weights[i] & PLACING
 
 
 def closing_piece(sheet: Sheet, pieces: list[Piece]) -> Piece:

@@ -5,13 +5,13 @@ from spacy_clinnlp.text.grammar.classes import (
     DENIED,
     EXCEPTION,
     NUMBER,
-    PART,
     SIDE,
     STOP,
     SUPPOSED,
 )
 from spacy_clinnlp.text.grammar.parse import Sentence
 from spacy_clinnlp.text.verdict.denials import DENIED_DISEASE
+from spacy_clinnlp.text.verdict.denied import runs_on
 from spacy_clinnlp.text.verdict.sheet import RULED_OUT, STRANGE, Judgement, Sheet
 from spacy_clinnlp.text.verdict.vocabulary import (
     ALARM,
@@ -27,6 +27,7 @@ from spacy_clinnlp.text.verdict.vocabulary import (
     PROPERTY,
     QUANTITY,
     SOUND,
+    SUBSTANCE,
     VITAL,
 )
 
@@ -61,9 +62,8 @@ def _only_denies_disease(sheet: Sheet, sentence: Sentence, weight: int) -> bool:
     reaches, classes = sentence.reaches, sentence.classes
     if weight & _NOT_BESIDE_DENIAL or classes & _NOT_IN_DENIAL or not reaches:
         return False
-    if reaches[0].cue is not reaches[-1].cue:
+    if reaches[0].cue is not reaches[-1].cue or any(runs_on(sheet, reach) for reach in reaches):
         return False
     if sheet.classes[reaches[0].end - 1] & GENERAL and len(reaches) == 1:
         return True
-    # With a part between them, two findings may be two statements: "no pneumothorax lung cavity".
-    return bool(weight & RULED_OUT) and not classes & PART
+    return bool(weight & RULED_OUT) and not classes & SUBSTANCE

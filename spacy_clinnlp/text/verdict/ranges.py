@@ -1,16 +1,17 @@
 """Measurements against their reference ranges."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from math import inf
 
 from spacy_clinnlp.rules.anatomy import Part, load_anatomy
 from spacy_clinnlp.rules.loader import no_such
 from spacy_clinnlp.rules.schemas import VerdictRule
-from spacy_clinnlp.text.grammar.classes import DENIED, LEVEL, MEASURED, NUMBER, PART, SIDE, SUPPOSED
+from spacy_clinnlp.text.grammar.classes import DENIED, MEASURED, NUMBER, PART, SIDE, SUPPOSED, UNKNOWN
 from spacy_clinnlp.text.grammar.measurements import Measurement
 from spacy_clinnlp.text.grammar.parse import Clause, Parse, Sentence
+from spacy_clinnlp.text.verdict.parts import parts_in
 from spacy_clinnlp.text.verdict.sheet import AFFIRMED, STRANGE, Judgement, Sheet
 from spacy_clinnlp.text.verdict.vocabulary import (
     APPROVAL,
@@ -18,6 +19,7 @@ from spacy_clinnlp.text.verdict.vocabulary import (
     CLERICAL,
     DIRECTION,
     FAVOURABLE,
+    GIVEN,
     NORMAL,
     PERFORMED,
     PLAIN,
@@ -39,6 +41,8 @@ _AGE = re.compile(
     re.IGNORECASE,
 )
 _ADULT_AGE = 18
+_LONGEST_TRANSIT = 4
+_NAMES_ITS_OWN = QUANTITY | VITAL | PROCEDURE | UNKNOWN
 # These keep the work linear in a sentence that is a long row of numbers.
 _LOOK_BACK, _LOOK_AHEAD = 30, 5
 
@@ -104,6 +108,10 @@ class MeasurementJudge:
         """True of a time or a dose, unless a range names it, as that of "bone age" does."""
         if one.unit not in _NOT_MEASURES:
             return False
+        is_long = one.unit == "hour" and one.largest > _LONGEST_TRANSIT
+        if is_long and sentence.classes & FAVOURABLE and not sentence.classes & (PERFORMED | CLERICAL):
+            # "Barium reached the colon after 24 hours."
+            return False
         names = self._quantity(one, sentence) if sentence.classes & QUANTITY else ()
         return all(self._ranges.rules[name].unit != one.unit for name in names)
 
@@ -132,6 +140,9 @@ class MeasurementJudge:
         is_praised_after = self._sheet.weight_of(one.end, min(one.end + 4, sentence.end)) & (
             NORMAL | BODY | NUMBER | SIDE
         )
+        if one.unit and one.role != "distance" and self._sheet.has_role("departure", one.end, one.end + 1):
+            # "35% below the normal mean" is not called normal.
+            return Judgement("unrecognized", name or UNRANGED)
         if is_praised_after == NORMAL or self._is_called_normal(sentence, earlier, clause, previous):
             self._count_as(NORMAL if is_praised_after == NORMAL else FAVOURABLE, one)
             return None
@@ -141,7 +152,7 @@ class MeasurementJudge:
         # The doubt is about the number alone, so its clause is not faulted for it as well.
         self._count_as(FAVOURABLE, one)
         # A plain size may be anyone's. "9 mm below the foramen" and "12% of function" are there for a reason.
-        is_plain = not (one.role or one.bound or one.unit in ("%", "degree"))
+        is_plain = not (one.role or one.bound or (name is None and one.unit in ("%", "degree")))
         return Judgement("unrecognized", name or UNRANGED, is_excusable=is_plain)
 
     def _against_range(self, name: str, one: Measurement) -> Judgement | None:
@@ -169,7 +180,8 @@ class MeasurementJudge:
         word = self._sheet.parse.word
         if rule.is_relative_to_age:
             return [one.largest - age for age in self._ages[:1]]
-        if word(one.start - 1) in ("minus", "negative"):
+        # A strain is negative, and is often written with no sign.
+        if word(one.start - 1) in ("minus", "negative") or rule.limits[1] < 0:
             return [-abs(value) for value in one.values]
         divisor = word(one.end + 1)
         if rule.normal[1] < 1 and word(one.end) == "/" and divisor.isdecimal() and float(divisor):
@@ -213,13 +225,16 @@ class MeasurementJudge:
             return False
         if previous is not clause:
             return bool(previous.classes & NORMAL)
-        names_its_own = sentence.body > sentence.start or clause.classes & QUANTITY
+        names_its_own = sentence.body > sentence.start or clause.classes & _NAMES_ITS_OWN
         return earlier is not None and not names_its_own and bool(earlier.classes & NORMAL)
 
     def _is_technical(self, one: Measurement, sentence: Sentence) -> bool:
         """As in "5 mm slices" or "100 ml was injected"."""
         start, end = max(sentence.start, one.start - _LOOK_BACK), min(sentence.end, one.end + _LOOK_BACK)
         weight = self._sheet.weight_of(start, end)
+        if one.unit == "%" and not weight & GIVEN:
+            # "2% lidocaine" and "85% of the predicted rate" tell of the study. "68% of the meal" does not.
+            return self._sheet.has_role("strength", one.end, min(one.end + _LOOK_AHEAD, sentence.end))
         if weight & PERFORMED or self._sheet.weight_of(one.end, one.end + 2) & PROCEDURE:
             return not weight & QUANTITY
         return bool(weight & (PROCEDURE | CLERICAL)) and not weight & (BODY | VITAL | QUANTITY | APPROVAL)
@@ -246,6 +261,9 @@ class MeasurementJudge:
         """The ranges that are named in front of a number, or right behind it."""
         sheet, classes = self._sheet, self._sheet.classes
         floor = max(sentence.start, one.start - (_LOOK_BACK if one.unit else _LOOK_AHEAD + 3))
+        if one.unit == "%" and sheet.parse.classes_in(one.end, one.end + 1) & QUANTITY:
+            # "3% retained at 4 hours."
+            return sheet.wording(one.end).ranges
         has_number = has_part = False
         for i in range(one.start - 1, floor - 1, -1):
             if classes[i] & QUANTITY:
@@ -261,14 +279,14 @@ class MeasurementJudge:
     def _measured_part(self, one: Measurement, sentence: Sentence, earlier: Sentence | None) -> Part | None:
         parse, floor = self._sheet.parse, max(sentence.start, one.start - _LOOK_BACK)
         after = one.end < sentence.end and parse.classes[one.end] & PART
-        before = list(_parts(parse, floor, one.start))[::-1]
-        behind = list(_parts(parse, one.end, min(sentence.end, one.end + _LOOK_AHEAD)))
+        before = list(parts_in(parse, floor, one.start))[::-1]
+        behind = list(parts_in(parse, one.end, min(sentence.end, one.end + _LOOK_AHEAD)))
         parts = behind + before if after else _subject_first(parse, before) + behind
         if earlier and not any(_is_placed(part) for _, part in parts):
-            parts += _parts(parse, earlier.start, min(earlier.end, earlier.start + _LOOK_BACK))
+            parts += parts_in(parse, earlier.start, min(earlier.end, earlier.start + _LOOK_BACK))
         if not any(_is_placed(part) for _, part in parts):
             # "Left lobe 4 cm", in a report whose title names the thyroid.
-            parts += _parts(parse, 0, min(parse.sentences[0].end, _LOOK_AHEAD))
+            parts += parts_in(parse, 0, min(parse.sentences[0].end, _LOOK_AHEAD))
         placed = next((part for _, part in parts if _is_placed(part)), None)
         if placed is None or parts[0][1] is placed:
             return placed
@@ -309,19 +327,3 @@ def _subject_first(parse: Parse, parts: list[tuple[int, Part]]) -> list[tuple[in
         if not parse.classes_in(parts[1][0], parts[0][0]) & NUMBER and ("at" in between or "near" in between):
             return parts[1:]
     return parts
-
-
-def _parts(parse: Parse, start: int, end: int) -> Iterator[tuple[int, Part]]:
-    """The parts that a range of words names, each with its first word."""
-    if "findings" not in parse.vocabularies:
-        return
-    anatomy = load_anatomy()
-    phrases = [
-        (phrase.start, phrase.meaning.senses)
-        for phrase in parse.phrases(parse.vocabularies["findings"], start, end)
-        if phrase.meaning.classes & PART and not phrase.meaning.classes & LEVEL
-    ]
-    plain = [senses[0].part for _, senses in phrases if len(senses) == 1]
-    for i, senses in phrases:
-        if sense := senses[0] if len(senses) == 1 else anatomy.choose(senses, plain):
-            yield i, sense.part

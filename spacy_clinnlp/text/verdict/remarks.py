@@ -5,7 +5,18 @@ from functools import reduce
 from operator import attrgetter, or_
 
 from spacy_clinnlp.analysis import Analysis
-from spacy_clinnlp.text.grammar.classes import CUE, DEFINITE, FINDING, NUMBER, SEVERITY, SIDE, SUPPOSED, VERB
+from spacy_clinnlp.text.grammar.classes import (
+    CUE,
+    DEFINITE,
+    FINDING,
+    LEVEL,
+    NUMBER,
+    PART,
+    SEVERITY,
+    SIDE,
+    SUPPOSED,
+    VERB,
+)
 from spacy_clinnlp.text.grammar.parse import Parse, Sentence
 from spacy_clinnlp.text.verdict.vocabulary import (
     APPROVAL,
@@ -18,7 +29,7 @@ from spacy_clinnlp.text.verdict.vocabulary import (
 )
 
 _LONGEST_TITLE = 14
-_TITLE_LINES = 3
+_TITLE_LINES = _FEWEST_GRADES = 3
 _REMARK = GUIDELINE | DISCLAIMER | QUOTATION
 _CLASSES = attrgetter("classes")
 
@@ -31,10 +42,24 @@ def silent_words(analysis: Analysis, parse: Parse) -> list[tuple[int, int]]:
         if sentence.classes & EXAM and sentence.classes & FINDING
         for found in _name_of_exam(analysis, parse, sentence)
     ]
+    silent += [
+        (one.start, one.end) for one in parse.sentences if one.classes & NUMBER and _is_scale(parse, one)
+    ]
     if reduce(or_, map(_CLASSES, parse.sentences), 0) & _REMARK:
         headings = {section.start for section in analysis.sections or ()}
-        silent = sorted([*silent, *_remarks(parse, headings)])
-    return silent
+        silent += _remarks(parse, headings)
+    return sorted(silent)
+
+
+def _is_scale(parse: Parse, sentence: Sentence) -> bool:
+    """A legend needs no label if it lists the grades: "0 normal, 1 mild, 2 moderate, 3 severe"."""
+    words = parse.lower[sentence.start : sentence.end]
+    grades = parse.vocabularies["verdict"].words_by_role["grade"].intersection(words)
+    if len(grades) < _FEWEST_GRADES or sentence.classes & (SIDE | LEVEL):
+        return False
+    numbers = parse.having(NUMBER, sentence.start, sentence.end)
+    is_placed = parse.classes_in(numbers[0], sentence.end) & PART
+    return len(numbers) >= len(grades) and parse.lower[numbers[0]][0] in "01" and not is_placed
 
 
 def _remarks(parse: Parse, headings: Container[int]) -> Iterator[tuple[int, int]]:

@@ -23,6 +23,7 @@ from spacy_clinnlp.text.verdict.clauses import NOT_CALLED_NORMAL, UNKNOWN_WORD, 
 from spacy_clinnlp.text.verdict.denials import DENIED_HEALTH, judge_denials
 from spacy_clinnlp.text.verdict.plain import plain_judgement
 from spacy_clinnlp.text.verdict.ranges import MeasurementJudge, Ranges
+from spacy_clinnlp.text.verdict.rows import RowJudge
 from spacy_clinnlp.text.verdict.sheet import AFFIRMED, STRANGE, Judgement, Sheet
 from spacy_clinnlp.text.verdict.standing import GLANCED, IGNORED, Standing
 from spacy_clinnlp.text.verdict.vocabulary import (
@@ -33,8 +34,10 @@ from spacy_clinnlp.text.verdict.vocabulary import (
     DOES,
     EXAM,
     LIFE,
+    MASKED,
     NORMAL,
     PERFORMED,
+    PLAIN,
     PROCEDURE,
     PROPERTY,
     QUANTITY,
@@ -47,6 +50,7 @@ from spacy_clinnlp.text.verdict.vocabulary import (
 
 _EXCEPTED = Judgement("abnormal", "exception")
 _OF_THE_PATIENT = BODY | VITAL | SIDE | SHOWS | FINDING | STATE | SIGHTING
+_ANSWERS = SIGHTING | STEADY | NUMBER | MASKED | STRANGE
 _VARIANT = Judgement("normal", "normal_variant")
 
 
@@ -62,13 +66,17 @@ class SentenceJudge:
         found: list[Statement] = []
         doubts: list[Statement] = []
         earlier = None
+        rows = RowJudge(sheet) if "|" in sheet.parse.words.text else None
         for sentence, standing in zip(sheet.parse.sentences, standings, strict=True):
             if standing is not IGNORED:
                 weight = reduce(or_, sheet.weights[sentence.start : sentence.end])
+                answered = rows(sentence) if rows else None
                 # A finding is described in any words, and has already made the report abnormal.
                 if weight and not weight & AFFIRMED:
-                    judgement = plain_judgement(sheet, sentence, weight) or self._judge(
-                        sentence, earlier, is_glanced=standing is GLANCED
+                    judgement = (
+                        answered
+                        or plain_judgement(sheet, sentence, weight)
+                        or self._judge(sentence, earlier, is_glanced=standing is GLANCED)
                     )
                     if judgement and (standing is not GLANCED or judgement.status != "normal"):
                         status, origin, implies, is_excusable = judgement
@@ -98,7 +106,7 @@ class SentenceJudge:
         is_routine = is_glanced and (weight & (PROCEDURE | CLERICAL) or sentence.classes & PROCEDURE)
         if measured and measured.status == "abnormal":
             return measured
-        if denial and denial.status != "normal" and not is_routine:
+        if denial and denial.status != "normal" and not (is_routine or denial.is_excusable):
             return denial if denial.status == "abnormal" or not is_glanced else None
         if weight & ALARM:
             # "Delayed films were obtained" may tell only of the technique.
@@ -115,7 +123,8 @@ class SentenceJudge:
         if sheet.lower[start:end] in (["n"], ["n", "."]) and earlier and earlier.classes & (APPROVAL | VITAL):
             # "Lungs clear? N"
             return DENIED_HEALTH
-        return self._fault(sentence, weight) or measured or denial or self._approval(sentence, weight)
+        found = [one for one in (self._fault(sentence, weight), measured, denial) if one]
+        return min(found, key=_leniency) if found else self._approval(sentence, weight)
 
     def _fault(self, sentence: Sentence, weight: int) -> Judgement | None:
         sheet = self._sheet
@@ -131,9 +140,8 @@ class SentenceJudge:
         for clause in sentence.clauses:
             if fault := judge_clause(sheet, sentence, clause, previous):
                 if not fault.is_excusable:
-                    return fault._replace(
-                        is_excusable=not weight & _OF_THE_PATIENT and bool(weight & PROCEDURE)
-                    )
+                    is_aside = not weight & _OF_THE_PATIENT and weight & (PROCEDURE | CLERICAL | NUMBER)
+                    return fault._replace(is_excusable=bool(is_aside))
                 if sentence.classes & STOP or not sheet.parse.classes_in(clause.start, clause.end) & (
                     APPROVAL | PERFORMED | DENIED | MEASURED
                 ):
@@ -160,6 +168,9 @@ class SentenceJudge:
             return None
         if label & STRANGE and not label & (PROCEDURE | CLERICAL):
             return UNKNOWN_WORD
+        if label & BODY and not (label & (EXAM | LIFE) or body & _ANSWERS) and body & (SIDE | BODY | PLAIN):
+            # "Cardiac apex: right" is an answer, and does not say that all is well.
+            return NOT_CALLED_NORMAL
         # "Aorta: 7.1" has lost its unit.
         is_measured = label & QUANTITY or (label & BODY and body & NUMBER and not body & (BODY | PROPERTY))
         return NOT_CALLED_NORMAL if is_measured and not label & LIFE else None
@@ -203,6 +214,10 @@ class SentenceJudge:
                     ends = parse.words.starts[low], parse.words.ends[high]
                     found.append(Statement(*ends, "normal", wording.name, wording.rules_out))
         return found
+
+
+def _leniency(judgement: Judgement) -> int:
+    return 2 if judgement.status == "normal" else judgement.is_excusable
 
 
 def _approves_body(sheet: Sheet, sentence: Sentence) -> bool:

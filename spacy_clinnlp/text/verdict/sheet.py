@@ -46,6 +46,8 @@ from spacy_clinnlp.text.verdict.vocabulary import (
 STRANGE = new_class()
 # Words of a finding that the report affirms, and of one that it rules out.
 AFFIRMED, RULED_OUT = new_class(), new_class()
+# The first word of a denied finding that stands right behind another: "no ascites cirrhotic liver".
+RUN_ON = new_class()
 # A name that redaction has masked.
 NAME = new_class()
 
@@ -133,6 +135,11 @@ class Sheet:
         """Whether a word that no rule lists has one of the endings of a role."""
         endings = self.parse.vocabularies["verdict"].words_by_role[role]
         return bool(self.classes[i] & UNKNOWN) and self.lower[i].endswith(tuple(endings))
+
+    def has_role(self, role: str, start: int, end: int) -> bool:
+        """Whether a word of a range, or its singular, is listed under a role that has no class."""
+        listed = self.parse.vocabularies["verdict"].words_by_role[role]
+        return any(word in listed or word.removesuffix("s") in listed for word in self.lower[start:end])
 
     def is_misspelt(self, i: int) -> bool:
         """Whether a word that no rule lists is a slip for a harmless one, as "alignement" is."""

@@ -33,6 +33,7 @@ from spacy_clinnlp.text.verdict.vocabulary import (
     PROPERTY,
     QUOTATION,
     SHOWS,
+    TWO_SIDED,
     VITAL,
 )
 
@@ -161,9 +162,28 @@ class StandingReader:
         if self._has_body or (category == "comparison" and sentence.start <= body):
             # "Limited by rotation, large right pneumothorax."
             is_particular = category == "technique" and own & SEVERITY and own & SIDE
+            is_particular = is_particular or (category == "technique" and self._takes_for_granted(sentence))
             return GLANCED if is_particular or (own & CHANGE and sentence.start > body) else IGNORED
         is_finding = own & APPROVAL or (self._is_statement(sentence) and not own & PROCEDURE)
         return JUDGED if is_finding else GLANCED
+
+    def _takes_for_granted(self, sentence: Sentence) -> bool:
+        """As in "extended to cover the renal mass". "The catheter" is part of the technique."""
+        parse = self._parse
+        if not sentence.classes & FINDING or sentence.classes & (HEDGED | SUPPOSED | DENIED):
+            return False
+        for phrase in parse.phrases(parse.vocabularies["findings"], sentence.start, sentence.end):
+            i, kind = phrase.start, phrase.meaning.kind
+            if (
+                kind
+                and phrase.meaning.is_noun
+                and not (kind.is_device or parse.classes[i] & (PROCEDURE | TWO_SIDED))
+            ):
+                while i > sentence.start and parse.classes[i - 1] & (PART | SIDE | SEVERITY):
+                    i -= 1
+                if parse.word(i - 1) == "the":
+                    return True
+        return False
 
     def _ends_indication(self, sentence: Sentence, line_ends: int, *, is_last: bool) -> bool:
         """Whether a later sentence under the indication is the first of the findings."""

@@ -86,13 +86,27 @@ def _is_one_noun(sheet: Sheet, i: int, piece: Piece, main: Piece) -> bool:
 def _is_excused_by_credit(sheet: Sheet, i: int, piece: Piece, credit: int) -> bool:
     """A strange word that follows "normal", "intact" or a denial in its own piece."""
     between, own = sheet.weight_of(credit, i), sheet.weights[i]
-    if own & SUBSTANCE:
-        return bool(between & NORMAL and not between & DOES)
     if between & NORMAL and not between & DOES:
-        return True
+        return not _begins_afresh(sheet, i, piece, credit)
+    if own & SUBSTANCE:
+        return False
     if between & PLACING and between & (NORMAL | SOUND | DENIED | RULED_OUT):
         return True
     return _names_part(sheet, i, piece.end + _LONGEST_NAME, in_any_shape=bool(between & SOUND))
+
+
+def _begins_afresh(sheet: Sheet, i: int, piece: Piece, credit: int) -> bool:
+    """Whether "normal" has had its noun: "heart normal lungs wet", "normal liver air in the portal vein"."""
+    weights, between = sheet.weights, sheet.weight_of(credit, i)
+    if weights[i] & SUBSTANCE:
+        return bool(between & BODY and sheet.weight_of(i, piece.end) & BODY and not between & PLACING)
+    if between & PLACING or not between & THING or sheet.ends_like("property_ending", i):
+        return False
+    if weights[i] & TWO_SIDED or (i + 1 == piece.end and piece.start == credit and not weights[i] & STATE):
+        return False
+    return bool(weights[i] & (STATE | FINDING)) or not (
+        _names_part(sheet, i, piece.end) or sheet.weight_of(i + 1, min(i + 2, piece.end)) & PROPERTY
+    )
 
 
 def _names_part(sheet: Sheet, i: int, limit: int, *, in_any_shape: bool = False) -> bool:
@@ -113,6 +127,8 @@ def is_in_name(sheet: Sheet, i: int, piece: Piece) -> bool:
     """Whether a word helps to name something. Otherwise it may say what is wrong: "is normal and bright"."""
     if sheet.weights[i] & (FINDING | STATE | SUBSTANCE):
         return False
+    if piece.credit is not None and sheet.weight_of(piece.credit, i) & NORMAL and piece.credit == piece.start:
+        return True
     if i + 1 < piece.end and sheet.weights[i + 1] & (BODY | PROPERTY | PROCEDURE):
         return True
     if sheet.classes[min(i + 1, piece.end - 1)] & MEASURED:

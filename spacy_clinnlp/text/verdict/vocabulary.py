@@ -20,7 +20,7 @@ GENERAL, ELUSIVE, NOVEL, ELSEWHEN = new_class(), new_class(), new_class(), new_c
 GUIDELINE, DISCLAIMER, QUOTATION, WHOLE = new_class(), new_class(), new_class(), new_class()
 # Of a phrase whose rule has `rules_out`.
 RULES_OUT = new_class()
-TWO_SIDED, DIRECTION = new_class(), new_class()
+TWO_SIDED, DIRECTION, GIVEN = new_class(), new_class(), new_class()
 # Of a phrase of several words, which keeps its role inside the name of a part.
 FIRM = new_class()
 # The "XXXX" of a redacted text.
@@ -38,6 +38,7 @@ _MAIN_ROLES = {
     "anatomy": BODY,
     "property": PROPERTY,
     "vital": VITAL,
+    "act": VITAL | DOES,
     "recovery": VITAL | ALARM,
     "life": VITAL | LIFE,
     "substance": SUBSTANCE,
@@ -46,6 +47,7 @@ _MAIN_ROLES = {
     "procedure": PROCEDURE,
     "exam": PROCEDURE | EXAM,
     "performed": PROCEDURE | PERFORMED,
+    "given": PROCEDURE | PERFORMED | GIVEN,
     "earlier": PROCEDURE | EARLIER,
     "other_study": PROCEDURE | EARLIER | ELSEWHEN,
     "guideline": PROCEDURE | GUIDELINE,
@@ -56,6 +58,7 @@ _MAIN_ROLES = {
     "link": LINKING,
     "verb": DOES,
     "shows": DOES | SHOWS,
+    "showing": LINKING | SHOWS,
     "preposition": PLACING,
 }
 # It may have any of these as well.
@@ -71,11 +74,15 @@ _ADDED_ROLES = {
 _WORD_ROLES = (
     "adjective_ending",
     "child",
+    "departure",
     "ending",
     "foreign",
+    "grade",
     "exam_ending",
     "noun_ending",
     "property_ending",
+    "sign",
+    "strength",
     "this_study",
     "title",
 )
@@ -92,6 +99,8 @@ class Wording:
     classes: int
     rules_out: tuple[str, ...] = ()
     ranges: tuple[str, ...] = ()
+    # The parts in which a substance belongs.
+    homes: tuple[str, ...] = ()
 
 
 _LETTER = Wording("fillers", PLAIN)
@@ -119,9 +128,8 @@ class VerdictVocabulary(Vocabulary[Wording]):
         self._endings, self._exam_endings = tuple(words["ending"]), tuple(words["exam_ending"])
 
     def _add_rule(self, name: str, rule: VerdictRule) -> None:
-        own = Wording(
-            name, _MAIN_ROLES.get(rule.role, 0) | (RULES_OUT if rule.rules_out else 0), rule.rules_out
-        )
+        classes = _MAIN_ROLES.get(rule.role, 0) | (RULES_OUT if rule.rules_out else 0)
+        own = Wording(name, classes, rule.rules_out, homes=rule.sites)
         firm = replace(own, classes=own.classes | FIRM)
         for spelling in spellings_of(rule.phrases):
             if rule.role in _MAIN_ROLES:

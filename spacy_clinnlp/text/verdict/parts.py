@@ -1,0 +1,23 @@
+"""The parts of the body that some words name."""
+
+from collections.abc import Iterator
+
+from spacy_clinnlp.rules.anatomy import Part, load_anatomy
+from spacy_clinnlp.text.grammar.classes import LEVEL, PART
+from spacy_clinnlp.text.grammar.parse import Parse
+
+
+def parts_in(parse: Parse, start: int, end: int) -> Iterator[tuple[int, Part]]:
+    """The parts that a range of words names, each with its first word."""
+    if "findings" not in parse.vocabularies:
+        return
+    anatomy = load_anatomy()
+    phrases = [
+        (phrase.start, phrase.meaning.senses)
+        for phrase in parse.phrases(parse.vocabularies["findings"], start, end)
+        if phrase.meaning.classes & PART and not phrase.meaning.classes & LEVEL
+    ]
+    plain = [senses[0].part for _, senses in phrases if len(senses) == 1]
+    for i, senses in phrases:
+        if sense := senses[0] if len(senses) == 1 else anatomy.choose(senses, plain):
+            yield i, sense.part
