@@ -3,6 +3,7 @@
 from spacy_clinnlp.text.grammar.classes import (
     CUE,
     MEASURED,
+    NUMBER,
     PART,
     SIGHTING,
 )
@@ -45,6 +46,8 @@ def judge_clause(
     if start >= clause.end:
         return None
     weight = sheet.weight_of(start, clause.end)
+    if previous and previous.classes & APPROVAL and _says_the_same(sheet, start, weight):
+        return None
     if _tells_of_technique(sheet, start, clause.end, weight) and not _goes_on_to_act(sheet, clause):
         return None
     pieces = pieces_of(sheet, clause, start)
@@ -77,6 +80,12 @@ def _said_before(sheet: Sheet, clause: Clause, previous: Clause) -> int:
     return weight & CREDIT & ~NORMAL if weight & PLACING else 0
 
 
+def _says_the_same(sheet: Sheet, start: int, weight: int) -> bool:
+    """As in "both breasts are normal, as are the axillae"."""
+    is_echo = sheet.lower[start] in ("as", "so") and sheet.parse.word(start + 1) in ("are", "is")
+    return is_echo and not weight & (STRANGE | NUMBER)
+
+
 def _tells_of_technique(sheet: Sheet, start: int, end: int, weight: int) -> bool:
     """ "Axial images were obtained" may go on in any words, but not to say what the images show."""
     if not (weight & PERFORMED and (weight & EXAM or (weight & GIVEN and not weight & SIGHTING))):
@@ -89,7 +98,7 @@ def _goes_on_to_act(sheet: Sheet, clause: Clause) -> bool:
     """As in "barium was given and trickled into the lungs"."""
     for item in clause.items[1:]:
         weight, first = sheet.weight_of(item.start, item.end), sheet.weight_of(item.start, item.start + 1)
-        is_verb = first & DOES or (first & STRANGE and sheet.lower[item.start].endswith("ed"))
+        is_verb = first & DOES or (not first & PROCEDURE and sheet.lower[item.start].endswith("ed"))
         if is_verb and weight & BODY and not weight & (PERFORMED | EXAM):
             return True
     return False

@@ -31,6 +31,8 @@ from spacy_clinnlp.text.verdict.vocabulary import (
     ELSEWHEN,
     ELUSIVE,
     EXAM,
+    FIRM,
+    NORMAL,
     PERFORMED,
     PLAIN,
     PROCEDURE,
@@ -105,6 +107,9 @@ def _judge_cue(
         # The verdict rules list the cue with its word: "non-dilated", "without contrast".
         sheet.count_as(last & (APPROVAL | PROCEDURE), cue.start, cue.end + 1)
         return None
+    if last & NORMAL and last & FIRM:
+        # The "N" of "N.A.D."
+        return Judgement("normal", sheet.wording(cue.end - 1).name)
     if is_reassuring and not sheet.classes[cue.start] & BEGINS["verdict"]:
         # "The recesses are free."
         return Judgement("normal", sheet.wording(cue.start).name)

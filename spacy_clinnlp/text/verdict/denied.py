@@ -16,6 +16,7 @@ from spacy_clinnlp.text.grammar.classes import (
     NUMBER,
     OPENER,
     PART,
+    PREDICATE,
     PREPOSITION,
     SEVERITY,
     SIDE,
@@ -81,7 +82,12 @@ def what_is_denied(sheet: Sheet, sentence: Sentence, reach: Reach) -> Denied:
     if runs_on(sheet, reach):
         return Denied.UNCLEAR
     head, whole = _head_and_whole(sheet, reach)
-    if whole & NORMAL or (head & VITAL and head & DOES and not whole & ALARM):
+    last = sheet.classes[reach.end - 1]
+    if (
+        whole & NORMAL
+        or (last & VITAL and last & ALARM)
+        or (head & VITAL and head & DOES and not whole & ALARM)
+    ):
         return Denied.HEALTH
     if sheet.lower[reach.end - 1] == "sign" and not whole & (VITAL | APPROVAL):
         # "No deep sulcus sign" denies no sulcus.
@@ -100,7 +106,8 @@ def what_is_denied(sheet: Sheet, sentence: Sentence, reach: Reach) -> Denied:
         return Denied.HARMLESS
     if head & (PART | BODY | LEVEL | PROPERTY):
         return Denied.PART
-    return Denied.UNKNOWN if head else Denied.NOTHING
+    # The "yes" of an empty box names nothing.
+    return Denied.UNKNOWN if head and not head & PREDICATE else Denied.NOTHING
 
 
 def runs_on(sheet: Sheet, reach: Reach) -> bool:
@@ -118,7 +125,9 @@ def runs_on(sheet: Sheet, reach: Reach) -> bool:
             # "Destructive osseous lesion" is one thing.
             follows_finding = not (own & _DESCRIBES or is_adjective(sheet.parse, i + 1))
         elif follows_finding:
-            if own & PART and between & _DESCRIBES and not between & SIDE:
+            if (own & PART and between & _DESCRIBES and not between & SIDE) or (
+                own & UNKNOWN and between & PART
+            ):
                 return True
             between |= own
     return False
@@ -133,11 +142,18 @@ def _head_and_whole(sheet: Sheet, reach: Reach) -> tuple[int, int]:
             own &= ~(MORBID | RULED_OUT)
         elif own & PART and not own & (FINDING | RULED_OUT | GENERAL):
             own &= ~MORBID
+        if own & APPROVAL and head & PART and whole & RULED_OUT and _ends_harmlessly(sheet, i, reach):
+            # "No effusion joint spaces normal" goes on to a second statement, which does no harm.
+            break
         if own & _SAYS_SOMETHING or not own & SAYS_NOTHING:
             head, whole = own, whole | own
         elif head & VITAL and own & PREPOSITION and not own & TRIGGER:
             break
     return head, whole
+
+
+def _ends_harmlessly(sheet: Sheet, i: int, reach: Reach) -> bool:
+    return not sheet.parse.classes_in(i + 1, reach.end) & (MORBID | UNKNOWN | NUMBER)
 
 
 def _has_object(sheet: Sheet, reach: Reach) -> bool:

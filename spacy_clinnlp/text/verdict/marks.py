@@ -35,6 +35,7 @@ from spacy_clinnlp.text.verdict.vocabulary import (
     ELSEWHEN,
     EXAM,
     FAVOURABLE,
+    FIRM,
     GENERAL,
     LIFE,
     LINKING,
@@ -75,7 +76,17 @@ def mark_paperwork(analysis: Analysis, sheet: Sheet) -> None:
             sheet.count_as(weight, *words.covering(section.start, section.body))
     for identifier in analysis.identifiers or ():
         start, end = words.covering(identifier.start, identifier.end)
+        if sheet.classes[start] & NORMAL and sheet.classes[start] & FIRM:
+            # "N.A.D." looks like initials.
+            continue
         if identifier.kind in ("date", "age"):
+            if (
+                identifier.kind == "date"
+                and end - start == 3
+                and sheet.weight_of(start - 2, start) & QUANTITY
+            ):
+                # "Biophysical profile 8/8" looks like a date.
+                continue
             sheet.count_as(PLAIN, start, end)
         elif end - start > 1:
             sheet.count_as(CLERICAL, start, end)

@@ -35,6 +35,10 @@ def is_neutral(sheet: Sheet, sentence: Sentence, piece: Piece, main: Piece) -> b
         # A subject is judged with its verb.
         return not weight & VITAL or bool((weight | main.weight) & (LIFE | PROCEDURE | SUPPOSED))
     label = sheet.weight_of(sentence.start, sentence.body)
+    if weight & STEADY and sheet.has_role("change", piece.start, piece.end):
+        return False
+    if weight & VITAL and _is_called_limited(sheet, piece):
+        return False
     if weight & LIFE and not weight & SUPPOSED and _flows_somewhere(sheet, piece):
         return False
     if weight & (SUPPOSED | LIFE) or (label & (LIFE | APPROVAL) and not weight & (THING | NUMBER)):
@@ -63,11 +67,21 @@ def is_neutral(sheet: Sheet, sentence: Sentence, piece: Piece, main: Piece) -> b
     return _only_names_part(sheet, sentence, piece)
 
 
+def _is_called_limited(sheet: Sheet, piece: Piece) -> bool:
+    """ "Flow is limited" is said of the patient, and "assessment of flow is limited" of the study."""
+    if piece.verb is None or sheet.has_role("limitation", piece.start, piece.verb):
+        return False
+    is_of_study = sheet.weight_of(piece.start, piece.verb) & PROCEDURE
+    return not is_of_study and sheet.parse.word(piece.verb + 1) in ("limited", "suboptimal")
+
+
 def _flows_somewhere(sheet: Sheet, piece: Piece) -> bool:
     """Flow in a part is good news. Flow that "crosses" one, or runs "from" or "into" one, may not be."""
     last = sheet.first(LIFE, piece.start, piece.end) or 0
     while last + 1 < piece.end and sheet.weights[last + 1] & LIFE:
         last += 1
+    if piece.verb is not None and piece.verb > last and sheet.lower[piece.verb] in ("lie", "lies"):
+        return True
     for i in range(last + 1, piece.end):
         moves = sheet.weights[i] & VITAL and not sheet.weights[i] & LIFE
         if moves or sheet.lower[i] in ("across", "around", "between", "into", "outside"):

@@ -55,6 +55,8 @@ def plain_judgement(sheet: Sheet, sentence: Sentence, weight: int) -> Judgement 
     if main is not items[-1] and sheet.weight_of(main.end, sentence.end) & _NOT_AFTER_PRAISE:
         return None
     first = sheet.first(_PRAISE, max(main.start, sentence.body), main.end)
+    if first is not None and verb is not None and first < verb and sheet.weight_of(verb, main.end) & BODY:
+        return None
     return None if first is None else Judgement("normal", sheet.wording(first).name)
 
 

@@ -20,6 +20,7 @@ from spacy_clinnlp.text.verdict.vocabulary import (
     DIRECTION,
     FAVOURABLE,
     GIVEN,
+    LINKING,
     NORMAL,
     PERFORMED,
     PLAIN,
@@ -133,17 +134,21 @@ class MeasurementJudge:
     ) -> Judgement | None:
         name = self._range_of(one, sentence, earlier)
         if name is None and not one.unit:
-            return None
+            return Judgement("unrecognized", UNRANGED) if self._is_a_share(one, sentence) else None
         if name is not None and (judgement := self._against_range(name, one)):
             self._count_as(FAVOURABLE, one)
             return judgement
         is_praised_after = self._sheet.weight_of(one.end, min(one.end + 4, sentence.end)) & (
             NORMAL | BODY | NUMBER | SIDE
         )
-        if one.unit and one.role != "distance" and self._sheet.has_role("departure", one.end, one.end + 1):
+        if (
+            one.unit
+            and (one.unit == "%" or one.role != "distance")
+            and self._sheet.has_role("departure", one.end, one.end + 1)
+        ):
             # "35% below the normal mean" is not called normal.
             return Judgement("unrecognized", name or UNRANGED)
-        if is_praised_after == NORMAL or self._is_called_normal(sentence, earlier, clause, previous):
+        if is_praised_after == NORMAL or self._is_called_normal(one, sentence, earlier, clause, previous):
             self._count_as(NORMAL if is_praised_after == NORMAL else FAVOURABLE, one)
             return None
         if name is None and self._is_technical(one, sentence):
@@ -154,6 +159,18 @@ class MeasurementJudge:
         # A plain size may be anyone's. "9 mm below the foramen" and "12% of function" are there for a reason.
         is_plain = not (one.role or one.bound or (name is None and one.unit in ("%", "degree")))
         return Judgement("unrecognized", name or UNRANGED, is_excusable=is_plain)
+
+    def _is_a_share(self, one: Measurement, sentence: Sentence) -> bool:
+        """As in "preserved in 12 of 17 segments", which leaves five that are not."""
+        parse = self._sheet.parse
+        whole = one.end + 1 + (parse.word(one.end) == "out")
+        if (
+            parse.word(whole - 1) != "of"
+            or not parse.word(whole).isdecimal()
+            or parse.word(whole) == one.text
+        ):
+            return False
+        return bool(self._sheet.weight_of(whole + 1, min(whole + 3, sentence.end)) & BODY)
 
     def _against_range(self, name: str, one: Measurement) -> Judgement | None:
         """None if the range cannot tell: the value is near it, or it is an adult's and this is a child."""
@@ -209,7 +226,7 @@ class MeasurementJudge:
         return Judgement("normal", QUOTED_RANGE)
 
     def _is_called_normal(
-        self, sentence: Sentence, earlier: Sentence | None, clause: Clause, previous: Clause
+        self, one: Measurement, sentence: Sentence, earlier: Sentence | None, clause: Clause, previous: Clause
     ) -> bool:
         """In its own clause or, if that names nothing else, just before: "It is normal. It measures 4 cm"."""
         sheet = self._sheet
@@ -219,14 +236,27 @@ class MeasurementJudge:
             (i for i in range(start + 1, end) if sheet.lower[i] == "." and sheet.classes[i - 1] & MEASURED),
             end,
         )
-        if clause.classes & NORMAL and sheet.weight_of(start, end) & NORMAL:
-            return True
+        if clause.classes & NORMAL and (normal := sheet.first(NORMAL, start, end)) is not None:
+            return self._covers(normal, one, clause, end)
         if sheet.weight_of(start, end) & BODY:
+            return False
+        if one.unit in ("%", "degree") and (previous is clause or clause.classes & SIDE):
             return False
         if previous is not clause:
             return bool(previous.classes & NORMAL)
         names_its_own = sentence.body > sentence.start or clause.classes & _NAMES_ITS_OWN
         return earlier is not None and not names_its_own and bool(earlier.classes & NORMAL)
+
+    def _covers(self, normal: int, one: Measurement, clause: Clause, end: int) -> bool:
+        """Not in "normal in texture and weighs 140 g", nor in "normal, with 8 mm of translation"."""
+        sheet = self._sheet
+        if sheet.weight_of(normal, one.start) & (LINKING | SIDE | VITAL) and one.start - normal > 2:
+            if sheet.weight_of(one.end, min(one.end + 3, end)) & (BODY | VITAL | PROCEDURE):
+                return False
+            if one.unit != "mm" and sheet.weight_of(normal + 2, one.start) & SIDE:
+                return False
+        is_of_property = sheet.parse.word(normal + 1) == "in" and not clause.classes & QUANTITY
+        return not is_of_property or sheet.has_role("extent", normal, end)
 
     def _is_technical(self, one: Measurement, sentence: Sentence) -> bool:
         """As in "5 mm slices" or "100 ml was injected"."""

@@ -14,11 +14,11 @@ from spacy_clinnlp.text.grammar.classes import (
     NUMBER,
     SIDE,
     SIGHTING,
-    STATE,
     STOP,
     SUPPOSED,
 )
 from spacy_clinnlp.text.grammar.parse import Sentence
+from spacy_clinnlp.text.verdict.asides import is_a_setting, is_aside, is_unearned
 from spacy_clinnlp.text.verdict.clauses import NOT_CALLED_NORMAL, UNKNOWN_WORD, judge_clause
 from spacy_clinnlp.text.verdict.denials import DENIED_HEALTH, judge_denials
 from spacy_clinnlp.text.verdict.plain import plain_judgement
@@ -49,7 +49,7 @@ from spacy_clinnlp.text.verdict.vocabulary import (
 )
 
 _EXCEPTED = Judgement("abnormal", "exception")
-_OF_THE_PATIENT = BODY | VITAL | SIDE | SHOWS | FINDING | STATE | SIGHTING
+_UNEARNED = NOT_CALLED_NORMAL._replace(is_excusable=True)
 _ANSWERS = SIGHTING | STEADY | NUMBER | MASKED | STRANGE
 _VARIANT = Judgement("normal", "normal_variant")
 
@@ -98,6 +98,8 @@ class SentenceJudge:
 
     def _judge(self, sentence: Sentence, earlier: Sentence | None, *, is_glanced: bool) -> Judgement | None:
         sheet, start, end = self._sheet, sentence.start, sentence.end
+        if is_a_setting(sheet, sentence):
+            return None
         denial = None
         if sentence.classes & (CUE | DENIED) and sheet.weights[end - 1] != SUPPOSED:
             denial = judge_denials(sheet, sentence, self._answered)
@@ -124,7 +126,11 @@ class SentenceJudge:
             # "Lungs clear? N"
             return DENIED_HEALTH
         found = [one for one in (self._fault(sentence, weight), measured, denial) if one]
-        return min(found, key=_leniency) if found else self._approval(sentence, weight)
+        if found:
+            return min(found, key=_leniency)
+        return self._approval(sentence, weight) or (
+            _UNEARNED if is_unearned(sheet, sentence, weight) else None
+        )
 
     def _fault(self, sentence: Sentence, weight: int) -> Judgement | None:
         sheet = self._sheet
@@ -140,8 +146,7 @@ class SentenceJudge:
         for clause in sentence.clauses:
             if fault := judge_clause(sheet, sentence, clause, previous):
                 if not fault.is_excusable:
-                    is_aside = not weight & _OF_THE_PATIENT and weight & (PROCEDURE | CLERICAL | NUMBER)
-                    return fault._replace(is_excusable=bool(is_aside))
+                    return fault._replace(is_excusable=is_aside(sheet, sentence, weight))
                 if sentence.classes & STOP or not sheet.parse.classes_in(clause.start, clause.end) & (
                     APPROVAL | PERFORMED | DENIED | MEASURED
                 ):
@@ -162,7 +167,8 @@ class SentenceJudge:
         if label & DOES and label & STRANGE and not label & (PROCEDURE | APPROVAL):
             return UNKNOWN_WORD
         if (
-            body & (APPROVAL | DENIED | CUE | PROCEDURE | CLERICAL | LIFE | SUPPOSED)
+            body & (APPROVAL | DENIED | PROCEDURE | CLERICAL | LIFE | SUPPOSED)
+            or (body & CUE and not body & NUMBER)
             or sentence.body == sentence.end
         ):
             return None

@@ -9,6 +9,7 @@ from spacy_clinnlp.text.grammar.classes import (
     MEASURED,
     NUMBER,
     STATE,
+    UNKNOWN,
 )
 from spacy_clinnlp.text.grammar.parse import Sentence
 from spacy_clinnlp.text.verdict.pieces import CREDIT, THING, Piece
@@ -16,6 +17,7 @@ from spacy_clinnlp.text.verdict.sheet import NAME, RULED_OUT, Sheet
 from spacy_clinnlp.text.verdict.vocabulary import (
     APPROVAL,
     BODY,
+    CLERICAL,
     DOES,
     EXAM,
     LINKING,
@@ -147,5 +149,8 @@ def is_name(sheet: Sheet, sentence: Sentence, i: int) -> bool:
     if len(cased[i]) == 2 and cased[i - 1] == "," and sheet.weight_of(i + 1, i + 2) & (NAME | NUMBER):
         # The state in an address.
         return True
+    if cased[i].isupper() and sheet.classes[i - 1] & UNKNOWN and sheet.weights[i - 1] & (CLERICAL | NAME):
+        # The letters after a name.
+        return not cased[i - 1].isupper()
     neighbours = cased[max(i - 1, sentence.start + 1) : i] + cased[i + 1 : i + 2]
     return cased[i].istitle() and any(word.istitle() for word in neighbours)

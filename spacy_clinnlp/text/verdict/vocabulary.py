@@ -83,6 +83,10 @@ _WORD_ROLES = (
     "property_ending",
     "sign",
     "strength",
+    "setting",
+    "limitation",
+    "extent",
+    "change",
     "this_study",
     "title",
 )

@@ -13,6 +13,7 @@ from spacy_clinnlp.text.verdict.vocabulary import (
     NORMAL,
     NOVEL,
     PROPERTY,
+    SHOWS,
     SOUND,
     VITAL,
     WHOLE,
@@ -29,6 +30,10 @@ def calls_study_normal(
         if statement.status != "normal" or statement.rules_out:
             continue
         start, end = parse.words.covering(statement.start, statement.end)
+        if ":" in parse.lower[start:end]:
+            # In "Shoulder MRI: the deltoid is normal", the label is not what is called normal.
+            body = parse.lower.index(":", start, end) + 1
+            start = body if parse.classes_in(body, end) & _PARTICULAR else start
         classes = parse.classes_in(start, end)
         if classes & (NOVEL | STOP):
             # "Otherwise normal", "no other abnormality".
@@ -50,4 +55,6 @@ def _is_of_the_whole(classes: int, is_impression: bool) -> bool:
     """ "Normal Doppler flow" and "normal CT appearance of the liver" are so only in the impression."""
     if is_impression:
         return bool(classes & (EXAM | LIFE) or not classes & _PARTICULAR)
-    return bool(classes & EXAM and not classes & (PROPERTY | VITAL))
+    return bool(
+        classes & EXAM and not classes & (PROPERTY | VITAL) and not (classes & SHOWS and classes & PART)
+    )
