@@ -203,7 +203,8 @@ class VerdictRule(Rule):
         "property", "measure", "vital", "recovery", "life", "substance", "elusive", "two_sided",
         "direction", "noun_ending", "adjective_ending", "property_ending", "exam_ending", "child", "normal",
         "sound", "favourable", "steady", "whole", "general", "novel", "alarm", "ending", "foreign", "range",
-        "act", "departure", "given", "grade", "showing", "sign", "strength", "change", "extent", "limitation", "setting",
+        "act", "departure", "given", "grade", "showing", "sign", "strength", "change", "extent",
+        "limitation", "setting",
     ]  # fmt: skip
     rules_out: tuple[str, ...] = ()
     sites: tuple[str, ...] = ()
