@@ -47,7 +47,8 @@ def requests_in(worded: Worded, *, is_headed: bool, follows_finding: bool) -> li
 
 def _statements(lower: list[str], start: int, end: int) -> Iterator[tuple[int, int]]:
     """The parts between semicolons. One that runs on and on is cut too, so that time stays linear."""
-    for i in range(start, end):
+    is_one = end - start <= _LONGEST_STATEMENT and ";" not in lower[start:end]
+    for i in () if is_one else range(start, end):
         if lower[i] == ";" or i - start >= _LONGEST_STATEMENT:
             yield start, i
             start = i + (lower[i] == ";")

@@ -62,7 +62,8 @@ class Subjects:
     def groups(self, aim: Aim) -> list[list[Mention]]:
         """The findings that advice may be for, the likeliest first, each with its other mentions."""
         around = [one for one in self._candidates.around(aim.request.end - 1) if _may_be_meant(one, aim)]
-        points = {one: own for one in reversed(around) if (own := self._points(one, aim)) > _LEAST}
+        line = self._line_of(aim.sentence) if around else 0
+        points = {one: own for one in reversed(around) if (own := self._points(one, aim, line)) > _LEAST}
         ranked = sorted(points, key=lambda one: -points[one])
         groups: list[list[Candidate]] = []
         for one in ranked:
@@ -72,10 +73,16 @@ class Subjects:
             self._advised_in.setdefault(one, aim.sentence)
         return [[one.finding for one in sorted(group, key=START)] for group in groups]
 
-    def _points(self, one: Candidate, aim: Aim) -> float:
-        points, part = one.points + self._nearness(one, aim), one.part
+    def _line_of(self, index: int) -> int:
+        """The first sentence of the line that holds a sentence, or 0 if that is far back."""
+        sentences, words = self._parse.sentences, self._parse.words
+        recent = range(index, max(index - _FARTHEST_SENTENCE, 0), -1)
+        return next((at for at in recent if words.begins_line(sentences[at].start)), 0)
+
+    def _points(self, one: Candidate, aim: Aim, line: int) -> float:
+        points, part = one.points + self._nearness(one, aim, line), one.part
         if part and (part.region or part.organ):
-            points += max((_fit(part, named) for named in aim.parts), default=0)
+            points += max(_fit(part, named) for named in aim.parts) if aim.parts else 0
             if aim.usual_sites and aim.usual_sites.isdisjoint(part.within):
                 points += _UNSUITED_EXAM
         if {one.finding.side, aim.side} == {"left", "right"}:
@@ -84,7 +91,7 @@ class Subjects:
             points += _ALREADY_ADVISED_ON
         return points
 
-    def _nearness(self, one: Candidate, aim: Aim) -> float:
+    def _nearness(self, one: Candidate, aim: Aim, line: int) -> float:
         parse, start = self._parse, aim.request.start
         if one.start >= aim.request.end:
             return _LATER + _IN_SENTENCE * (one.sentence == aim.sentence)
@@ -93,12 +100,10 @@ class Subjects:
         if one.sentence == aim.sentence:
             semicolons = parse.lower[max(one.start, start - _FARTHEST_WORD) : start - 1].count(";")
             return _IN_SENTENCE + _EACH_SEMICOLON_BACK * semicolons
-        first = max(one.sentence, aim.sentence - _FARTHEST_SENTENCE) + 1
-        since = parse.sentences[first : aim.sentence + 1]
-        is_same_item = not any(parse.words.begins_line(sentence.start) for sentence in since)
+        back, is_same_item = min(aim.sentence - one.sentence, _FARTHEST_SENTENCE), one.sentence >= line
         section = self._analysis.section_at(parse.words.starts[aim.request.end - 1])
         is_concluded = self._analysis.section_at(one.finding.start) in ("impression", section)
-        return _IN_LIST_ITEM * is_same_item + _IN_CONCLUSION * is_concluded + _EACH_SENTENCE_BACK * len(since)
+        return _IN_LIST_ITEM * is_same_item + _IN_CONCLUSION * is_concluded + _EACH_SENTENCE_BACK * back
 
     def _antecedent(self, one: Candidate, ranked: list[Candidate]) -> Candidate:
         """ "The renal lesion" and "cancer cannot be excluded" speak of what an earlier sentence describes."""

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from spacy_clinnlp.analysis import START
 from spacy_clinnlp.rules.anatomy import Anatomy, Part
 from spacy_clinnlp.rules.loader import no_such
 from spacy_clinnlp.rules.schemas import FindingRule
@@ -106,8 +107,12 @@ class Worded:
         self.phrases: list[Phrase[Wording]] = parse.phrases(
             parse.vocabularies["advice"], sentence.start, sentence.end
         )
-        self._starts = [phrase.start for phrase in self.phrases]
-        self._at = {i: phrase for phrase in self.phrases for i in range(phrase.start, phrase.end)}
+        self._at: dict[int, Phrase[Wording]] = {}
+        self._all_roles: set[str] = set()
+        for phrase in self.phrases:
+            self._all_roles |= phrase.meaning.roles
+            for i in range(phrase.start, phrase.end):
+                self._at[i] = phrase
 
     def at(self, i: int) -> Phrase[Wording] | None:
         """The phrase that holds a word."""
@@ -118,5 +123,7 @@ class Worded:
 
     def having(self, start: int, end: int, *roles: str) -> list[Phrase[Wording]]:
         """The phrases that begin in a range of words and have any of some roles."""
-        first, last = bisect_left(self._starts, start), bisect_left(self._starts, end)
+        if self._all_roles.isdisjoint(roles):
+            return []
+        first, last = bisect_left(self.phrases, start, key=START), bisect_left(self.phrases, end, key=START)
         return [one for one in self.phrases[first:last] if not one.meaning.roles.isdisjoint(roles)]

@@ -24,6 +24,7 @@ from spacy_clinnlp.text.findings.groups import (
     is_adjective,
     merged,
 )
+from spacy_clinnlp.text.findings.halves import is_half, leads_on
 from spacy_clinnlp.text.findings.heads import findings_of, has_other_noun, is_degree_of_side
 from spacy_clinnlp.text.findings.kinds import Kinds
 from spacy_clinnlp.text.findings.sequels import (
@@ -31,6 +32,7 @@ from spacy_clinnlp.text.findings.sequels import (
     is_afterthought,
     is_in_aside,
     is_sequel,
+    keeps_subject,
 )
 from spacy_clinnlp.text.findings.surroundings import Surroundings
 from spacy_clinnlp.text.findings.terms import Term
@@ -43,22 +45,19 @@ from spacy_clinnlp.text.grammar.classes import (
     MEASURED,
     NUMBER,
     PART,
-    PREDICATE,
     SEVERITY,
     SIDE,
     STATE,
-    SUBJECT,
     UNKNOWN,
     VERB,
 )
 from spacy_clinnlp.text.grammar.measurements import Measurement
-from spacy_clinnlp.text.grammar.parse import Clause, Parse, Phrase, Sentence
+from spacy_clinnlp.text.grammar.parse import Parse, Phrase, Sentence
 
 _HEADS = FINDING | STATE
 _DETAIL = PART | SIDE | MEASURED | SEVERITY | CHANGE | ACUITY
 _MAY_BE_UNLISTED = UNKNOWN | MEASURED
 _MOST_LISTED = 8
-_LONGEST_DESCRIPTION = 4
 
 
 class Reader:
@@ -86,20 +85,22 @@ class Reader:
                 first = len(found)
                 self._read_sentence(index, sentence)
                 if len(found) - first > 1:
-                    sharing.pair_up(parse, found[first:])
-                    self.current = sharing.topic_of(parse, found[first:])
+                    sharing.pair_up(parse, own := found[first:])
+                    self.current = sharing.topic_of(parse, own)
                 if 0 < first < len(found):
                     sharing.refer_back(parse, found, first)
         return found
 
     def _may_imply_finding(self, index: int, sentence: Sentence) -> bool:
         """Whether a sentence with no finding's word may have an unlisted one, a size, or the other side."""
-        if sentence.classes & SIDE and self.found and self.found[-1].piece.sentence == index - 1:
+        classes = sentence.classes
+        if classes & SIDE and self.found and self.found[-1].piece.sentence == index - 1:
             return True
-        if sentence.classes & NUMBER and sentence.classes & PART:
+        if classes & NUMBER and classes & PART:
             return any(one.unit for one in self.parse.measurements(sentence))
-        is_placed = sentence.classes & (PART | NUMBER) or index in self.surroundings.labels
-        return bool(sentence.classes & UNKNOWN and is_placed) and self.surroundings.states_findings(index)
+        if not (classes & UNKNOWN and (classes & (PART | NUMBER) or index in self.surroundings.labels)):
+            return False
+        return unlisted.has_candidate(self.parse, sentence) and self.surroundings.states_findings(index)
 
     def _read_sentence(self, index: int, sentence: Sentence) -> None:
         parse, start = self.parse, sentence.start
@@ -119,18 +120,10 @@ class Reader:
                     )
         self.setting, self.subjects, self.halves, self.is_in_place = label, (), (), False
         for position, piece in enumerate(self.pieces):
-            if position and piece.item is piece.clause.items[0] and not self._keeps_subject(piece.clause):
+            if position and piece.item is piece.clause.items[0] and not keeps_subject(parse, piece.clause):
                 self.setting, self.subjects = label, ()
             if not self._read_findings(position, piece):
                 self._read_rest(position, piece)
-
-    def _keeps_subject(self, clause: Clause) -> bool:
-        """Whether a clause goes on about the last subject: "and shows a cyst", "but it is enlarged"."""
-        parse, start, end = self.parse, clause.start, clause.items[0].end
-        if parse.classes[start] & VERB or parse.plays(start, "pronoun") or parse.lower[start] == "with":
-            return True
-        is_bare = clause.verb is None and not parse.classes[start] & (CUE | SUBJECT)
-        return is_bare and bool(parse.classes[end - 1] & _HEADS) and is_adjective(parse, end)
 
     def _read_findings(self, position: int, piece: Piece) -> bool:
         """Read an item if it has a finding."""
@@ -184,20 +177,8 @@ class Reader:
             group is groups[-1]
             and group.lead != SAID
             and group.heads[-1].end == group.end
-            and self._leads_on(position)
+            and leads_on(parse, self.pieces, position)
         )
-
-    def _leads_on(self, position: int) -> bool:
-        """Whether the next items go on with one description, up to a finding."""
-        for piece in self.pieces[position + 1 : position + _LONGEST_DESCRIPTION]:
-            item, first = piece.item, piece.groups[0]
-            if item.follows_stop or first.lead or self.parse.classes[item.start] & (CUE | SUBJECT):
-                break
-            if first.heads and (first.parts or any(head.meaning.is_noun for head in first.heads)):
-                return True
-            if len(piece.groups) > 1 or self.parse.classes[item.end - 1] & PREDICATE:
-                break
-        return False
 
     def _add(
         self,
@@ -276,7 +257,10 @@ class Reader:
         details = merged(piece.groups)
         was_in_place, self.is_in_place = self.is_in_place, False
         is_former = details.former_mm and not (current or details.sizes or details.has_place)
-        if is_former or (self._leads_on(position) and self._is_half(piece, was_in_place=was_in_place)):
+        if is_former or (
+            leads_on(parse, self.pieces, position)
+            and is_half(parse, piece, current, was_in_place=was_in_place)
+        ):
             self.halves = (*self.halves, details)[-_MOST_LISTED:]
         elif model and (another := elided(parse, model, piece, self._with_side(details))):
             found.append(another)
@@ -304,28 +288,9 @@ class Reader:
 
     def _with_side(self, details: Details) -> Details:
         """With the side of a bare label or opening: "Right: moderate", "On the left, there is a tiny one"."""
-        if self.setting and not (self.setting.parts or details.side or details.sizes):
+        if self.setting and self.setting.side and not (self.setting.parts or details.side or details.sizes):
             return replace(details, side=self.setting.side)
         return details
-
-    def _is_half(self, piece: Piece, *, was_in_place: bool) -> bool:
-        """Whether an item may be the first half of a description: "small left" of "and right effusions"."""
-        parse, group, end = self.parse, piece.groups[0], piece.item.end
-        if len(piece.groups) > 1 or group.lead in (SAID, PLACE) or group.normal is not None or piece.has_verb:
-            return False
-        if (
-            self.current
-            and parse.word(end) == ","
-            and (group.change or group.sizes)
-            and not group.has_article
-        ):
-            return False
-        if not group.parts or group.parts[0].end < end or is_adjective(parse, end):
-            return not (was_in_place and not group.parts and parse.word(end) == ",")
-        # A part's own noun may be half too: "rib and clavicle fractures".
-        return not (
-            was_in_place or group.has_article or parse.lower[end - 1].endswith("s") or parse.word(end) == ","
-        )
 
     def _add_afterthought(self, found: Found, piece: Piece, details: Details) -> None:
         parse, sizes = self.parse, found.details.sizes

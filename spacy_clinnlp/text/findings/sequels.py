@@ -1,15 +1,19 @@
 """Words that go on about the last finding: "It measures 8 mm", or the next line of its template."""
 
 from spacy_clinnlp.text.findings.found import Found, Piece
-from spacy_clinnlp.text.findings.groups import CAUSE, TIP, WITH
+from spacy_clinnlp.text.findings.groups import CAUSE, TIP, WITH, is_adjective
 from spacy_clinnlp.text.findings.heads import has_other_noun
 from spacy_clinnlp.text.grammar.classes import (
+    CUE,
     DENIED,
     FINDING,
     NUMBER,
     PART,
+    STATE,
+    SUBJECT,
+    VERB,
 )
-from spacy_clinnlp.text.grammar.parse import Parse, Sentence
+from spacy_clinnlp.text.grammar.parse import Clause, Parse, Sentence
 from spacy_clinnlp.text.sentences import BULLETS
 
 _OPENING = 3
@@ -55,6 +59,15 @@ def begins_line_of_list(parse: Parse, piece: Piece) -> bool:
 def is_listed(parse: Parse, found: Found) -> bool:
     """Whether a finding is the heading of a list, or one of its lines."""
     return found.is_elided or parse.word(found.end) == ":"
+
+
+def keeps_subject(parse: Parse, clause: Clause) -> bool:
+    """Whether a clause goes on about the last subject: "and shows a cyst", "but it is enlarged"."""
+    start, end = clause.start, clause.items[0].end
+    if parse.classes[start] & VERB or parse.plays(start, "pronoun") or parse.lower[start] == "with":
+        return True
+    is_bare = clause.verb is None and not parse.classes[start] & (CUE | SUBJECT)
+    return is_bare and bool(parse.classes[end - 1] & (FINDING | STATE)) and is_adjective(parse, end)
 
 
 def is_afterthought(parse: Parse, piece: Piece, found: Found) -> bool:

@@ -23,13 +23,14 @@ from spacy_clinnlp.text.grammar.classes import (
     FINDING,
     MARK,
     MEASURED,
+    NUMBER,
     PART,
     PREDICATE,
     SIGHTING,
     SUPPOSED,
     UNKNOWN,
 )
-from spacy_clinnlp.text.grammar.parse import Parse, Phrase
+from spacy_clinnlp.text.grammar.parse import Parse, Phrase, Sentence
 
 _SHORTEST_WORD = 4
 _TRAILING = SIGHTING | MARK | MEASURED
@@ -66,6 +67,14 @@ def heads_of(
     ):
         return ()
     return (Phrase(i, i + 1, Term(TERM | FINDING, other, is_noun=True)),)
+
+
+def has_candidate(parse: Parse, sentence: Sentence) -> bool:
+    """A quick test of a whole sentence. One with a number may also give a size."""
+    if sentence.classes & NUMBER:
+        return True
+    unknown = parse.having(UNKNOWN, sentence.start, sentence.end)
+    return any(_is_candidate(parse, parse.lower[i]) for i in unknown)
 
 
 def _is_candidate(parse: Parse, word: str) -> bool:
