@@ -98,7 +98,7 @@ def _goes_on_to_act(sheet: Sheet, clause: Clause) -> bool:
     """As in "barium was given and trickled into the lungs"."""
     for item in clause.items[1:]:
         weight, first = sheet.weight_of(item.start, item.end), sheet.weight_of(item.start, item.start + 1)
-        is_verb = first & DOES or (not first & PROCEDURE and sheet.lower[item.start].endswith("ed"))
+        is_verb = first & DOES or (not first & PROCEDURE and sheet.parse.word(item.start).endswith("ed"))
         if is_verb and weight & BODY and not weight & (PERFORMED | EXAM):
             return True
     return False
