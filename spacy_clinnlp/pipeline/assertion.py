@@ -9,7 +9,7 @@ from spacy_clinnlp import attrs
 from spacy_clinnlp.analysis import Analysis, Mention
 from spacy_clinnlp.pipeline.base import RuleBook, RuleComponent, Scorer
 from spacy_clinnlp.rules.schemas import CueRule
-from spacy_clinnlp.storing.store import FINDINGS, store_of
+from spacy_clinnlp.storing.store import FINDINGS, analysis_of, store_of
 from spacy_clinnlp.text.assertion import AssertionStage
 from spacy_clinnlp.text.conclusion import conclude
 
@@ -48,12 +48,15 @@ class Assertion(RuleComponent[CueRule]):
 
     def take(self, doc: Doc) -> Analysis:
         """Entities go with the findings, and each other group alone, so adding a group changes no flag."""
-        analysis, store = super().take(doc), store_of(doc)
+        entities, store = doc.ents, store_of(doc)
+        # A text with nothing to flag is not even cut into words.
+        is_idle = not entities and doc.spans.data.keys().isdisjoint(self.span_groups)
+        analysis = analysis_of(doc) if is_idle and not store.analysis.findings else super().take(doc)
         findings = analysis.findings or [] if FINDINGS in self.span_groups else []
         others = [key for key in self.span_groups if key != FINDINGS and key in doc.spans.data]
         seen = set(map(id, findings))
         analysis.targets = []
-        for spans in (doc.ents, *(attrs.read_spans(doc, key) for key in others)):
+        for spans in (entities, *(attrs.read_spans(doc, key) for key in others)):
             targets: list[Mention] = [] if analysis.targets else list(findings)
             for span in spans:
                 mention = store.mention_for(span)
