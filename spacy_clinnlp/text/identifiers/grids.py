@@ -23,7 +23,7 @@ from spacy_clinnlp.text.identifiers.marks import (
     UNIT,
     WEAK_TITLE,
 )
-from spacy_clinnlp.text.identifiers.sheet import Sheet
+from spacy_clinnlp.text.identifiers.sheet import IN_DOUBT, Sheet
 
 Cell = tuple[int, int]
 
@@ -71,6 +71,7 @@ def _read_rows(sheet: Sheet, rows: list[list[Cell]]) -> None:
         table = list(run)
         labels = [[_kind_labelled(sheet, *cell) for cell in row] for row in table] if size > 1 else []
         if len(labels) > 1 and _is_header(sheet, table[0], labels[0]):
+            _spare_results(sheet, table)
             for row, own_labels in zip(table[1:], labels[1:], strict=True):
                 for kind, cell, label in zip(labels[0], row, own_labels, strict=True):
                     _take_if_it_fits(sheet, cell, "" if label else kind)
@@ -80,6 +81,18 @@ def _read_rows(sheet: Sheet, rows: list[list[Cell]]) -> None:
                     _take_if_it_fits(sheet, cell, "" if label else kind)
         elif len(labels) > 1:
             _read_by_likeness(sheet, table)
+
+
+def _spare_results(sheet: Sheet, table: list[list[Cell]]) -> None:
+    """Where most rows have a cell that is a unit, "Name" heads a column of tests. Only sure masks stay."""
+    if 2 * sum(any(_is_unit(sheet, *cell) for cell in row) for row in table[1:]) >= len(table):
+        for i in range(table[0][0][0], table[-1][-1][1]):
+            if i in sheet.claims and sheet.claims[i].origin == IN_DOUBT:
+                del sheet.claims[i]
+
+
+def _is_unit(sheet: Sheet, start: int, end: int) -> bool:
+    return sheet.lower[start + 1 : end - 1] == ["/"] and bool(sheet.marks[end - 1] & UNIT)
 
 
 def _read_by_likeness(sheet: Sheet, table: list[list[Cell]]) -> None:

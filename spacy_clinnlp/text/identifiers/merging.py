@@ -3,12 +3,14 @@
 from collections.abc import Container, Iterable, Mapping
 
 from spacy_clinnlp.analysis import Identifier
-from spacy_clinnlp.text.identifiers.doubt import SURE, is_duration, words_to_mask
+from spacy_clinnlp.text.identifiers.doubt import is_duration, words_to_mask
 from spacy_clinnlp.text.identifiers.lexicon import (
     COMMON,
     EPONYM,
     GIVEN,
     MEDICAL,
+    SURNAME,
+    SURNAME_RANK,
     WORD,
 )
 from spacy_clinnlp.text.identifiers.marks import (
@@ -30,7 +32,7 @@ from spacy_clinnlp.text.identifiers.marks import (
     WEAK_TITLE,
 )
 from spacy_clinnlp.text.identifiers.sheet import IN_DOUBT, TAGGER, Claim, Sheet
-from spacy_clinnlp.text.identifiers.tagger import CLASSES, Guess
+from spacy_clinnlp.text.identifiers.tagger import CLASSES, SURE, Guess
 
 WORDED_KINDS = ("name", "place", "facility")
 # A word needs this many times less chance if there is another hint, such as that it is a name elsewhere.
@@ -82,10 +84,18 @@ def _take_cued_names(sheet: Sheet) -> None:
                 sheet.take(cue, cue + 1, "name", "numbered name")
             continue
         i = cue + 1 + (sheet.lower[cue + 1] == ".")
-        is_name = marks[i] & CAPITAL and not marks[i] & (STOP | TITLE | WEAK_TITLE | STAFF)
         # "Elm Dr." is no title.
-        if is_name and sheet.is_near(i) and sheet.kind_at(cue) in ("", "name"):
+        if _follows_as_name(sheet, cue, i) and sheet.is_near(i) and sheet.kind_at(cue) in ("", "name"):
             sheet.take(i, i + 1, "name", "title")
+
+
+def _follows_as_name(sheet: Sheet, title: int, i: int) -> bool:
+    """With no capital to go by, or for a word of grammar, it takes a dot and a listed surname: "DR. HE"."""
+    marks = sheet.marks[i]
+    if marks & (TITLE | WEAK_TITLE | STAFF) or not (marks & CAPITAL or sheet.case != "mixed"):
+        return False
+    is_listed = i > title + 1 and bool(marks & SURNAME or SURNAME_RANK.of(marks))
+    return is_listed or bool(marks & CAPITAL and not marks & STOP)
 
 
 def _rest_of_facilities(sheet: Sheet, guesses: Mapping[int, Guess], taken: list[int]) -> set[int]:
