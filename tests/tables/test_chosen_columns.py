@@ -124,3 +124,17 @@ def test_a_correction_outside_the_scale_is_refused_unquoted():
     with pytest.raises(InputError, match="row 4: bi_rads takes one of") as refusal:
         run("--corrections", "fixes.csv")
     assert "uill" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("text", "summary"),
+    [
+        ("Right upper lobe nodule.\nIMPRESSION: Lung nodule.", "nodule (right upper lobe)"),
+        ("Left effusion. Right effusion.\nIMPRESSION: Bilateral effusions.", "effusion (bilateral pleura)"),
+        ("Left lung nodule. Right lung nodule.", "nodule (left lung); nodule (right lung)"),
+        ("Lung nodule. Possible left lung nodule.", "nodule (lung); possible nodule (left lung)"),
+        ("The left atrium is enlarged.", "enlargement (left atrium)"),
+    ],
+)
+def test_the_summary_gives_each_finding_once(text, summary):
+    assert label_reports(pd.DataFrame({"text": [text]})).summary[0] == summary
