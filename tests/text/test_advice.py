@@ -102,3 +102,10 @@ def test_which_exam_a_report_is(nlp, name, text, expected):
     exam = nlp.get_pipe("clinnlp_findings").stage.exam_of(analysis, name)
     parts = ", ".join(part.name for part in exam.parts)
     assert f"{', '.join(sorted(exam.modalities))}: {parts} {exam.side or ''}".strip() == expected
+
+
+@pytest.mark.parametrize("mark", ["2. ", "2) ", "(2) ", "b. ", "- ", "• ", ""])
+@pytest.mark.parametrize("advice", ["Recommend CT in 3 months.", "6 month follow-up CT is advised."])
+def test_a_list_mark_is_no_part_of_advice(nlp, mark, advice):
+    doc = nlp(f"IMPRESSION:\n1. Lung nodule.\n{mark}{advice}")
+    assert [span.text for span in doc.spans["recommendations"]] == [advice]

@@ -1,5 +1,6 @@
 """A report's recommendations, each with its exam, its time and the findings that it may be for."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -31,6 +32,8 @@ from spacy_clinnlp.text.headings.preamble import is_in_preamble
 # A sentence with no such word is not read for advice.
 MAY_ADVISE = ADVISES | ADVISABLE
 _NOT_IMAGING = ("endoscopy",)
+# Not a capital letter, as in "L. breast", nor the ">" of "> 8 mm".
+_LIST_MARK = re.compile(r"(?:[-*•●○◦▪■–—·]|\(?\d{1,2}[.)](?!\d)|\(?[a-h][.)](?=\s))\s*")
 _LONGEST_NAME = 5
 _GESTATION = range(11 * 7, 43 * 7)
 
@@ -118,9 +121,7 @@ class _Reader:
         return len(parse.lower)
 
     def _mention(self, worded: Worded, index: int, request: Request, subjects: Subjects) -> Mention:
-        words = self.parse.words
-        start, end = words.starts[request.start], words.ends[request.end - 1]
-        mention = Mention(start, end, "recommendation", "recommendation", "advice")
+        mention = Mention(*self._extent(request), "recommendation", "recommendation", "advice")
         mention.is_negated, mention.is_hypothetical = request.is_denied, request.has_condition
         self._set_kind(mention, worded, request)
         own, own_side = self._exam_place(worded, request)
@@ -130,6 +131,16 @@ class _Reader:
         if time := request.time or self._time_in_next(index, request):
             self._set_time(mention, time)
         return mention
+
+    def _extent(self, request: Request) -> tuple[int, int]:
+        """Its characters, without the number or bullet of a list, or a comma at the end."""
+        words, last = self.parse.words, request.end - 1
+        start = words.starts[request.start]
+        mark = _LIST_MARK.match(words.text, start)
+        if mark and mark.end() in words.starts[request.start : request.end]:
+            start = mark.end()
+        has_comma = self.parse.lower[last] == "," and words.starts[last] > start
+        return start, words.ends[last - has_comma]
 
     def _aim(
         self, mention: Mention, worded: Worded, index: int, request: Request, own: tuple[Part, ...]
