@@ -161,3 +161,65 @@ def test_a_repeated_sentence_is_read_in_its_own_context(nlp):
     assert [doc.ents[0].label_ for doc in docs] == ["lung_nodule", "thyroid_nodule", "lung_nodule"]
     docs[0].ents[0]._.side = "left"
     assert docs[2].ents[0]._.side is None
+
+
+def stated(nlp, text):
+    doc = nlp(text)
+    spans = doc.spans["findings"]
+    return [(one.label_, one._.anatomy) for one in spans if not (one._.is_negated or one._.is_hypothetical)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The peak workload was 7 METs.",
+        "METS: 10.1",
+        "Normal wall motion and wall thickening.",
+        "The veins show normal flow, compression and augmentation.",
+        "The risks and complications were explained. The foot was scrubbed.",
+        "The stellate ganglion was injected.",
+    ],
+)
+def test_technique_and_sound_function_are_no_findings(nlp, text):
+    assert stated(nlp, text) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "label", "anatomy"),
+    [
+        ("There are 3 METS in the liver.", "liver_metastasis", "liver"),
+        ("Decreased flow and compression of the left renal vein.", "compression", "renal vein"),
+        ("Twisting injury of the knee.", "injury", "knee"),
+        ("The ET tube is between the clavicles and the carina.", "endotracheal_tube", "clavicle"),
+        ("Echocardiogram showing an apical thrombus.", "thrombosis", "cardiac apex"),
+        ("Venous engorgement of the foot.", "congestion", "foot"),
+        ("Slight prominence to the mediastinum.", "enlarged_cardiomediastinum", "mediastinum"),
+        (
+            "High-grade partial, if not complete tear of the ACL.",
+            "ligament_tear",
+            "anterior cruciate ligament",
+        ),
+        (
+            "Near-complete tear of the femoral attachment of the ACL.",
+            "ligament_tear",
+            "anterior cruciate ligament",
+        ),
+        # The name tagger is in doubt about this first word.
+        (
+            "Tear of the tibial insertion of the posterior cruciate ligament.",
+            "ligament_tear",
+            "posterior cruciate ligament",
+        ),
+    ],
+)
+def test_a_word_is_read_in_its_own_sense(nlp, text, label, anatomy):
+    assert stated(nlp, text) == [(label, anatomy)]
+
+
+def test_listed_valves_and_places(nlp):
+    assert stated(nlp, "Mild aortic and pulmonary regurgitation.") == [
+        ("aortic_regurgitation", "aortic valve"),
+        ("valve_regurgitation", "pulmonic valve"),
+    ]
+    found = stated(nlp, "Disc desiccation at L4-L5 and L5-S1 with no central canal or foraminal stenosis.")
+    assert set(found) == {("disc_desiccation", "intervertebral disc")}

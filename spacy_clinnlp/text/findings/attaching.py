@@ -14,6 +14,7 @@ from spacy_clinnlp.text.findings.groups import (
     WITH,
     Details,
     Group,
+    merged,
 )
 from spacy_clinnlp.text.findings.heads import has_other_noun
 from spacy_clinnlp.text.grammar.classes import DENIED, PART
@@ -21,6 +22,7 @@ from spacy_clinnlp.text.grammar.parse import Parse
 
 _ASIDES = (WITH, CAUSE, READING)
 _MOST_PLACES = 8
+_REACH_OF_BETWEEN = 9
 
 
 def take_opening(details: Details, opening: Sequence[Group]) -> None:
@@ -105,13 +107,18 @@ def _add_place(parse: Parse, details: Details, group: Group) -> None:
         details.parts = (*group.parts, *(part for part in details.parts if part not in group.parts))
 
 
-def add_listed_place(
-    parse: Parse, findings: Sequence[Found], groups: Sequence[Group], place: Details
-) -> None:
+def add_listed_place(parse: Parse, findings: Sequence[Found], groups: Sequence[Group]) -> None:
     """Give the findings of one group another place: "in the right upper | and left lower lobes"."""
-    details = findings[-1].details
-    if findings[-1].kind and findings[-1].kind.is_device:
-        attach(parse, findings[-1], groups)
+    last = findings[-1]
+    # What follows "with" is no place of theirs: "and L5-S1 with an open canal".
+    aside = next((n for n, group in enumerate(groups) if n and group.lead == WITH), None)
+    details, place = last.details, merged(groups[:aside])
+    if last.kind and last.kind.is_device:
+        # A tube "between the clavicles and the carina" has reached neither.
+        start = groups[0].start
+        if not groups[0].lead and "between" in parse.lower[max(start - _REACH_OF_BETWEEN, last.end) : start]:
+            groups[0].lead = NEAR
+        attach(parse, last, groups)
     elif groups[0].lead in (NEAR, LANDMARK) or (details.near and not details.parts):
         details.add_near(place)
     elif (place.names_part and details.names_part) or (place.level and details.level):

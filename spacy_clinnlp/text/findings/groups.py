@@ -180,9 +180,18 @@ def _add_link(parse: Parse, group: Group, link: str, start: int) -> str | None:
         group.normal = start
     elif parse.lower[start] == "of" and group.lead in (NEAR, LANDMARK, TIP):
         return group.lead
+    elif parse.lower[start] == "to" and _ends_in_state(parse, group, start):
+        return PLACE
     elif link != "unit" and not (parse.lower[start - 1] == "-" and is_hyphen(parse, start - 1)):
         return link
     return None
+
+
+def _ends_in_state(parse: Parse, group: Group, end: int) -> bool:
+    """A noun that waits for its part takes it after "to" as well: "prominence to the mediastinum"."""
+    if not group.heads or group.parts or group.heads[-1].end != end:
+        return False
+    return group.heads[-1].meaning.kind is None and parse.lower[end - 1].endswith(("ence", "ness", "ion"))
 
 
 def _is_verb(parse: Parse, end: int) -> bool:
@@ -191,7 +200,7 @@ def _is_verb(parse: Parse, end: int) -> bool:
 
 def _add_term(parse: Parse, group: Group, phrase: Phrase[Term]) -> None:
     term = phrase.meaning
-    if (term.kind or term.states) and not _is_affixed(parse, phrase):
+    if (term.kind or term.states) and not _is_affixed(parse, phrase) and not _is_unit(parse, phrase.start):
         group.heads += (phrase,)
     if term.level:
         group.level = group.level or (None if _is_sequence(parse, phrase.start) else phrase)
@@ -221,6 +230,14 @@ def _is_affixed(parse: Parse, phrase: Phrase[Term]) -> bool:
     if not (lower[start - 1] in ("non", "-") and is_after_non(parse, start)):
         return False
     return is_adjective(parse, end) or bool(parse.classes_in(end, end + 1) & FINDING)
+
+
+def _is_unit(parse: Parse, i: int) -> bool:
+    """ "7 METs" and "METS: 10.1" are a workload. "2 mets" are metastases."""
+    if parse.lower[i] not in parse.roles["measure"] or not parse.words.text[parse.words.starts[i]].isupper():
+        return False
+    beside = parse.word(i + 2) if parse.word(i + 1) == ":" else parse.word(i - 1)
+    return beside[:1].isdecimal() and not parse.classes_in(max(i - 4, 0), i + 5) & PART
 
 
 def is_adjective(parse: Parse, end: int) -> bool:

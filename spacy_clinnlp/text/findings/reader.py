@@ -276,7 +276,6 @@ class Reader:
                 parse,
                 [one for one in found[-_MOST_LISTED:] if one.details is current.details] or [current],
                 piece.groups,
-                details,
             )
             self.is_in_place = True
         elif current and position and is_in_aside(self.pieces[position - 1], piece, current):

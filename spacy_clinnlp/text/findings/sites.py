@@ -202,7 +202,8 @@ def _location(kind: Kind, parts: Parts, near: Parts, home: Part | None) -> str |
 
 def _says_less(part: Part, home: Part) -> bool:
     """Whether a stated part only says roughly where a finding's own part is: "apical pneumothorax"."""
-    if part.name in home.within:
+    # Pulmonary regurgitation is in no lung.
+    if part.name in home.within or (part.name == "lung" and "heart valve" in home.within):
         return True
     if home.name in part.within or not home.region:
         return False

@@ -21,6 +21,7 @@ from spacy_clinnlp.text.findings.sites import Sites
 from spacy_clinnlp.text.findings.surroundings import Surroundings
 from spacy_clinnlp.text.findings.terms import LONG_FORM, FindingVocabulary
 from spacy_clinnlp.text.grammar.reader import Grammar
+from spacy_clinnlp.text.identifiers.sheet import IN_DOUBT
 from spacy_clinnlp.text.memo import Memo
 from spacy_clinnlp.text.values.reader import read_values
 from spacy_clinnlp.text.values.vocabulary import VALUE_NAME, ValueVocabulary
@@ -118,8 +119,12 @@ def _match_short_forms(analysis: Analysis) -> None:
 
 
 def _hidden(analysis: Analysis) -> list[tuple[int, int]]:
-    """Where a finding's word is something else: "Dr. Mass", and the heading "PE:" of a physical exam."""
-    hidden = [(one.start, one.end) for one in analysis.identifiers or () if one.kind != "term"]
+    """Where a finding's word is something else: "Dr. Mass", and the heading "PE:" of a physical exam.
+
+    A word that is masked only to be safe stays a finding, or the patient might read as well.
+    """
+    identifiers = analysis.identifiers or ()
+    hidden = [(one.start, one.end) for one in identifiers if one.kind != "term" and one.origin != IN_DOUBT]
     for section in analysis.sections or ():
         if section.category == "physical_exam":
             insort(hidden, (section.start, section.body))
