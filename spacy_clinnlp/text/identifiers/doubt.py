@@ -21,8 +21,9 @@ from spacy_clinnlp.text.identifiers.marks import (
     UPPER,
 )
 from spacy_clinnlp.text.identifiers.sheet import Sheet
-from spacy_clinnlp.text.identifiers.tagger import SURE, Guess
+from spacy_clinnlp.text.identifiers.tagger import Guess
 
+SURE = 0.5
 _OFTEN_CLINICAL = 4
 _EVERYDAY_CAUTION = 4
 _FEWEST_WORDS_OF_PROSE = 10

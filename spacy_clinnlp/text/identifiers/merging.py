@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterable, Mapping
 
 from spacy_clinnlp.analysis import Identifier
-from spacy_clinnlp.text.identifiers.doubt import is_duration, words_to_mask
+from spacy_clinnlp.text.identifiers.doubt import SURE, is_duration, words_to_mask
 from spacy_clinnlp.text.identifiers.lexicon import (
     COMMON,
     EPONYM,
@@ -32,7 +32,7 @@ from spacy_clinnlp.text.identifiers.marks import (
     WEAK_TITLE,
 )
 from spacy_clinnlp.text.identifiers.sheet import IN_DOUBT, TAGGER, Claim, Sheet
-from spacy_clinnlp.text.identifiers.tagger import CLASSES, SURE, Guess
+from spacy_clinnlp.text.identifiers.tagger import CLASSES, Guess
 
 WORDED_KINDS = ("name", "place", "facility")
 # A word needs this many times less chance if there is another hint, such as that it is a name elsewhere.

@@ -23,7 +23,6 @@ from spacy_clinnlp.words import Words
 
 SHIPPED = Path(__file__).parents[2] / "weights" / "identifiers.npz"
 CLASSES = ("", "name", "place", "facility", "date", "age", "phone", "id")
-SURE = 0.5
 
 _CONTEXT = 6  # words on each side of one that could be an identifier
 _LONG_WORD = 7
@@ -159,14 +158,11 @@ class Tagger:
 
     def _is_anatomy(self, sheet: Sheet, guesses: dict[int, Guess], i: int) -> bool:
         """A place needs one word that is not quiet. "At the apex" only reads like one."""
-        near = range(i - _LONGEST_QUIET_RUN, i + _LONGEST_QUIET_RUN + 1)
-        for j in near:
-            if j not in guesses or not self._is_loud[sheet.words.cased[j]]:
-                continue
-            # Where case tells, a faint guess of a name is no support: "a stone at upper third".
-            if sheet.case != "mixed" or guesses[j].kind in _PLACES or guesses[j].chance >= SURE:
-                return False
-        return not any(sheet.kind_at(j) in _PLACES for j in near)
+        words = sheet.words.cased
+        return not self._is_loud[words[i]] and not any(
+            sheet.kind_at(j) in _PLACES or (j in guesses and self._is_loud[words[j]])
+            for j in range(i - _LONGEST_QUIET_RUN, i + _LONGEST_QUIET_RUN + 1)
+        )
 
     def _add(self, batch: "_Batch", number: int, sheet: Sheet, stretches: list[range]) -> None:
         row_of, words = self._rows.__getitem__, words_of(sheet, self._marker)
