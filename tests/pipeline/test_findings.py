@@ -178,6 +178,9 @@ def stated(nlp, text):
         "The veins show normal flow, compression and augmentation.",
         "The risks and complications were explained. The foot was scrubbed.",
         "The stellate ganglion was injected.",
+        "T12-L1, L1-2, L2-3: There is normal disc height with no annular disc bulging or protrusion.",
+        "The torus tubarius and fossa of Rosenmuller appear normal. The bladder is partially distended.",
+        "A certain percentage of cancers will not be identified by mammography.",
     ],
 )
 def test_technique_and_sound_function_are_no_findings(nlp, text):
@@ -189,6 +192,11 @@ def test_technique_and_sound_function_are_no_findings(nlp, text):
     [
         ("There are 3 METS in the liver.", "liver_metastasis", "liver"),
         ("Decreased flow and compression of the left renal vein.", "compression", "renal vein"),
+        (
+            "The liver, spleen and pancreas are unremarkable with atrophy of the left kidney.",
+            "atrophy",
+            "kidney",
+        ),
         ("Twisting injury of the knee.", "injury", "knee"),
         ("The ET tube is between the clavicles and the carina.", "endotracheal_tube", "clavicle"),
         ("Echocardiogram showing an apical thrombus.", "thrombosis", "cardiac apex"),

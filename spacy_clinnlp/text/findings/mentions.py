@@ -175,7 +175,10 @@ class Mentions:
         if named is None or (found.is_elided and not listed):
             return start, end
         if listed and named.start < start and found.piece.groups[0] is found.details:
-            return named.start, named.end
+            # A label such as "L1-2, L2-3:" stands outside the denial, so it cannot stand for the finding.
+            classes = self.parse.classes
+            is_outside = classes[start] & DENIED and not classes[named.start] & DENIED
+            return named.start, end if is_outside else named.end
         first, last = min(start, named.start), max(end, named.end)
         between = self.parse.classes_in(min(end, named.end), max(start, named.start))
         is_close = (

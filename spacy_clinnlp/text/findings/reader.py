@@ -199,7 +199,8 @@ class Reader:
             take_opening(group, opening)
         if last is None and setting and (is_predicate or group.lead == READING):
             group.add_measures(setting)
-        if self.subjects and last is None and not group.names_part:
+        # "The liver and spleen are normal with atrophy of the kidney" says nothing against those two.
+        if self.subjects and last is None and not (group.names_part or self._is_exception(piece, index)):
             listed = self.subjects
         if self.halves:
             listed += self._take_halves(piece, group, head.meaning)
@@ -215,6 +216,13 @@ class Reader:
             sharing.link(self.parse, earlier, new, group)
         self.found += new
         return new[-1]
+
+    @staticmethod
+    def _is_exception(piece: Piece, index: int) -> bool:
+        groups = piece.groups
+        return (
+            piece.says_normal and groups[index].lead == WITH and any(one.names_part for one in groups[index:])
+        )
 
     def _with_opening(self, opening: Sequence[Group]) -> Details:
         """The setting after some more groups with no finding: "in the left lobe", "the liver shows"."""
