@@ -183,3 +183,55 @@ def test_a_user_changes_a_range(nlp):
 def test_a_faulty_range_is_refused(change, message):
     with pytest.raises(InputError, match=message):
         with_rules({"spleen": change})
+
+
+@pytest.mark.parametrize(
+    ("sick", "well"),
+    [
+        ("The bile ducts are air-filled.", "The mastoids are air-filled."),
+        ("Liver: grade 2.", "The placenta is posterior, grade 2."),
+        ("The aorta is a large-caliber vessel.", "The LAD is a large-caliber vessel without stenosis."),
+        ("Three walls move normally.", "All four valves open normally."),
+        ("Normal liver, spleen 19.", "Normal liver, spleen 10 cm."),
+        ("No compression of the vein is possible.", "No comparison is possible."),
+        ("Images were acquired of a shattered pelvis.", "Images were acquired of the pelvis."),
+        ("Tracer: stuck in the liver", "Tracer: mebrofenin"),
+        ("Normal bones with a 30 degree curve.", "Normal uterus with a volume of 60 ml."),
+        ("Normal waveforms with velocity 420 cm/s.", "Normal waveforms with velocity 80 cm/s."),
+        ("The appendix is seen in the scrotum.", "The appendix is seen along its length and is normal."),
+        ("Calcium score:\n812", "Calcium score:\n0"),
+        ("T-score:\n-3.2", "T-score:\n0.3"),
+        ("ABI:\nRight 1.1\nLeft 0.5", "ABI:\nRight 1.1\nLeft 1.05"),
+        ("1. Ankle brachial index is 0.5.", "4. Ankle brachial index is 1.06."),
+        ("(1) AFI 2 cm (2) No mass", "(1) Fetal heart rate normal (2) AFI normal"),
+        ("Biophysical profile score 4/8.", "Biophysical profile (BPP) score 8/8."),
+        ("The aorta is 5.1 +/- 0.2 cm.", "Fetal weight is 3249 plus or minus 396 g."),
+        ("EFW is at the 1st percentile.", "EFW is 3 pounds 11 ounces plus or minus 10 ounces."),
+        ("Small intrauterine pregnancy.", "Small nabothian cyst."),
+    ],
+)
+def test_like_wordings_are_told_apart(nlp, sick, well):
+    assert [nlp(beside_normal(f"\n{one}"))._.is_abnormal for one in (sick, well)] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("impression", "is_abnormal"), [("Normal ankle.", False), ("Normal alignment.", True)]
+)
+def test_one_normal_property_does_not_speak_for_the_study(nlp, impression, is_abnormal):
+    assert nlp(beside_normal("The talus measures 52 mm.", impression))._.is_abnormal is is_abnormal
+
+
+def test_what_a_user_calls_harmless_is_so_at_any_grade_and_size():
+    nlp = spacy.load("spacy_clinnlp")
+    nlp.get_pipe("clinnlp_findings").add_rules(
+        {name: {"abnormal": False} for name in ("scoliosis", "renal_cyst")}
+    )
+    harmless = ["Mild scoliosis.", "The scoliosis is severe.", "There is a 12 mm cyst in the left kidney."]
+    for statement in harmless:
+        assert nlp(f"{statement} Lungs are clear.")._.is_abnormal is False
+    for statement in ["Mild scoliosis and a large heart.", "Mild scoliosis, ribs crowded."]:
+        assert nlp(f"{statement} Lungs are clear.")._.is_abnormal is True
+
+
+def test_a_technique_sentence_may_end_the_text_with_a_comma(nlp):
+    assert nlp("Lungs are clear. Two views were obtained.,")._.is_abnormal is False

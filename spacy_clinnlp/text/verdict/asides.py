@@ -40,6 +40,7 @@ _MORBID = SIDE | SHOWS | FINDING | STATE
 _OF_THE_PATIENT = _MORBID | BODY | VITAL | SIGHTING
 _TELLS_OF_STUDY = EXAM | PERFORMED | CLERICAL | EARLIER | ADVISES | SUPPOSED
 _EXPLAINS_ITSELF = _TELLS_OF_STUDY | APPROVAL | LIFE | STEADY | SIGHTING | MASKED | DENIED | CUE
+_NAMES_AGENT = PROCEDURE | STRANGE | BODY | VITAL
 _MORE_THAN_A_NAME = PROCEDURE | PLAIN | PLACING | PROPERTY | DOES | NUMBER
 
 
@@ -50,7 +51,18 @@ def is_a_setting(sheet: Sheet, sentence: Sentence) -> bool:
     body = sheet.weight_of(sentence.body, sentence.end)
     if sheet.parse.classes_in(sentence.start, sentence.body - 2) & (PART | SIDE | VITAL) or body & RULED_OUT:
         return False
+    if body & STRANGE and sheet.weights[sentence.body] & STRANGE and _is_participle(sheet, sentence):
+        return False
+    if body & BODY and body & PLACING and not body & (PROCEDURE | NUMBER | SIDE):
+        # "Tracer: stuck in the liver"
+        return False
     return not (body & (FINDING | APPROVAL | DOES | SIGHTING) or (body & ALARM and not body & CUE))
+
+
+def _is_participle(sheet: Sheet, sentence: Sentence) -> bool:
+    """As in "Contrast: leaked everywhere", but not in "Agent: radiolabelled egg"."""
+    describes_next = sheet.weight_of(sentence.body + 1, min(sentence.body + 2, sentence.end)) & _NAMES_AGENT
+    return sheet.lower[sentence.body].endswith(("ed", "ing")) and not describes_next
 
 
 def is_aside(sheet: Sheet, sentence: Sentence, weight: int) -> bool:
@@ -70,7 +82,7 @@ def is_unearned(sheet: Sheet, sentence: Sentence, weight: int) -> bool:
         return False
     is_name = (
         not sheet.weight_of(sentence.body, sentence.end) & _MORE_THAN_A_NAME
-        or sheet.lower[sentence.end - 3] == ":"
+        or sheet.parse.word(sentence.end - 3) == ":"
     )
     is_title = is_name or sentence.start == 0 or sheet.lower[sentence.end - 1] != "."
     return not (is_title or sheet.has_role("limitation", sentence.start, sentence.end))

@@ -1,13 +1,13 @@
 """Whether a clause affirms nothing but what is normal, or tells only of the study and its paperwork."""
 
 from spacy_clinnlp.text.grammar.classes import (
-    CUE,
-    MEASURED,
+    LEVEL,
     NUMBER,
     PART,
     SIGHTING,
 )
 from spacy_clinnlp.text.grammar.parse import Clause, Sentence
+from spacy_clinnlp.text.verdict.credit import goes_beyond_credit
 from spacy_clinnlp.text.verdict.neutral import is_neutral
 from spacy_clinnlp.text.verdict.pieces import CREDIT, THING, Piece, closing_piece, pieces_of, predicate_of
 from spacy_clinnlp.text.verdict.sheet import STRANGE, Judgement, Sheet
@@ -26,9 +26,9 @@ from spacy_clinnlp.text.verdict.vocabulary import (
     PERFORMED,
     PLACING,
     PROCEDURE,
-    PROPERTY,
     SHOWS,
     SOUND,
+    SUBSTANCE,
     VITAL,
 )
 
@@ -49,7 +49,8 @@ def judge_clause(
     if previous and previous.classes & APPROVAL and _says_the_same(sheet, start, weight):
         return None
     if _tells_of_technique(sheet, start, clause.end, weight) and not _goes_on_to_act(sheet, clause):
-        return None
+        is_doubtful = weight & STRANGE and _describes_part(sheet, start, clause.end)
+        return UNKNOWN_WORD._replace(is_excusable=True) if is_doubtful else None
     pieces = pieces_of(sheet, clause, start)
     if not pieces:
         return None
@@ -94,6 +95,22 @@ def _tells_of_technique(sheet: Sheet, start: int, end: int, weight: int) -> bool
     return shows is None or not sheet.weight_of(shows + 1, end) & (THING | STRANGE | MASKED)
 
 
+def _describes_part(sheet: Sheet, start: int, end: int) -> bool:
+    """Even technique may say what is wrong: "images were obtained of the shattered pelvis"."""
+    for i in range(start, end):
+        if not sheet.weights[i] & STRANGE or sheet.weights[i] & SUBSTANCE:
+            continue
+        beside = sheet.weight_of(max(i - 1, start), min(i + 2, end))
+        if sheet.weight_of(i + 1, min(i + 2, end)) & PART:
+            # In "multiparametric prostate MRI", it is said of the exam.
+            beside |= sheet.weight_of(i + 2, min(i + 3, end)) & PROCEDURE
+        is_beside = beside & PART and not beside & (LEVEL | PROCEDURE)
+        is_name = sheet.ends_like("adjective_ending", i) or sheet.ends_like("noun_ending", i)
+        if is_beside and not (is_name or sheet.is_misspelt(i)):
+            return True
+    return False
+
+
 def _goes_on_to_act(sheet: Sheet, clause: Clause) -> bool:
     """As in "barium was given and trickled into the lungs"."""
     for item in clause.items[1:]:
@@ -124,8 +141,7 @@ def _judge_piece(
         if strange:
             return UNKNOWN_WORD._replace(is_excusable=all(is_in_name(sheet, i, piece) for i in strange))
     if piece.credit is not None:
-        is_earned = not any(fault(sheet, piece, piece.credit) for fault in _BEYOND_CREDIT)
-        return None if is_earned else NOT_CALLED_NORMAL
+        return NOT_CALLED_NORMAL if goes_beyond_credit(sheet, sentence, piece, piece.credit) else None
     if predicate:
         return None
     if said and piece.verb is None and _goes_on(sheet, piece):
@@ -136,45 +152,20 @@ def _judge_piece(
     return None if is_neutral(sheet, sentence, piece, main) else NOT_CALLED_NORMAL
 
 
-def _misplaces_part(sheet: Sheet, piece: Piece, credit: int) -> bool:
-    """A denial does not mend "the stomach is in the chest", and nor does a "normal" in front of it."""
-    verb = piece.verb
-    if verb is None or piece.weight & (VITAL | PROCEDURE) or sheet.weight_of(verb, piece.end) & APPROVAL:
+def _ends_in_bare_size(sheet: Sheet, piece: Piece) -> bool:
+    """As in "normal liver, spleen 19"."""
+    number = sheet.first(NUMBER, piece.start + 1, piece.end)
+    if number is None or sheet.weight_of(number + 1, piece.end) & THING:
         return False
-    return bool(
-        sheet.weight_of(piece.start, verb) & BODY
-        and sheet.weight_of(verb + 1, verb + 2) & PLACING
-        and sheet.weight_of(verb + 1, credit if credit > verb else piece.end) & BODY
-    )
-
-
-def _says_more(sheet: Sheet, piece: Piece, credit: int) -> bool:
-    """A "normal" in the subject does not cover what the verb then says: "normal flow ends at the knee"."""
-    verb = piece.verb
-    if verb is None or verb < credit or not sheet.weights[credit] & APPROVAL:
-        return False
-    said = sheet.weight_of(verb, piece.end)
-    return bool(said & BODY) and not said & (CREDIT | SIGHTING | PERFORMED | SHOWS | MASKED | CUE)
-
-
-def _brings_in_a_thing(sheet: Sheet, piece: Piece, credit: int) -> bool:
-    """ "A sharp line" and "a smooth ring" are things that were found, however kindly they are described."""
-    if sheet.weights[credit] & NORMAL or not sheet.weights[credit] & APPROVAL:
-        return False
-    if sheet.parse.word(credit - 1) not in ("a", "an"):
-        return False
-    end = sheet.first(PLACING | DOES, credit + 1, piece.end) or piece.end
-    named = sheet.weight_of(credit, end)
-    return end < piece.end and not named & (PART | PROPERTY | VITAL | PROCEDURE | CLERICAL | MEASURED)
-
-
-_BEYOND_CREDIT = (_misplaces_part, _says_more, _brings_in_a_thing)
+    return bool(sheet.weights[number - 1] & PART and not sheet.classes[number] & (LEVEL | PART))
 
 
 def _goes_on(sheet: Sheet, piece: Piece) -> bool:
     """Whether a piece is one more item of what was approved: "normal in size, shape and position"."""
     is_fresh = piece.joint == "," or piece.weight & LINKING
     if piece.weight & LINKING and piece.weight & VITAL and not piece.weight & (LIFE | PROCEDURE):
+        return False
+    if is_fresh and piece.weight & NUMBER and _ends_in_bare_size(sheet, piece):
         return False
     place = sheet.first(PLACING, piece.start + 1, piece.end) if is_fresh and piece.weight & BODY else None
     if place is None or sheet.lower[place] in ("from", "of", "to"):

@@ -16,6 +16,7 @@ from spacy_clinnlp.text.grammar.classes import (
     PREPOSITION,
     SIDE,
     SIGHTING,
+    STOP,
     UNKNOWN,
     VERB,
 )
@@ -25,6 +26,7 @@ from spacy_clinnlp.text.verdict.denied import MORBID, SAYS_NOTHING, Denied, what
 from spacy_clinnlp.text.verdict.sheet import RULED_OUT, Judgement, Sheet
 from spacy_clinnlp.text.verdict.vocabulary import (
     APPROVAL,
+    ATTEMPT,
     BODY,
     CLERICAL,
     EARLIER,
@@ -119,6 +121,8 @@ def _judge_cue(
         return _LOOSE_DENIAL
     if Denied.UNCLEAR in named or _is_seen_after_all(sheet, sentence, cue):
         return _LOOSE_DENIAL
+    if Denied.DISEASE in named and sentence.classes & ATTEMPT and _was_attempted(sheet, sentence, cue):
+        return DENIED_HEALTH
     if Denied.DISEASE in named:
         return None if is_of_another_study(sheet, sentence, max(cue.end, reaches[-1].end)) else DENIED_DISEASE
     if Denied.FUNCTION in named:
@@ -181,6 +185,13 @@ def _judge_nameless(
     # "Nothing from the left", "the left is not seen".
     is_of_place = sentence.classes & SIDE and not sentence.classes & (FINDING | PROCEDURE)
     return _LOOSE_DENIAL if is_of_place else None
+
+
+def _was_attempted(sheet: Sheet, sentence: Sentence, cue: Phrase[Trigger]) -> bool:
+    """What is tried is wanted: "no compression of the vein is possible"."""
+    end = min(cue.end + _REACH_OF_ELLIPSIS, sentence.end)
+    attempts = sheet.parse.having(ATTEMPT, cue.end, end)
+    return bool(attempts) and not sheet.parse.classes_in(cue.end, attempts[0]) & (LIST_MARK | STOP)
 
 
 def _is_denied_twice(sheet: Sheet, sentence: Sentence, cue: Phrase[Trigger]) -> bool:

@@ -27,6 +27,7 @@ from spacy_clinnlp.text.verdict.denials import is_of_another_study
 from spacy_clinnlp.text.verdict.remarks import silent_words
 from spacy_clinnlp.text.verdict.sheet import AFFIRMED, NAME, RULED_OUT, RUN_ON, STRANGE, Sheet
 from spacy_clinnlp.text.verdict.standing import IGNORED, Standing
+from spacy_clinnlp.text.verdict.variants import mark_harmless
 from spacy_clinnlp.text.verdict.vocabulary import (
     ALARM,
     APPROVAL,
@@ -37,7 +38,6 @@ from spacy_clinnlp.text.verdict.vocabulary import (
     FAVOURABLE,
     FIRM,
     GENERAL,
-    LIFE,
     LINKING,
     NORMAL,
     NOVEL,
@@ -140,7 +140,7 @@ def mark_findings(analysis: Analysis, sheet: Sheet, standings: Sequence[Standing
             finding.is_ignored = True
             weights[start:end] = [own & ~STRANGE for own in weights[start:end]]
         elif status and finding.is_harmless:
-            weights[start:end] = [FAVOURABLE | own & (LIFE | VITAL) for own in weights[start:end]]
+            mark_harmless(sheet, sentence, finding, start, end)
         elif status:
             weights[start:end] = [AFFIRMED] * (end - start)
             if finding.is_historical and sentence.classes & QUOTATION:

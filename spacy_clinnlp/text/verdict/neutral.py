@@ -117,6 +117,10 @@ def _is_unfinished(sheet: Sheet, piece: Piece) -> bool:
     return following == "but" or is_whole
 
 
+def _is_its_own(sheet: Sheet, i: int) -> bool:
+    return sheet.lower[i] in ("along", "in", "throughout") and sheet.parse.word(i + 1) in ("its", "their")
+
+
 def _only_names_part(sheet: Sheet, sentence: Sentence, piece: Piece) -> bool:
     """True of a title and of "the appendix is seen", but not of "the stomach is in the chest"."""
     if piece.verb is not None and piece.weight & MASKED:
@@ -134,7 +138,9 @@ def _only_names_part(sheet: Sheet, sentence: Sentence, piece: Piece) -> bool:
     if piece.verb is None and not piece.weight & SIGHTING and sheet.lower[sentence.end - 1] != ".":
         return not piece.weight & PLACING or sheet.lower[sentence.end - 1] == ":"
     is_placed = any(
-        sheet.weights[i] & PLACING and sheet.lower[i] != "of" for i in range(piece.start, piece.end)
+        # "Along its length" is no other place.
+        sheet.weights[i] & PLACING and sheet.lower[i] != "of" and not _is_its_own(sheet, i)
+        for i in range(piece.start, piece.end)
     )
     if is_placed or (piece.verb is not None and not piece.weight & SIGHTING):
         return False

@@ -11,7 +11,8 @@ from spacy_clinnlp.rules.schemas import VerdictRule
 from spacy_clinnlp.text.grammar.classes import DENIED, MEASURED, NUMBER, PART, SIDE, SUPPOSED, UNKNOWN
 from spacy_clinnlp.text.grammar.measurements import Measurement
 from spacy_clinnlp.text.grammar.parse import Clause, Parse, Sentence
-from spacy_clinnlp.text.verdict.parts import parts_in
+from spacy_clinnlp.text.verdict.numerals import heading_of_row, is_a_share, is_bare_row, true_measurements
+from spacy_clinnlp.text.verdict.parts import WHOLE_PARTS, is_placed, parts_in
 from spacy_clinnlp.text.verdict.sheet import AFFIRMED, STRANGE, Judgement, Sheet
 from spacy_clinnlp.text.verdict.vocabulary import (
     APPROVAL,
@@ -75,7 +76,7 @@ class MeasurementJudge:
         sheet, result = self._sheet, None
         clauses = iter(sentence.clauses)
         clause = previous = next(clauses)
-        measurements = sheet.parse.measurements(sentence)
+        measurements = true_measurements(sheet, sentence)
         for position, one in enumerate(measurements):
             while clause.end <= one.start and (following := next(clauses, None)):
                 previous, clause = clause, following
@@ -134,7 +135,9 @@ class MeasurementJudge:
     ) -> Judgement | None:
         name = self._range_of(one, sentence, earlier)
         if name is None and not one.unit:
-            return Judgement("unrecognized", UNRANGED) if self._is_a_share(one, sentence) else None
+            if "." in one.text and is_bare_row(self._sheet, sentence):
+                return Judgement("unrecognized", UNRANGED, is_excusable=True)
+            return Judgement("unrecognized", UNRANGED) if is_a_share(self._sheet, one, sentence) else None
         if name is not None and (judgement := self._against_range(name, one)):
             self._count_as(FAVOURABLE, one)
             return judgement
@@ -159,18 +162,6 @@ class MeasurementJudge:
         # A plain size may be anyone's. "9 mm below the foramen" and "12% of function" are there for a reason.
         is_plain = not (one.role or one.bound or (name is None and one.unit in ("%", "degree")))
         return Judgement("unrecognized", name or UNRANGED, is_excusable=is_plain)
-
-    def _is_a_share(self, one: Measurement, sentence: Sentence) -> bool:
-        """As in "preserved in 12 of 17 segments", which leaves five that are not."""
-        parse = self._sheet.parse
-        whole = one.end + 1 + (parse.word(one.end) == "out")
-        if (
-            parse.word(whole - 1) != "of"
-            or not parse.word(whole).isdecimal()
-            or parse.word(whole) == one.text
-        ):
-            return False
-        return bool(self._sheet.weight_of(whole + 1, min(whole + 3, sentence.end)) & BODY)
 
     def _against_range(self, name: str, one: Measurement) -> Judgement | None:
         """None if the range cannot tell: the value is near it, or it is an adult's and this is a child."""
@@ -197,8 +188,11 @@ class MeasurementJudge:
         word = self._sheet.parse.word
         if rule.is_relative_to_age:
             return [one.largest - age for age in self._ages[:1]]
-        # A strain is negative, and is often written with no sign.
-        if word(one.start - 1) in ("minus", "negative") or rule.limits[1] < 0:
+        # A dash that opens a line is no bullet in front of a T-score. A strain is often written with no sign.
+        sign = word(one.start - 1)
+        opens_line = sign in ("-", "−", "–") and "\n" in self._sheet.parse.words.gap(one.start - 1)
+        is_signed = sign in ("minus", "negative") or (opens_line and -inf < rule.limits[0] < 0)
+        if is_signed or rule.limits[1] < 0:
             return [-abs(value) for value in one.values]
         divisor = word(one.end + 1)
         if rule.normal[1] < 1 and word(one.end) == "/" and divisor.isdecimal() and float(divisor):
@@ -255,6 +249,10 @@ class MeasurementJudge:
                 return False
             if one.unit != "mm" and sheet.weight_of(normal + 2, one.start) & SIDE:
                 return False
+        link = sheet.first(LINKING, normal, one.start) if one.unit != "mm" else None
+        if link is not None and not sheet.weight_of(link, one.start) & PROPERTY:
+            # "Normal, with 400 ml left" is not said to be a property of what is normal.
+            return False
         is_of_property = sheet.parse.word(normal + 1) == "in" and not clause.classes & QUANTITY
         return not is_of_property or sheet.has_role("extent", normal, end)
 
@@ -291,12 +289,22 @@ class MeasurementJudge:
         """The ranges that are named in front of a number, or right behind it."""
         sheet, classes = self._sheet, self._sheet.classes
         floor = max(sentence.start, one.start - (_LOOK_BACK if one.unit else _LOOK_AHEAD + 3))
+        if is_bare_row(sheet, sentence):
+            heading = heading_of_row(sheet, sentence)
+            return () if heading is None else sheet.wording(heading).ranges
         if one.unit == "%" and sheet.parse.classes_in(one.end, one.end + 1) & QUANTITY:
             # "3% retained at 4 hours."
             return sheet.wording(one.end).ranges
+        ordinal = one.end + (sheet.parse.word(one.end) in ("st", "nd", "rd", "th"))
+        if sheet.parse.word(ordinal).endswith("centile") and classes[ordinal] & QUANTITY:
+            # In "the weight is at the 1st percentile", the 1 is no weight.
+            return sheet.wording(ordinal).ranges
         has_number = has_part = False
         for i in range(one.start - 1, floor - 1, -1):
-            if classes[i] & QUANTITY:
+            # The "score" of "biophysical profile score" has no range of its own.
+            if classes[i] & QUANTITY and (
+                sheet.wording(i).ranges or not sheet.parse.classes_in(max(i - 2, floor), i) & QUANTITY
+            ):
                 # In "the wall is 2 mm and the duct 4 mm", the wall has had its number.
                 if not (has_number and (has_part or not one.unit)):
                     return sheet.wording(i).ranges
@@ -312,19 +320,19 @@ class MeasurementJudge:
         before = list(parts_in(parse, floor, one.start))[::-1]
         behind = list(parts_in(parse, one.end, min(sentence.end, one.end + _LOOK_AHEAD)))
         parts = behind + before if after else _subject_first(parse, before) + behind
-        if earlier and not any(_is_placed(part) for _, part in parts):
+        if earlier and not any(is_placed(part) for _, part in parts):
             parts += parts_in(parse, earlier.start, min(earlier.end, earlier.start + _LOOK_BACK))
-        if not any(_is_placed(part) for _, part in parts):
+        if not any(is_placed(part) for _, part in parts):
             # "Left lobe 4 cm", in a report whose title names the thyroid.
             parts += parts_in(parse, 0, min(parse.sentences[0].end, _LOOK_AHEAD))
-        placed = next((part for _, part in parts if _is_placed(part)), None)
+        placed = next((part for _, part in parts if is_placed(part)), None)
         if placed is None or parts[0][1] is placed:
             return placed
         # The "duct" or "lobe" of an organ is not the organ.
         narrowed = load_anatomy().narrow(parts[0][1], placed)
         return (
             narrowed
-            if narrowed is not placed or parts[0][1].name in _WHOLE
+            if narrowed is not placed or parts[0][1].name in WHOLE_PARTS
             else parts[0][1]._replace(within=placed.within)
         )
 
@@ -339,15 +347,6 @@ class MeasurementJudge:
     def _ages(self) -> list[int]:
         """The ages that the report gives, in whole years."""
         return [int(age[1] or age[2] or age[3] or 0) for age in _AGE.finditer(self._sheet.parse.words.text)]
-
-
-# A gland or an artery is the whole of the part that was named before it.
-_WHOLE = frozenset(["artery", "blood vessel", "gland", "lumen", "organ", "portion", "segment", "vein"])
-
-
-def _is_placed(part: Part) -> bool:
-    """False of what could be anywhere, such as a wall."""
-    return bool(part.region) or (part.name not in _WHOLE and "portion" not in part.within)
 
 
 def _subject_first(parse: Parse, parts: list[tuple[int, Part]]) -> list[tuple[int, Part]]:

@@ -12,11 +12,13 @@ from spacy_clinnlp.text.grammar.classes import (
     DEFINITE,
     DENIED,
     HARMLESS,
+    HEDGED,
     LEVEL,
     LIST_MARK,
     MARK,
     NUMBER,
     PART,
+    PAST,
     PREPOSITION,
     SIDE,
     SIGHTING,
@@ -50,6 +52,8 @@ AFFIRMED, RULED_OUT = new_class(), new_class()
 RUN_ON = new_class()
 # A name that redaction has masked.
 NAME = new_class()
+# Words of a finding that leaves a report normal.
+VARIANT = new_class()
 
 _FAMILIAR = (
     PART | SIDE | LEVEL | NUMBER | HARMLESS | PREPOSITION | LIST_MARK | DEFINITE | SUBJECT | VERB | SIGHTING
@@ -95,7 +99,7 @@ def _weigh(classes: int) -> int:
         classes |= DOES
     if classes & PREPOSITION:
         classes |= PLACING
-    if classes & SUBSTANCE or (classes and not classes & (LISTED | _FAMILIAR)):
+    if classes & SUBSTANCE or (classes & ~(HEDGED | PAST) and not classes & (LISTED | _FAMILIAR)):
         classes |= STRANGE
     return classes
 

@@ -20,7 +20,9 @@ GENERAL, ELUSIVE, NOVEL, ELSEWHEN = new_class(), new_class(), new_class(), new_c
 GUIDELINE, DISCLAIMER, QUOTATION, WHOLE = new_class(), new_class(), new_class(), new_class()
 # Of a phrase whose rule has `rules_out`.
 RULES_OUT = new_class()
-TWO_SIDED, DIRECTION, GIVEN = new_class(), new_class(), new_class()
+TWO_SIDED, DIRECTION, GIVEN, ATTEMPT = new_class(), new_class(), new_class(), new_class()
+# Of praise whose rule has `sites`.
+LOCAL = new_class()
 # Of a phrase of several words, which keeps its role inside the name of a part.
 FIRM = new_class()
 # The "XXXX" of a redacted text.
@@ -69,6 +71,7 @@ _ADDED_ROLES = {
     "range": QUANTITY,
     "two_sided": TWO_SIDED,
     "direction": DIRECTION,
+    "attempt": ATTEMPT,
 }
 # These are looked up word by word, and need no class.
 _WORD_ROLES = (
@@ -92,7 +95,7 @@ _WORD_ROLES = (
 )
 # The classes of the words that normal reports use, and of the alarms.
 LISTED = reduce(or_, _MAIN_ROLES.values(), MASKED)
-_ALL = reduce(or_, _ADDED_ROLES.values(), LISTED | RULES_OUT | FIRM)
+_ALL = reduce(or_, _ADDED_ROLES.values(), LISTED | RULES_OUT | FIRM | LOCAL)
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,7 +106,7 @@ class Wording:
     classes: int
     rules_out: tuple[str, ...] = ()
     ranges: tuple[str, ...] = ()
-    # The parts in which a substance belongs.
+    # The parts in which a substance belongs, or of which praise holds.
     homes: tuple[str, ...] = ()
 
 
@@ -133,6 +136,7 @@ class VerdictVocabulary(Vocabulary[Wording]):
 
     def _add_rule(self, name: str, rule: VerdictRule) -> None:
         classes = _MAIN_ROLES.get(rule.role, 0) | (RULES_OUT if rule.rules_out else 0)
+        classes |= LOCAL if rule.sites and classes & APPROVAL else 0
         own = Wording(name, classes, rule.rules_out, homes=rule.sites)
         firm = replace(own, classes=own.classes | FIRM)
         for spelling in spellings_of(rule.phrases):

@@ -43,12 +43,19 @@ def calls_study_normal(
             if not outright or (is_impression and not classes & ACUITY):
                 return True
         elif (
-            (outright and is_impression and classes & NORMAL and not classes & SIDE)
+            (outright and is_impression and classes & NORMAL and not _is_narrow(parse, start, end))
             or classes & WHOLE
             or (classes & (NORMAL | SOUND) and _is_of_the_whole(classes, is_impression))
         ):
             return True
     return False
+
+
+def _is_narrow(parse: Parse, start: int, end: int) -> bool:
+    """An impression of "normal knee" speaks for the study. One of "normal heart size" does not."""
+    classes = parse.classes_in(start, end)
+    is_of_looks = any(word.startswith("appear") for word in parse.lower[start:end])
+    return bool(classes & SIDE or (classes & PROPERTY and not is_of_looks))
 
 
 def _is_of_the_whole(classes: int, is_impression: bool) -> bool:
