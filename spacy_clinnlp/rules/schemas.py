@@ -204,7 +204,7 @@ class VerdictRule(Rule):
         "direction", "noun_ending", "adjective_ending", "property_ending", "exam_ending", "child", "normal",
         "sound", "favourable", "steady", "whole", "general", "novel", "alarm", "ending", "foreign", "range",
         "act", "departure", "given", "grade", "showing", "sign", "strength", "change", "extent",
-        "limitation", "setting", "attempt",
+        "limitation", "setting", "attempt", "aside", "drawn", "volume", "lesion", "correction", "tool",
     ]  # fmt: skip
     rules_out: tuple[str, ...] = ()
     sites: tuple[str, ...] = ()

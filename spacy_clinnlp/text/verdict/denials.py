@@ -25,6 +25,7 @@ from spacy_clinnlp.text.grammar.triggers import NEGATED, Trigger
 from spacy_clinnlp.text.verdict.denied import MORBID, SAYS_NOTHING, Denied, what_is_denied
 from spacy_clinnlp.text.verdict.sheet import RULED_OUT, Judgement, Sheet
 from spacy_clinnlp.text.verdict.vocabulary import (
+    ALARM,
     APPROVAL,
     ATTEMPT,
     BODY,
@@ -41,6 +42,7 @@ from spacy_clinnlp.text.verdict.vocabulary import (
     PROPERTY,
     QUANTITY,
     SHOWS,
+    TWO_SIDED,
     VITAL,
 )
 
@@ -121,6 +123,8 @@ def _judge_cue(
         return _LOOSE_DENIAL
     if Denied.UNCLEAR in named or _is_seen_after_all(sheet, sentence, cue):
         return _LOOSE_DENIAL
+    if Denied.DISEASE in named and len(named) > 1 and _lists_health(sheet, sentence, reaches):
+        return _LOOSE_DENIAL
     if Denied.DISEASE in named and sentence.classes & ATTEMPT and _was_attempted(sheet, sentence, cue):
         return DENIED_HEALTH
     if Denied.DISEASE in named:
@@ -152,6 +156,24 @@ def _judge_cue(
         # "Is not round", "is not in the socket".
         return DENIED_HEALTH
     return _judge_nameless(sheet, sentence, cue, named)
+
+
+def _lists_health(sheet: Sheet, sentence: Sentence, reaches: Sequence[Reach]) -> bool:
+    """Each member of a list must be a disease, as the last is not in "no stenosis or lumen"."""
+    is_qualified = False
+    for reach in reaches:
+        # An "abnormal" holds for the rest of the list.
+        is_qualified |= bool(sheet.classes[reach.start] & ALARM and reach.end - reach.start > 1)
+        named, own = what_is_denied(sheet, sentence, reach), sheet.parse.classes_in(reach.start, reach.end)
+        if named is Denied.FUNCTION and not (is_qualified or own & TWO_SIDED):
+            return True
+        if named is Denied.PART and reach is reaches[-1] and reach.cue.end <= reach.start:
+            # In "no clot in the aorta or its branches", it is one more place.
+            is_place = sheet.parse.classes_in(reach.cue.end, reach.start) & PREPOSITION
+            is_own = sheet.lower[reach.start : reach.start + 2] in (["of", "a"], ["of", "an"])
+            if is_own or not (is_place or is_qualified or sheet.classes[reach.end - 1] & PROPERTY):
+                return True
+    return False
 
 
 def _shares_last_noun(sheet: Sheet, reaches: Sequence[Reach]) -> bool:

@@ -117,6 +117,9 @@ def runs_on(sheet: Sheet, reach: Reach) -> bool:
         own = classes[i]
         if sheet.weights[i] & RUN_ON and i > reach.start:
             return True
+        if own & SIDE and i - 2 >= reach.start and classes[i - 1] & UNKNOWN and classes[i - 2] & FINDING:
+            # "No shift dense left artery"
+            return True
         if own & _TIES:
             follows_finding, between = False, 0
         elif between & (PART | SIDE | _DESCRIBES) and own & (FINDING | STATE) and own & _BEGINS_TERM:

@@ -9,11 +9,13 @@ from spacy_clinnlp.text.grammar.classes import (
     BEGINS,
     CHANGE,
     CUE,
+    DEFINITE,
     DENIED,
     FILLER,
     FINDING,
     LIST_MARK,
     PART,
+    PAST,
     PREPOSITION,
     SEVERITY,
     STOP,
@@ -24,15 +26,17 @@ from spacy_clinnlp.text.grammar.classes import (
 from spacy_clinnlp.text.grammar.parse import Parse, Sentence
 from spacy_clinnlp.text.headings.names import OTHER
 from spacy_clinnlp.text.verdict.denials import is_of_another_study
+from spacy_clinnlp.text.verdict.granted import is_definite
 from spacy_clinnlp.text.verdict.remarks import silent_words
-from spacy_clinnlp.text.verdict.sheet import AFFIRMED, NAME, RULED_OUT, RUN_ON, STRANGE, Sheet
-from spacy_clinnlp.text.verdict.standing import IGNORED, Standing
+from spacy_clinnlp.text.verdict.sheet import AFFIRMED, GRANTED, NAME, RULED_OUT, RUN_ON, STRANGE, Sheet
+from spacy_clinnlp.text.verdict.standing import DOUBTED, IGNORED, Standing
 from spacy_clinnlp.text.verdict.variants import mark_harmless
 from spacy_clinnlp.text.verdict.vocabulary import (
     ALARM,
     APPROVAL,
     BODY,
     CLERICAL,
+    EARLIER,
     ELSEWHEN,
     EXAM,
     FAVOURABLE,
@@ -123,12 +127,16 @@ def mark_findings(analysis: Analysis, sheet: Sheet, standings: Sequence[Standing
             continue
         position = bisect_right(first_words, start) - 1
         sentence = parse.sentences[position]
-        finding.is_ignored = standings[position] is IGNORED or bool(silent and _touches(silent, start, end))
+        finding.is_ignored = standings[position] in (IGNORED, DOUBTED) or bool(
+            silent and _touches(silent, start, end)
+        )
         status = finding.status
         if status == "absent":
             weights[start:end] = [_DENIED_FINDING] * (end - start)
             if start == previous_end and len(sentence.items) == 1 and _names_another(sheet, start, end):
                 weights[start] |= RUN_ON
+            if sentence.classes & DEFINITE and _is_granted(sheet, sentence, finding, start, end):
+                weights[start] |= GRANTED
             if sentence.classes & _QUALIFIES_DENIAL and finding.cues:
                 if _is_only_new(parse, max(previous_end, sentence.start), end):
                     finding.is_ignored = True
@@ -154,6 +162,15 @@ def mark_findings(analysis: Analysis, sheet: Sheet, standings: Sequence[Standing
     for start, end in silent:
         sheet.count_as(SUPPOSED, start, end)
     return open_questions
+
+
+def _is_granted(sheet: Sheet, sentence: Sentence, finding: Mention, start: int, end: int) -> bool:
+    """ "Free of the mass" denies no mass. "The mass has gone" and "no sign of the earlier mass" do."""
+    if not is_definite(sheet.parse, start) or sentence.classes & (EARLIER | PAST) or finding.is_harmless:
+        return False
+    if sheet.parse.classes_in(start, end) & (PART | TWO_SIDED | VITAL) or is_adjective(sheet.parse, end):
+        return False
+    return bool(finding.cues) and finding.cues[-1].end <= finding.start
 
 
 def _names_another(sheet: Sheet, start: int, end: int) -> bool:

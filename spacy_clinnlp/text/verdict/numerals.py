@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from spacy_clinnlp.text.grammar.classes import MARK, MEASURED, NUMBER, SIDE
+from spacy_clinnlp.text.grammar.classes import MARK, MEASURED, NUMBER, PART, SIDE
 from spacy_clinnlp.text.grammar.measurements import Measurement
 from spacy_clinnlp.text.grammar.parse import Sentence
 from spacy_clinnlp.text.verdict.sheet import Sheet
-from spacy_clinnlp.text.verdict.vocabulary import BODY, PLAIN, QUANTITY
+from spacy_clinnlp.text.verdict.vocabulary import BODY, CLERICAL, NORMAL, PLAIN, PROCEDURE, QUANTITY
 
 _PLUS_OR_MINUS = (["plus", "or", "minus"], ["plus", "minus"], ["+", "/", "-"], ["+", "-"], ["±"])
 _IN_ROW = NUMBER | MEASURED | SIDE | MARK | PLAIN
@@ -27,6 +27,8 @@ def true_measurements(sheet: Sheet, sentence: Sentence) -> Sequence[Measurement]
             if one.unit and not found[-1].unit and sign == found[-1].end:
                 found[-1] = _in_unit_of(found[-1], one, sheet.lower[one.start])
             sheet.count_as(PLAIN, sign, one.end)
+        elif found and _is_other_side(sheet, found[-1], one):
+            found.append(_in_unit_of(one, found[-1], sheet.lower[found[-1].start]))
         else:
             found.append(one)
     return found
@@ -52,6 +54,31 @@ def _numbers_an_item(sheet: Sheet, sentence: Sentence, one: Measurement, listed:
         sheet.weights[i] == PLAIN or not sheet.lower[i].isalnum() for i in range(sentence.start, one.start)
     )
     return is_first and (is_marked or sheet.parse.words.cased[one.end].istitle())
+
+
+def _is_other_side(sheet: Sheet, first: Measurement, one: Measurement) -> bool:
+    """As the 38 is in "64 degrees on the right and 38 on the left"."""
+    if one.unit or not first.unit or one.start - first.end > _LONGEST_ROW:
+        return False
+    parse = sheet.parse
+    is_bare = not parse.classes_in(first.end, one.end + 1) & (PART | QUANTITY | PROCEDURE)
+    return is_bare and bool(parse.classes_in(first.end, min(one.end + 3, len(parse.lower))) & SIDE)
+
+
+def departs_from_legend(sheet: Sheet, sentence: Sentence, normal: str) -> bool:
+    """Whether a row such as "Inferior 3" has another score than the one that its legend calls `normal`."""
+    last = sentence.end - 1 - (sheet.lower[sentence.end - 1] == ".")
+    score = sheet.lower[last]
+    if not 0 < last - sentence.start <= _LONGEST_HEADING or len(score) > 1 or not score.isdecimal():
+        return False
+    return score != normal and not sentence.classes & (PROCEDURE | CLERICAL | NORMAL)
+
+
+def normal_score(sheet: Sheet) -> str | None:
+    """The 1 of a legend that says "1 = normal"."""
+    lower = sheet.lower
+    signs = (i for i in range(1, len(lower) - 1) if lower[i] == "=" and sheet.classes[i + 1] & NORMAL)
+    return next((lower[i - 1] for i in signs if lower[i - 1].isdecimal()), None)
 
 
 def _sign_of_margin(sheet: Sheet, one: Measurement) -> int | None:

@@ -63,7 +63,11 @@ def pieces_of(sheet: Sheet, clause: Clause, start: int) -> list[Piece]:
 
 def _has_object(sheet: Sheet, i: int) -> bool:
     """Only a verb stands right in front of "the": "barium outlines the bronchi"."""
-    return sheet.parse.word(i + 1) == "the" and sheet.lower[i][-1] == "s" and not sheet.weights[i] & PLACING
+    return (
+        sheet.parse.word(i + 1) in ("the", "both")
+        and sheet.lower[i][-1] == "s"
+        and not sheet.weights[i] & PLACING
+    )
 
 
 def closing_piece(sheet: Sheet, pieces: list[Piece]) -> Piece:

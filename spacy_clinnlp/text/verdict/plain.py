@@ -5,6 +5,7 @@ from spacy_clinnlp.text.grammar.classes import (
     DENIED,
     EXCEPTION,
     NUMBER,
+    PART,
     SIDE,
     STOP,
     SUPPOSED,
@@ -70,4 +71,5 @@ def _only_denies_disease(sheet: Sheet, sentence: Sentence, weight: int) -> bool:
         return False
     if sheet.classes[reaches[0].end - 1] & GENERAL and len(reaches) == 1:
         return True
-    return bool(weight & RULED_OUT) and not classes & SUBSTANCE
+    ends_in_part = classes & PART and sheet.weights[reaches[-1].end - 1] == DENIED
+    return bool(weight & RULED_OUT) and not (classes & SUBSTANCE or ends_in_part)

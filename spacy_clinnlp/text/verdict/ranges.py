@@ -11,7 +11,14 @@ from spacy_clinnlp.rules.schemas import VerdictRule
 from spacy_clinnlp.text.grammar.classes import DENIED, MEASURED, NUMBER, PART, SIDE, SUPPOSED, UNKNOWN
 from spacy_clinnlp.text.grammar.measurements import Measurement
 from spacy_clinnlp.text.grammar.parse import Clause, Parse, Sentence
-from spacy_clinnlp.text.verdict.numerals import heading_of_row, is_a_share, is_bare_row, true_measurements
+from spacy_clinnlp.text.verdict.numerals import (
+    departs_from_legend,
+    heading_of_row,
+    is_a_share,
+    is_bare_row,
+    normal_score,
+    true_measurements,
+)
 from spacy_clinnlp.text.verdict.parts import WHOLE_PARTS, is_placed, parts_in
 from spacy_clinnlp.text.verdict.sheet import AFFIRMED, STRANGE, Judgement, Sheet
 from spacy_clinnlp.text.verdict.vocabulary import (
@@ -70,10 +77,13 @@ class MeasurementJudge:
 
     def __init__(self, ranges: Ranges, sheet: Sheet) -> None:
         self._ranges, self._sheet = ranges, sheet
+        self._normal_score = normal_score(sheet) if "=" in sheet.parse.words.text else None
 
     def __call__(self, sentence: Sentence, earlier: Sentence | None) -> Judgement | None:
         """The gravest measurement of a sentence. One that is accounted for is counted to its credit."""
         sheet, result = self._sheet, None
+        if self._normal_score and departs_from_legend(sheet, sentence, self._normal_score):
+            return Judgement("abnormal", QUOTED_RANGE)
         clauses = iter(sentence.clauses)
         clause = previous = next(clauses)
         measurements = true_measurements(sheet, sentence)

@@ -21,18 +21,21 @@ from spacy_clinnlp.text.grammar.parse import Sentence
 from spacy_clinnlp.text.verdict.asides import is_a_setting, is_aside, is_unearned
 from spacy_clinnlp.text.verdict.clauses import NOT_CALLED_NORMAL, UNKNOWN_WORD, judge_clause
 from spacy_clinnlp.text.verdict.denials import DENIED_HEALTH, judge_denials
+from spacy_clinnlp.text.verdict.granted import TAKEN_FOR_GRANTED, grants_a_lesion
 from spacy_clinnlp.text.verdict.plain import plain_judgement
 from spacy_clinnlp.text.verdict.ranges import MeasurementJudge, Ranges
 from spacy_clinnlp.text.verdict.rows import RowJudge
-from spacy_clinnlp.text.verdict.sheet import AFFIRMED, STRANGE, Judgement, Sheet
-from spacy_clinnlp.text.verdict.standing import GLANCED, IGNORED, Standing
+from spacy_clinnlp.text.verdict.sheet import AFFIRMED, GRANTED, STRANGE, Judgement, Sheet
+from spacy_clinnlp.text.verdict.standing import DOUBTED, GLANCED, IGNORED, Standing
 from spacy_clinnlp.text.verdict.vocabulary import (
     ALARM,
     APPROVAL,
     BODY,
     CLERICAL,
+    CORRECTION,
     DOES,
     EXAM,
+    LESION,
     LIFE,
     MASKED,
     NORMAL,
@@ -50,7 +53,9 @@ from spacy_clinnlp.text.verdict.vocabulary import (
 
 _EXCEPTED = Judgement("abnormal", "exception")
 _UNEARNED = NOT_CALLED_NORMAL._replace(is_excusable=True)
+_MAY_UNDO = LESION | CORRECTION
 _ANSWERS = SIGHTING | STEADY | NUMBER | MASKED | STRANGE
+_CORRECTED = Judgement("unrecognized", "correction")
 _VARIANT = Judgement("normal", "normal_variant")
 
 
@@ -68,13 +73,21 @@ class SentenceJudge:
         earlier = None
         rows = RowJudge(sheet) if "|" in sheet.parse.words.text else None
         for sentence, standing in zip(sheet.parse.sentences, standings, strict=True):
-            if standing is not IGNORED:
+            if standing is DOUBTED:
+                start, end = starts[sentence.start], ends[sentence.end - 1]
+                doubts.append(Statement(start, end, "unrecognized", "finding_in_preamble"))
+            elif standing is not IGNORED:
                 weight = reduce(or_, sheet.weights[sentence.start : sentence.end])
                 answered = rows(sentence) if rows else None
                 # A finding is described in any words, and has already made the report abnormal.
                 if weight and not weight & AFFIRMED:
                     judgement = (
-                        answered
+                        (
+                            _undoing(sheet, sentence, weight)
+                            if weight & GRANTED or sentence.classes & _MAY_UNDO
+                            else None
+                        )
+                        or answered
                         or plain_judgement(sheet, sentence, weight)
                         or self._judge(sentence, earlier, is_glanced=standing is GLANCED)
                     )
@@ -220,6 +233,15 @@ class SentenceJudge:
                     ends = parse.words.starts[low], parse.words.ends[high]
                     found.append(Statement(*ends, "normal", wording.name, wording.rules_out))
         return found
+
+
+def _undoing(sheet: Sheet, sentence: Sentence, weight: int) -> Judgement | None:
+    """What outweighs any denial or praise: a lesion that is taken for granted, or a correction."""
+    if sentence.classes & CORRECTION and sentence.classes & (FINDING | CUE | APPROVAL):
+        return _CORRECTED
+    if weight & GRANTED or (weight & ~SUPPOSED and grants_a_lesion(sheet, sentence)):
+        return TAKEN_FOR_GRANTED
+    return None
 
 
 def _leniency(judgement: Judgement) -> int:

@@ -50,6 +50,8 @@ STRANGE = new_class()
 AFFIRMED, RULED_OUT = new_class(), new_class()
 # The first word of a denied finding that stands right behind another: "no ascites cirrhotic liver".
 RUN_ON = new_class()
+# The first word of a denied finding that the denial takes for granted: "free of the mass".
+GRANTED = new_class()
 # A name that redaction has masked.
 NAME = new_class()
 # Words of a finding that leaves a report normal.

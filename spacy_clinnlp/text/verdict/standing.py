@@ -21,6 +21,8 @@ from spacy_clinnlp.text.grammar.classes import (
 )
 from spacy_clinnlp.text.grammar.parse import Parse, Sentence
 from spacy_clinnlp.text.headings.names import OTHER
+from spacy_clinnlp.text.verdict.granted import is_definite
+from spacy_clinnlp.text.verdict.preamble import speaks_of_today, strays_from_study
 from spacy_clinnlp.text.verdict.vocabulary import (
     ALARM,
     APPROVAL,
@@ -43,9 +45,11 @@ class Standing(IntEnum):
     # Its findings count, but its unfamiliar words are taken for administration.
     GLANCED = 1
     JUDGED = 2
+    # It stands where findings do not, yet tells of one. It gives no label, and casts doubt on "normal".
+    DOUBTED = 3
 
 
-IGNORED, GLANCED, JUDGED = Standing
+IGNORED, GLANCED, JUDGED, DOUBTED = Standing
 
 BODY_SECTIONS = ("findings", "impression", "addendum")
 _CONCLUSIONS = ("diagnoses", "observation_and_plan")
@@ -139,6 +143,9 @@ class StandingReader:
                 standing = JUDGED if counts else IGNORED
             else:
                 standing = IGNORED
+            if standing is IGNORED and sentence.end > body:
+                tells = strays_from_study if category in _ABOUT_THE_STUDY else speaks_of_today
+                standing = DOUBTED if tells(self._parse, sentence, max(sentence.start, body)) else IGNORED
             if has_begun and not self._has_findings:
                 standing = JUDGED
             has_begun = has_begun or (standing == JUDGED and category == "indication")
@@ -174,15 +181,9 @@ class StandingReader:
             return False
         for phrase in parse.phrases(parse.vocabularies["findings"], sentence.start, sentence.end):
             i, kind = phrase.start, phrase.meaning.kind
-            if (
-                kind
-                and phrase.meaning.is_noun
-                and not (kind.is_device or parse.classes[i] & (PROCEDURE | TWO_SIDED))
-            ):
-                while i > sentence.start and parse.classes[i - 1] & (PART | SIDE | SEVERITY):
-                    i -= 1
-                if parse.word(i - 1) == "the":
-                    return True
+            is_lesion = kind and not (kind.is_device or parse.classes[i] & (PROCEDURE | TWO_SIDED))
+            if is_lesion and phrase.meaning.is_noun and is_definite(parse, i):
+                return True
         return False
 
     def _ends_indication(self, sentence: Sentence, line_ends: int, *, is_last: bool) -> bool:

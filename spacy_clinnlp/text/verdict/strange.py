@@ -40,6 +40,8 @@ def is_excused(sheet: Sheet, i: int, piece: Piece, main: Piece, predicate: int, 
     if weights[i] & FINDING and sheet.classes[i - 1] & DEFINITE and not sheet.weight_of(i, i + 2) & TWO_SIDED:
         # "The mass shows normal enhancement."
         return False
+    if _is_first_of_two_verbs(sheet, i):
+        return False
     if (piece.credit is not None or predicate) and _is_adverb_or_of_exam(sheet, i, piece):
         return True
     if piece.credit is not None and piece.credit < i:
@@ -61,6 +63,13 @@ def is_excused(sheet: Sheet, i: int, piece: Piece, main: Piece, predicate: int, 
         return True
     return bool(is_listed or (piece.weight & EXAM and piece.verb is None)) and _names_part(
         sheet, i, piece.end + _LONGEST_NAME
+    )
+
+
+def _is_first_of_two_verbs(sheet: Sheet, i: int) -> bool:
+    """As in "the artery refills and is normal"."""
+    return sheet.parse.word(i + 1) == "and" and bool(
+        sheet.weight_of(i + 2, i + 3) & DOES and sheet.weights[i - 1] & BODY
     )
 
 

@@ -21,6 +21,7 @@ GUIDELINE, DISCLAIMER, QUOTATION, WHOLE = new_class(), new_class(), new_class(),
 # Of a phrase whose rule has `rules_out`.
 RULES_OUT = new_class()
 TWO_SIDED, DIRECTION, GIVEN, ATTEMPT = new_class(), new_class(), new_class(), new_class()
+LESION, CORRECTION = new_class(), new_class()
 # Of praise whose rule has `sites`.
 LOCAL = new_class()
 # Of a phrase of several words, which keeps its role inside the name of a part.
@@ -45,6 +46,7 @@ _MAIN_ROLES = {
     "life": VITAL | LIFE,
     "substance": SUBSTANCE,
     "alarm": ALARM,
+    "correction": CLERICAL | CORRECTION,
     "measure": QUANTITY | PROPERTY,
     "procedure": PROCEDURE,
     "exam": PROCEDURE | EXAM,
@@ -72,11 +74,14 @@ _ADDED_ROLES = {
     "two_sided": TWO_SIDED,
     "direction": DIRECTION,
     "attempt": ATTEMPT,
+    "lesion": LESION,
 }
 # These are looked up word by word, and need no class.
 _WORD_ROLES = (
     "adjective_ending",
+    "aside",
     "child",
+    "drawn",
     "departure",
     "ending",
     "foreign",
@@ -92,6 +97,8 @@ _WORD_ROLES = (
     "change",
     "this_study",
     "title",
+    "tool",
+    "volume",
 )
 # The classes of the words that normal reports use, and of the alarms.
 LISTED = reduce(or_, _MAIN_ROLES.values(), MASKED)
@@ -146,7 +153,9 @@ class VerdictVocabulary(Vocabulary[Wording]):
             is_range = rule.role == "range"
             known = self.get(spelling) or Wording(name, PROPERTY if is_range else 0)
             ranges = (name, *known.ranges) if is_range else known.ranges
-            self.add(spelling, replace(known, classes=known.classes | _ADDED_ROLES[rule.role], ranges=ranges))
+            homes = rule.sites if rule.role == "lesion" else known.homes
+            added = known.classes | _ADDED_ROLES[rule.role]
+            self.add(spelling, replace(known, classes=added, ranges=ranges, homes=homes))
 
     def guess(self, word: str) -> Wording | None:
         if len(word) == 1 and word.isascii() and word.isalpha():

@@ -1,0 +1,136 @@
+"""Whether a sentence of the technique, the comparison or the history also tells what this study found."""
+
+from spacy_clinnlp.text.grammar.classes import (
+    CUE,
+    DEFINITE,
+    DENIED,
+    FINDING,
+    HEDGED,
+    LEVEL,
+    LIST_MARK,
+    MARK,
+    MEASURED,
+    NUMBER,
+    PART,
+    PREPOSITION,
+    SIDE,
+    STATE,
+    STOP,
+    SUPPOSED,
+    UNKNOWN,
+    VERB,
+)
+from spacy_clinnlp.text.grammar.parse import Parse, Sentence
+from spacy_clinnlp.text.verdict.vocabulary import (
+    ALARM,
+    BODY,
+    CLERICAL,
+    DOES,
+    EXAM,
+    FIRM,
+    GIVEN,
+    LESION,
+    PERFORMED,
+    PLACING,
+    PROCEDURE,
+    SUBSTANCE,
+    TWO_SIDED,
+    VITAL,
+)
+
+_ENDS_NAME = PREPOSITION | PLACING | VERB | DOES | LIST_MARK | STOP | CUE | DEFINITE | PERFORMED
+_LONGEST_NAME, _LONGEST_CLAUSE = 7, 14
+
+
+def strays_from_study(parse: Parse, sentence: Sentence, start: int) -> bool:
+    """Whether a sentence of technique or comparison says something of the patient, from a word on."""
+    if sentence.classes & NUMBER and _draws_off_fluid(parse, sentence):
+        return True
+    if not sentence.classes & (PART | FINDING):
+        return False
+    openers = parse.vocabularies["verdict"].words_by_role["aside"]
+    for i in range(start, sentence.end - 1):
+        word = parse.lower[i]
+        if word == "the" and _names_a_lesion(parse, i + 1, sentence.end):
+            return True
+        if word in openers and _is_of_the_body(parse, i + 1, min(i + _LONGEST_CLAUSE, sentence.end)):
+            return True
+    return speaks_of_today(parse, sentence, start)
+
+
+def speaks_of_today(parse: Parse, sentence: Sentence, start: int) -> bool:
+    """As in "volvulus, confirmed on this examination" and "6 cm aneurysm, 7 cm today"."""
+    markers = parse.vocabularies["verdict"].words_by_role["this_study"]
+    if not sentence.classes & FINDING or markers.isdisjoint(parse.lower[start : sentence.end]):
+        return False
+    if all(parse.classes[i] & (DENIED | SUPPOSED) for i in parse.having(FINDING, start, sentence.end)):
+        return False
+    parse.measurements(sentence)
+    for i in range(start + 1, sentence.end):
+        if parse.lower[i] in markers:
+            noun = i + 1 + (parse.word(i + 1) == "'s")
+            after = parse.classes_in(noun, min(noun + 1, sentence.end))
+            # "Rule out fracture on this exam"
+            is_sought = parse.classes[i - 2] & FINDING and parse.classes[i - 2] & (HEDGED | SUPPOSED)
+            if after & EXAM and parse.lower[i - 1] in ("at", "by", "in", "on") and not is_sought:
+                return True
+            is_value = parse.classes[i - 1] & MEASURED or (noun > i + 1 and after & NUMBER)
+            if parse.lower[i] == "today" and is_value:
+                return True
+    return False
+
+
+def _draws_off_fluid(parse: Parse, sentence: Sentence) -> bool:
+    """As in "2 liters were removed"."""
+    roles = parse.vocabularies["verdict"].words_by_role
+    if roles["drawn"].isdisjoint(parse.lower[sentence.start : sentence.end]):
+        return False
+    return any(
+        not roles["volume"].isdisjoint(parse.lower[item.start : item.end])
+        and not roles["drawn"].isdisjoint(parse.lower[item.start : item.end])
+        for item in sentence.items
+    )
+
+
+def _names_a_lesion(parse: Parse, start: int, limit: int) -> bool:
+    """Whether the words after a "the" name neither a part nor a tool: "the aortic flap"."""
+    end = start
+    while end < min(limit, start + _LONGEST_NAME) and not _ends_name(parse, end):
+        end += 1
+    tools = parse.vocabularies["verdict"].words_by_role["tool"]
+    if end == start or parse.lower[end - 1].removesuffix("s") in tools:
+        return False
+    head, before = parse.classes[end - 1], parse.classes_in(start, end - 1)
+    if (head | before) & (HEDGED | SUPPOSED | DENIED):
+        return False
+    if head & (PROCEDURE | CLERICAL | PART | BODY | VITAL):
+        return bool(head & ALARM and head & FIRM)
+    is_placed = parse.word(end) in ("in", "within") and parse.classes_in(end, min(end + 4, limit)) & PART
+    if head & FINDING and not head & TWO_SIDED:
+        return bool(before & (PART | LEVEL | MEASURED) or is_placed or not _is_device(parse, start, end))
+    if head & UNKNOWN and parse.lower[end - 1].endswith(("ed", "ing", "ly")):
+        return False
+    is_odd = head & (UNKNOWN | LESION | ALARM)
+    return bool(
+        (is_odd and before & (PART | MEASURED)) or (is_placed and (is_odd or before & (UNKNOWN | STATE)))
+    )
+
+
+def _ends_name(parse: Parse, i: int) -> bool:
+    own = parse.classes[i]
+    return bool(own & _ENDS_NAME or (own & MARK and parse.lower[i] != "-") or parse.lower[i] == ".")
+
+
+def _is_device(parse: Parse, start: int, end: int) -> bool:
+    kinds = [phrase.meaning.kind for phrase in parse.phrases(parse.vocabularies["findings"], start, end)]
+    return all(kind.is_device for kind in kinds if kind)
+
+
+def _is_of_the_body(parse: Parse, start: int, end: int) -> bool:
+    """Whether a clause such as "as the wire would not cross the artery" has the body in it, and no study."""
+    end = next(iter(parse.having(STOP | LIST_MARK, start + 1, end)), end)
+    own = parse.classes_in(start, end)
+    if parse.lower[start - 1] in ("as", "since") and not parse.classes[start] & (DEFINITE | SIDE | PART):
+        return False
+    is_stated = own & VERB or own & (FINDING | SUBSTANCE) == FINDING
+    return bool(own & PART and is_stated and not own & (PROCEDURE | GIVEN | CLERICAL | SUPPOSED))
