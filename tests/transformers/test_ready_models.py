@@ -99,6 +99,7 @@ def test_the_saved_files_hold_no_pickle_path_or_name(saved):
 def test_a_fresh_process_reloads_them_without_network_or_cache(all_three, saved, tmp_path, monkeypatch):
     monkeypatch.setenv("HF_HOME", str(tmp_path))
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
     script = """
 import socket, sys, spacy
 socket.socket.connect = socket.getaddrinfo = lambda *args, **options: sys.exit("it used the network")
@@ -170,7 +171,7 @@ def test_the_end_of_a_long_report_is_read(all_three):
 def test_a_long_report_is_prompted_in_whole_sentences(all_three, monkeypatch):
     writer = all_three.get_pipe("clinnlp_generate")
     decode = writer.pretrained.tokenizer.decode
-    monkeypatch.setattr(writer, "_write", lambda prompts: [decode(ids) for ids in prompts])
+    monkeypatch.setattr(writer, "_write", lambda prompts: [[decode(ids)] for ids in prompts])
     lines = only(all_three, "clinnlp_generate", FILLER * 150 + "The end.")._.generated.splitlines()
     parts = [line.removeprefix("[generated] Translate to German: ").removesuffix("</s>") for line in lines]
     assert len(parts) == 3
@@ -180,7 +181,7 @@ def test_a_long_report_is_prompted_in_whole_sentences(all_three, monkeypatch):
 
 def test_generated_text_never_feeds_the_labels(all_three, monkeypatch):
     writer = all_three.get_pipe("clinnlp_generate")
-    monkeypatch.setattr(writer, "_write", lambda prompts: ["Large pneumothorax."])
+    monkeypatch.setattr(writer, "_write", lambda prompts: [["Large pneumothorax."]])
     nlp = spacy.load("spacy_clinnlp")
     doc = nlp(writer(nlp("The lungs are clear.")))
     assert doc._.generated == "[generated] Large pneumothorax."
@@ -190,9 +191,9 @@ def test_generated_text_never_feeds_the_labels(all_three, monkeypatch):
 
 def test_a_plain_model_continues_the_text_and_says_that_it_was_stopped():
     nlp = pipeline("clinnlp_generate", model=PLAIN, prompt="{text}", max_new_tokens=3)
-    texts = ["One, two, three, four, five,", "Monday, Tuesday,"]
+    texts = ["first, second, third, fourth,", "Monday, Tuesday,"]
     together = [doc._.generated for doc in nlp.pipe(texts)]
-    assert together[0] == "[generated] six, seven [cut short]"
+    assert together[0] == "[generated] fifth, sixth [cut short]"
     assert together[1] == nlp(texts[1])._.generated
 
 

@@ -37,7 +37,7 @@ class PretrainedComponent(ManyAtOnce, Component):
 
     def set_state(self, state: dict[str, Any]) -> None:
         # A model that is named in `spacy.load(config=...)` takes the saved one's place.
-        self._is_saved_model = state == self.get_state()
+        self._is_saved_model = state["model"] == self.get_state()["model"]
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         self.pretrained.save(Path(path, _FOLDER))
