@@ -206,7 +206,8 @@ class Forward:
         """In "the likely cause is X" and "neither lung shows X" the cue is about X."""
         parse, start = self.parse, self.start
         if verb == start:
-            return self.cue.reach == "phrase" or self.cue.flag != NEGATED
+            is_shown = parse.lower[start - 1] == "neither" and parse.plays(verb, "showing")
+            return is_shown or self.cue.reach == "phrase" or self.cue.flag != NEGATED
         # "No lymph node is enlarged."
         if parse.lower[start - 1] == "no" and parse.classes_in(verb + 1, verb + 2) & FINDING:
             return verb - start <= _LONGEST_SUBJECT and not parse.classes_in(start, verb) & FINDING

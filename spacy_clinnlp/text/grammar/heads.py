@@ -4,12 +4,14 @@ from spacy_clinnlp.text.grammar.classes import (
     AFFIRMER,
     DEFINITE,
     FILLER,
+    FINDING,
     LIST_MARK,
     LOCATOR,
     MARK,
     NEUTRAL,
     NUMBER,
     OPENER,
+    PART,
     PREPOSITION,
     QUALIFIER,
     SUBJECT,
@@ -58,7 +60,9 @@ def ends_denied_head(parse: Parse, i: int, end: int) -> bool:
     if word in ("in", "within"):
         return True
     if word == "of":
-        return not classes[i - 1] & FILLER
+        # "No neck of femur fracture" names one place.
+        is_one_part = classes[i - 1] & classes[i + 1] & PART and not classes[i - 1] & FINDING
+        return not (classes[i - 1] & FILLER or is_one_part)
     if word == "(":
         is_short_form = parse.word(i + 2) == ")" and parse.words.cased[i + 1].isupper()
         return not (is_short_form or parse.plays(i + 1, "example") or classes[i - 1] & FILLER)
