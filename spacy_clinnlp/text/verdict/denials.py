@@ -22,7 +22,7 @@ from spacy_clinnlp.text.grammar.classes import (
 )
 from spacy_clinnlp.text.grammar.parse import Phrase, Reach, Sentence
 from spacy_clinnlp.text.grammar.triggers import NEGATED, Trigger
-from spacy_clinnlp.text.verdict.denied import MORBID, SAYS_NOTHING, Denied, what_is_denied
+from spacy_clinnlp.text.verdict.denied import MORBID, SAYS_NOTHING, Denied, hides_a_statement, what_is_denied
 from spacy_clinnlp.text.verdict.sheet import RULED_OUT, Judgement, Sheet
 from spacy_clinnlp.text.verdict.vocabulary import (
     ALARM,
@@ -60,6 +60,8 @@ _CUE = attrgetter("cue")
 
 def judge_denials(sheet: Sheet, sentence: Sentence, answered: Container[int]) -> Judgement | None:
     """The gravest of a sentence's denials. `answered` holds the cues that cover words, in any sentence."""
+    if sentence.classes & APPROVAL and hides_a_statement(sheet, sentence):
+        return _LOOSE_DENIAL
     result = None
     for cue, reaches in groupby(sentence.reaches, _CUE):
         # The 0 of "Calcium score: 0" is for its reference range to judge.

@@ -7,9 +7,12 @@ from spacy_clinnlp.text.grammar.classes import (
     AFFIRMER,
     BEGINS,
     CHANGE,
+    CUE,
+    DENIED,
     FILLER,
     FINDING,
     LEVEL,
+    LIST_MARK,
     LOCATOR,
     MARK,
     MEASURED,
@@ -22,6 +25,7 @@ from spacy_clinnlp.text.grammar.classes import (
     SIDE,
     SIGHTING,
     STATE,
+    STOP,
     TRIGGER,
     UNKNOWN,
     VERB,
@@ -38,6 +42,7 @@ from spacy_clinnlp.text.verdict.vocabulary import (
     ELUSIVE,
     GENERAL,
     LIFE,
+    LINKING,
     MASKED,
     NORMAL,
     PERFORMED,
@@ -58,6 +63,7 @@ _NAMES_DISEASE = FINDING | RULED_OUT | ALARM | GENERAL
 _TIES = PREPOSITION | LOCATOR | MARK | TRIGGER
 _DESCRIBES = SEVERITY | STATE | OPENER | AFFIRMER | MEASURED
 _BEGINS_TERM = BEGINS["findings"]
+_BEGINS = BEGINS["verdict"]
 _REACH_OF_PLACE = 12
 
 
@@ -79,7 +85,7 @@ class Denied(Enum):
 
 
 def what_is_denied(sheet: Sheet, sentence: Sentence, reach: Reach) -> Denied:
-    if runs_on(sheet, reach):
+    if runs_on(sheet, reach) or _is_of_a_share(sheet, reach):
         return Denied.UNCLEAR
     head, whole = _head_and_whole(sheet, reach)
     last = sheet.classes[reach.end - 1]
@@ -110,6 +116,12 @@ def what_is_denied(sheet: Sheet, sentence: Sentence, reach: Reach) -> Denied:
     return Denied.UNKNOWN if head and not head & PREDICATE else Denied.NOTHING
 
 
+def _is_of_a_share(sheet: Sheet, reach: Reach) -> bool:
+    """ "Most of the glass has been removed" leaves some."""
+    first = sheet.classes[reach.start]
+    return reach.start < reach.cue.start and bool(first & ALARM) and sheet.parse.word(reach.start + 1) == "of"
+
+
 def runs_on(sheet: Sheet, reach: Reach) -> bool:
     """Whether a second statement follows a denied finding with no punctuation: "no effusion big heart"."""
     classes, follows_finding, between = sheet.classes, False, 0
@@ -133,6 +145,27 @@ def runs_on(sheet: Sheet, reach: Reach) -> bool:
             ):
                 return True
             between |= own
+    return False
+
+
+def hides_a_statement(sheet: Sheet, sentence: Sentence) -> bool:
+    """Whether more than a name stands between a denial and praise: "no effusion lung down heart normal"."""
+    between: list[int] | None = None
+    for i in range(sentence.start, sentence.end):
+        own = sheet.classes[i]
+        if sheet.weights[i] & RULED_OUT:
+            between = []
+        elif between is None:
+            continue
+        elif own & (VERB | LIST_MARK | STOP | CUE | LINKING) or sheet.lower[i] in (".", ":", "("):
+            between = None
+        elif own & APPROVAL:
+            is_odd = any(one & (UNKNOWN | STATE) or not one & ~(PLAIN | DENIED | _BEGINS) for one in between)
+            if is_odd and between[-1] & (PART | BODY | PROPERTY):
+                return True
+            between = None
+        else:
+            between.append(own)
     return False
 
 

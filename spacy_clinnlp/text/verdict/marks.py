@@ -166,6 +166,9 @@ def mark_findings(analysis: Analysis, sheet: Sheet, standings: Sequence[Standing
 
 def _is_granted(sheet: Sheet, sentence: Sentence, finding: Mention, start: int, end: int) -> bool:
     """ "Free of the mass" denies no mass. "The mass has gone" and "no sign of the earlier mass" do."""
+    if sheet.lower[end : end + 2] == ["outside", "the"]:
+        # "No hemorrhage outside the pons"
+        return not sentence.classes & (VITAL | SUBSTANCE | TWO_SIDED | PROCEDURE)
     if not is_definite(sheet.parse, start) or sentence.classes & (EARLIER | PAST) or finding.is_harmless:
         return False
     if sheet.parse.classes_in(start, end) & (PART | TWO_SIDED | VITAL) or is_adjective(sheet.parse, end):

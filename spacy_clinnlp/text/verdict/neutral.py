@@ -53,6 +53,8 @@ def is_neutral(sheet: Sheet, sentence: Sentence, piece: Piece, main: Piece) -> b
     if weight & QUANTITY and not weight & (PERFORMED | STEADY) and not _ends_in_part_with_range(sheet, piece):
         return False
     if weight & STEADY:
+        if sheet.lower[piece.start] in ("it", "they") and not weight & (BODY | EXAM):
+            return False
         # In "the left is unchanged", what is unchanged has been left out.
         return not weight & VITAL and bool((weight | label) & (BODY | EXAM) or not weight & SIDE)
     if weight & (PROCEDURE | CLERICAL):

@@ -58,7 +58,9 @@ def plain_judgement(sheet: Sheet, sentence: Sentence, weight: int) -> Judgement 
     if main is not items[-1] and sheet.weight_of(main.end, sentence.end) & _NOT_AFTER_PRAISE:
         return None
     first = sheet.first(_PRAISE, max(main.start, sentence.body), main.end)
-    if first is not None and verb is not None and first < verb and sheet.weight_of(verb, main.end) & BODY:
+    act = None if first is None or not weight & DOES else sheet.first(DOES, first + 1, main.end)
+    if act is not None and sheet.weight_of(act, main.end) & BODY:
+        # "Normal loops lie in the groin."
         return None
     return None if first is None else Judgement("normal", sheet.wording(first).name)
 

@@ -28,17 +28,18 @@ from spacy_clinnlp.text.verdict.vocabulary import (
     DOES,
     EXAM,
     FIRM,
-    GIVEN,
     LESION,
     PERFORMED,
     PLACING,
     PROCEDURE,
+    SHOWS,
     SUBSTANCE,
     TWO_SIDED,
     VITAL,
 )
 
 _ENDS_NAME = PREPOSITION | PLACING | VERB | DOES | LIST_MARK | STOP | CUE | DEFINITE | PERFORMED
+_SIDES = frozenset(["left", "right"])
 _LONGEST_NAME, _LONGEST_CLAUSE = 7, 14
 
 
@@ -48,6 +49,9 @@ def strays_from_study(parse: Parse, sentence: Sentence, start: int) -> bool:
         return True
     if not sentence.classes & (PART | FINDING):
         return False
+    if sentence.classes & CUE and _tells_of_failure(parse, sentence):
+        return True
+    parse.measurements(sentence)
     openers = parse.vocabularies["verdict"].words_by_role["aside"]
     for i in range(start, sentence.end - 1):
         word = parse.lower[i]
@@ -103,14 +107,17 @@ def _names_a_lesion(parse: Parse, start: int, limit: int) -> bool:
     head, before = parse.classes[end - 1], parse.classes_in(start, end - 1)
     if (head | before) & (HEDGED | SUPPOSED | DENIED):
         return False
-    if head & (PROCEDURE | CLERICAL | PART | BODY | VITAL):
-        return bool(head & ALARM and head & FIRM)
+    if head & (PART | BODY):
+        # "The intrathoracic stomach", "the enhancing part".
+        return bool(head & ALARM and head & FIRM) or not _is_device(parse, start, end - 1)
+    if head & (PROCEDURE | CLERICAL):
+        return False
     is_placed = parse.word(end) in ("in", "within") and parse.classes_in(end, min(end + 4, limit)) & PART
     if head & FINDING and not head & TWO_SIDED:
         return bool(before & (PART | LEVEL | MEASURED) or is_placed or not _is_device(parse, start, end))
     if head & UNKNOWN and parse.lower[end - 1].endswith(("ed", "ing", "ly")):
         return False
-    is_odd = head & (UNKNOWN | LESION | ALARM)
+    is_odd = head & (UNKNOWN | LESION | ALARM) or (is_placed and head & VITAL)
     return bool(
         (is_odd and before & (PART | MEASURED)) or (is_placed and (is_odd or before & (UNKNOWN | STATE)))
     )
@@ -132,5 +139,19 @@ def _is_of_the_body(parse: Parse, start: int, end: int) -> bool:
     own = parse.classes_in(start, end)
     if parse.lower[start - 1] in ("as", "since") and not parse.classes[start] & (DEFINITE | SIDE | PART):
         return False
-    is_stated = own & VERB or own & (FINDING | SUBSTANCE) == FINDING
-    return bool(own & PART and is_stated and not own & (PROCEDURE | GIVEN | CLERICAL | SUPPOSED))
+    is_particular = own & MEASURED or not _SIDES.isdisjoint(parse.lower[start:end])
+    if parse.lower[start - 1] == "when" and not is_particular:
+        # "When the bladder was full"
+        return False
+    is_stated = is_particular or own & VERB or own & (FINDING | SUBSTANCE) == FINDING
+    return bool(own & PART and is_stated and not own & (PROCEDURE | SUPPOSED))
+
+
+def _tells_of_failure(parse: Parse, sentence: Sentence) -> bool:
+    """As in "no wire would pass the ureter"."""
+    for i in parse.having(DOES, sentence.start + 1, sentence.end):
+        before = parse.classes_in(max(i - 3, sentence.start), i)
+        is_denied = before & CUE and not (before & EXAM or parse.classes[i] & SHOWS)
+        if is_denied and parse.classes_in(i + 1, min(i + _LONGEST_NAME, sentence.end)) & PART:
+            return True
+    return False

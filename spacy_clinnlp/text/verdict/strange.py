@@ -8,6 +8,7 @@ from spacy_clinnlp.text.grammar.classes import (
     LIST_MARK,
     MEASURED,
     NUMBER,
+    PART,
     STATE,
     UNKNOWN,
 )
@@ -101,9 +102,19 @@ def _is_excused_by_credit(sheet: Sheet, i: int, piece: Piece, credit: int) -> bo
         return not _begins_afresh(sheet, i, piece, credit)
     if own & SUBSTANCE:
         return False
+    if between & RULED_OUT and _describes_place(sheet, i):
+        return False
     if between & PLACING and between & (NORMAL | SOUND | DENIED | RULED_OUT):
         return True
     return _names_part(sheet, i, piece.end + _LONGEST_NAME, in_any_shape=bool(between & SOUND))
+
+
+def _describes_place(sheet: Sheet, i: int) -> bool:
+    """As "burst" does in "no retropulsion of the burst vertebra". It has not the shape of a part's name."""
+    if sheet.lower[i - 1] != "the" or not sheet.weight_of(i + 1, i + 2) & PART:
+        return False
+    is_name = sheet.ends_like("adjective_ending", i) or sheet.ends_like("noun_ending", i)
+    return not is_name and not sheet.parse.words.cased[i].isupper()
 
 
 def _begins_afresh(sheet: Sheet, i: int, piece: Piece, credit: int) -> bool:
