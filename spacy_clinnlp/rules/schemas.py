@@ -205,6 +205,7 @@ class VerdictRule(Rule):
         "sound", "favourable", "steady", "whole", "general", "novel", "alarm", "ending", "foreign", "range",
         "act", "departure", "given", "grade", "showing", "sign", "strength", "change", "extent",
         "limitation", "setting", "attempt", "aside", "drawn", "volume", "lesion", "correction", "tool",
+        "riddance",
     ]  # fmt: skip
     rules_out: tuple[str, ...] = ()
     sites: tuple[str, ...] = ()

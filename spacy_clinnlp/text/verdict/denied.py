@@ -144,8 +144,15 @@ def runs_on(sheet: Sheet, reach: Reach) -> bool:
                 own & UNKNOWN and between & PART
             ):
                 return True
+            if classes[i - 1] & PART and i + 1 == reach.end and _ends_a_statement(sheet, i):
+                return True
             between |= own
     return False
+
+
+def _ends_a_statement(sheet: Sheet, i: int) -> bool:
+    """Whether a word says something of the part in front of it: "heart huge", "shoulder out"."""
+    return bool(sheet.classes[i] & SEVERITY) or sheet.lower[i] in ("down", "out", "up")
 
 
 def hides_a_statement(sheet: Sheet, sentence: Sentence) -> bool:

@@ -173,7 +173,9 @@ def _is_granted(sheet: Sheet, sentence: Sentence, finding: Mention, start: int, 
         return False
     if sheet.parse.classes_in(start, end) & (PART | TWO_SIDED | VITAL) or is_adjective(sheet.parse, end):
         return False
-    return bool(finding.cues) and finding.cues[-1].end <= finding.start
+    if not finding.cues or finding.cues[-1].end > finding.start:
+        return False
+    return not sheet.has_role("riddance", *sheet.parse.words.covering(finding.cues[-1].start, finding.start))
 
 
 def _names_another(sheet: Sheet, start: int, end: int) -> bool:

@@ -12,8 +12,10 @@ from spacy_clinnlp.text.grammar.classes import (
     MEASURED,
     NUMBER,
     PART,
+    PAST,
     PREPOSITION,
     SIDE,
+    SIGHTING,
     STATE,
     STOP,
     SUPPOSED,
@@ -26,6 +28,7 @@ from spacy_clinnlp.text.verdict.vocabulary import (
     BODY,
     CLERICAL,
     DOES,
+    EARLIER,
     EXAM,
     FIRM,
     LESION,
@@ -57,6 +60,8 @@ def strays_from_study(parse: Parse, sentence: Sentence, start: int) -> bool:
         word = parse.lower[i]
         if word == "the" and _names_a_lesion(parse, i + 1, sentence.end):
             return True
+        if word in ("a", "an", "by", "this") and _brings_in_a_lesion(parse, sentence, i):
+            return True
         if word in openers and _is_of_the_body(parse, i + 1, min(i + _LONGEST_CLAUSE, sentence.end)):
             return True
     return speaks_of_today(parse, sentence, start)
@@ -78,8 +83,10 @@ def speaks_of_today(parse: Parse, sentence: Sentence, start: int) -> bool:
             is_sought = parse.classes[i - 2] & FINDING and parse.classes[i - 2] & (HEDGED | SUPPOSED)
             if after & EXAM and parse.lower[i - 1] in ("at", "by", "in", "on") and not is_sought:
                 return True
-            is_value = parse.classes[i - 1] & MEASURED or (noun > i + 1 and after & NUMBER)
-            if parse.lower[i] == "today" and is_value:
+            is_shown = parse.classes[i - 1] & MEASURED or (noun > i + 1 and after & NUMBER)
+            # "The mass is visible today", but not "patient seen today".
+            is_shown = is_shown or (parse.classes[i - 1] & SIGHTING and parse.classes[i - 3] & FINDING)
+            if parse.lower[i] == "today" and is_shown:
                 return True
     return False
 
@@ -121,6 +128,21 @@ def _names_a_lesion(parse: Parse, start: int, limit: int) -> bool:
     return bool(
         (is_odd and before & (PART | MEASURED)) or (is_placed and (is_odd or before & (UNKNOWN | STATE)))
     )
+
+
+def _brings_in_a_lesion(parse: Parse, sentence: Sentence, i: int) -> bool:
+    """As in "limited by ascites" and "over a 4 cm mass". What an earlier study showed does not count."""
+    end = i + 1
+    while end < min(sentence.end, i + _LONGEST_NAME) and not _ends_name(parse, end):
+        end += 1
+    head, before = parse.classes[end - 1], parse.classes_in(sentence.start, i)
+    if not head & FINDING or head & (HEDGED | SUPPOSED | PAST | PROCEDURE | TWO_SIDED):
+        return False
+    if parse.lower[i] != "this" and (head & DENIED or before & (EARLIER | SHOWS)):
+        return False
+    is_particular = parse.lower[i] in ("by", "this") or parse.word(i - 1) == "by"
+    is_particular = is_particular or bool(before & VERB and parse.classes_in(i, end) & MEASURED)
+    return is_particular and not _is_device(parse, i + 1, end)
 
 
 def _ends_name(parse: Parse, i: int) -> bool:

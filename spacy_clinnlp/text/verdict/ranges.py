@@ -316,7 +316,11 @@ class MeasurementJudge:
                 sheet.wording(i).ranges or not sheet.parse.classes_in(max(i - 2, floor), i) & QUANTITY
             ):
                 # In "the wall is 2 mm and the duct 4 mm", the wall has had its number.
-                if not (has_number and (has_part or not one.unit)):
+                is_other_side = (
+                    sheet.parse.classes_in(i, one.start) & SIDE
+                    and sheet.parse.classes_in(one.start - 1, one.end + 3) & SIDE
+                )
+                if not (has_number and (has_part or not (one.unit or is_other_side))):
                     return sheet.wording(i).ranges
                 break
             has_part = has_part or bool(classes[i] & PART and not has_number)

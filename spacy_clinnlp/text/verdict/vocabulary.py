@@ -89,6 +89,7 @@ _WORD_ROLES = (
     "exam_ending",
     "noun_ending",
     "property_ending",
+    "riddance",
     "sign",
     "strength",
     "setting",
