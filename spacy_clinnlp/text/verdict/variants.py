@@ -11,8 +11,10 @@ from spacy_clinnlp.text.grammar.classes import (
     LIST_MARK,
     MEASURED,
     PART,
+    PREPOSITION,
     SEVERITY,
     SIDE,
+    SIGHTING,
     VERB,
 )
 from spacy_clinnlp.text.grammar.parse import Sentence
@@ -37,6 +39,9 @@ def mark_harmless(sheet: Sheet, sentence: Sentence, finding: Mention, start: int
     in_front = _IN_FRONT
     if finding.label not in _variants():
         in_front |= PART | LEVEL
+        if end + 1 < sentence.end and classes[end] & VERB and classes[end + 1] & PREPOSITION:
+            # "The line ends in the SVC" only says where it is seen. A wrong place is a finding of its own.
+            weights[end] |= SIGHTING
         for one in sheet.parse.measurements(sentence) if finding.size_mm else ():
             if one.unit == "mm" and one.largest == finding.size_mm:
                 sheet.count_as(PLAIN, one.start, one.end)
