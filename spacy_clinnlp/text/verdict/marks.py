@@ -80,8 +80,8 @@ def mark_paperwork(analysis: Analysis, sheet: Sheet) -> None:
             sheet.count_as(weight, *words.covering(section.start, section.body))
     for identifier in analysis.identifiers or ():
         start, end = words.covering(identifier.start, identifier.end)
-        if sheet.classes[start] & NORMAL and sheet.classes[start] & FIRM:
-            # "N.A.D." looks like initials.
+        # One inside markup has no words, and "N.A.D." only looks like initials.
+        if start >= end or (sheet.classes[start] & NORMAL and sheet.classes[start] & FIRM):
             continue
         if identifier.kind in ("date", "age"):
             if (

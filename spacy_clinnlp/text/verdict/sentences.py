@@ -22,8 +22,9 @@ from spacy_clinnlp.text.verdict.asides import is_a_setting, is_aside, is_unearne
 from spacy_clinnlp.text.verdict.clauses import NOT_CALLED_NORMAL, UNKNOWN_WORD, judge_clause
 from spacy_clinnlp.text.verdict.denials import DENIED_HEALTH, judge_denials
 from spacy_clinnlp.text.verdict.granted import TAKEN_FOR_GRANTED, grants_a_lesion
+from spacy_clinnlp.text.verdict.measured import MeasurementJudge
 from spacy_clinnlp.text.verdict.plain import plain_judgement
-from spacy_clinnlp.text.verdict.ranges import MeasurementJudge, Ranges
+from spacy_clinnlp.text.verdict.ranges import Ranges
 from spacy_clinnlp.text.verdict.rows import RowJudge
 from spacy_clinnlp.text.verdict.sheet import AFFIRMED, GRANTED, STRANGE, Judgement, Sheet
 from spacy_clinnlp.text.verdict.standing import DOUBTED, GLANCED, IGNORED, Standing
