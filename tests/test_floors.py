@@ -3,6 +3,8 @@
 Most of these cases have been read in mending the rules. The figures on fresh text are in docs/figures.md.
 """
 
+import csv
+
 import pytest
 
 from benchmarks.accuracy import cases, reading, tracking
@@ -60,3 +62,12 @@ def test_redaction(nlp, kind, recall, precision):
         tally.add(text, spans_of(passage), analysis_of(nlp(text)).identifiers)
     scores = tally.scores()
     assert scores["recall"] >= recall and scores["precision"] >= precision
+
+
+def test_the_text_alone_gives_away_no_identifier_of_the_sample(nlp):
+    with (cases.FOLDER.parents[1] / "assets" / "sample_reports.csv").open(
+        encoding="utf-8", newline=""
+    ) as file:
+        for row in csv.DictReader(file):
+            redacted = nlp(row["report"])._.redacted
+            assert [one for one in row["identifiers"].split("|") if one and one in redacted] == []

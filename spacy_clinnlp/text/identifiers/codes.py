@@ -1,6 +1,7 @@
 """Telephone numbers and codes that a label or their form settles. The tagger judges the shorter ones."""
 
 import re
+from itertools import takewhile
 
 from spacy_clinnlp.text.identifiers.lexicon import CLINICAL_USE, COMMON
 from spacy_clinnlp.text.identifiers.marks import (
@@ -49,6 +50,15 @@ _ACCOUNT = re.compile(r"[^\W_][\w.\\@!#$%&+-]{1,60}(?<![.-])")
 _GROUP = re.compile(r"[^\W_]++(?:[-/._:][^\W_]++){0,12}")
 _AMOUNT = re.compile(r"\d{1,4}[.,]\d{1,3}|\d\d?:\d\d(?::\d\d)?|\d\d?/\d\d?(?:/\d+)?")
 _MOST_GROUPS = 10
+_MOST_JOINED = 12
+_REACH_OF_MEASURE = 3
+_BARE_CODE = re.compile(
+    r"""(?! rs\d | nct\d | .*\dx\d | \d+\.\d+$ )
+        (?: .* \d{5} (?<!000) (?!\d) .*
+          | (?= (?:\d[-_]?){7} ) \d+ (?: [-_]\d+ ){2,} | \d{2,3} (?: \.\d{3} ){2,} (?<!000)
+          | [a-z]{1,4} -? \d{2,} - \d{3,} | \d? [a-z]{2,4} -? \d{4} (?<!00) )""",
+    _FLAGS,
+)
 
 
 def find_phone(sheet: Sheet, i: int) -> bool:
@@ -74,6 +84,32 @@ def find_by_form(sheet: Sheet, i: int) -> bool:
     kind, name = _NAMES_OF_FORMS[match.lastindex - 1]
     sheet.take_characters(*match.span(), kind, f"pattern: {name}")
     return True
+
+
+def find_bare_codes(sheet: Sheet) -> None:
+    """A long code that is no quantity is masked, whatever the tagger made of it: "CT HEAD  296-19-183"."""
+    done = 0
+    for i in sheet.open_numbers:
+        if i < done or i in sheet.claims:
+            continue
+        start = i
+        while i - start < _MOST_JOINED and sheet.marks[start - 2] & ALPHA and sheet.is_joint(start - 1, "-_"):
+            start -= 2
+        group = _GROUP.match(sheet.text, sheet.starts[start])
+        if group is None:
+            continue
+        done = sheet.words.covering(*group.span())[1]
+        if _BARE_CODE.fullmatch(group[0]) and not _is_quantity(sheet, start, done):
+            sheet.overrule(start, done)
+            sheet.take(start, done, "id", "pattern: code")
+
+
+def _is_quantity(sheet: Sheet, start: int, end: int) -> bool:
+    """By its unit, or by a word in front on its line: "CK peaked at 21450"."""
+    if sheet.is_unit(end) or sheet.marks[end - 1] & UNIT or sheet.lower[start - 1] in ("$", "£", "€"):
+        return True
+    before = takewhile(sheet.is_near, range(start, start - _REACH_OF_MEASURE, -1))
+    return any(sheet.marks[i - 1] & MEASURE for i in before)
 
 
 def find_after_label(sheet: Sheet, label: int) -> None:

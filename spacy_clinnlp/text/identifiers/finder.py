@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from spacy_clinnlp.analysis import Analysis, Identifier
 from spacy_clinnlp.rules.identifiers import KINDS, IdentifierRule
 from spacy_clinnlp.rules.loader import shipped_rules
-from spacy_clinnlp.text.identifiers import dates, grids, merging, terms
+from spacy_clinnlp.text.identifiers import codes, dates, grids, merging, terms
 from spacy_clinnlp.text.identifiers.lexicon import Lexicon, shipped_lexicon
 from spacy_clinnlp.text.identifiers.marks import Marker
 from spacy_clinnlp.text.identifiers.patterns import find_patterns
@@ -88,6 +88,7 @@ class Finder:
 
 def _merge(sheet: Sheet, guesses: Mapping[int, Guess], choices: Choices, known: Sequence[str]) -> None:
     merging.take_guesses(sheet, guesses, choices.threshold)
+    codes.find_bare_codes(sheet)
     grids.find_in_grids(sheet)
     if choices.moves_dates:
         merging.take_doubtful_dates(sheet, guesses)

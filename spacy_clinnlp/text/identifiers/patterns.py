@@ -73,5 +73,5 @@ def _find_at_number(sheet: Sheet, i: int) -> None:
         return
     if word[0] in "19" and dates.find_age(sheet, i):
         return
-    if not is_small or word[0].isalpha():
-        codes.find_by_form(sheet, i)
+    if (not is_small or word[0].isalpha()) and not codes.find_by_form(sheet, i):
+        sheet.open_numbers.append(i)

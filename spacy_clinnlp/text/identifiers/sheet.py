@@ -41,6 +41,8 @@ class Sheet:
         self.openings: set[int] = set()
         # Titles, and words with a serial number. They are read once the tagger has had its say.
         self.name_cues: list[int] = []
+        # So are the longer numbers that no pattern has settled.
+        self.open_numbers: list[int] = []
 
     def take(self, start: int, end: int, kind: str, origin: str) -> None:
         """Record a range of words as an identifier. Words that are taken already stay as they are."""
