@@ -43,7 +43,10 @@ def test_each_ends_with_what_it_wrote_and_its_count(ended, capsys, command, outp
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_stopped_page_leaves_no_draft(ended, capsys, monkeypatch, number):
+def test_a_stopped_page_leaves_no_draft(ended, capsys, monkeypatch, request, number):
+    # A shell starts a background job with SIGINT ignored.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
     monkeypatch.setattr(batch, "choose", lambda *_: signal.raise_signal(number))
     assert ended("show", "a.txt", "-o", "o.html", "--audit-redaction") == 128 + number
     assert "No file was written" in capsys.readouterr().err
