@@ -1,7 +1,7 @@
 """Cuts an item into noun groups: "a small cyst | in the left kidney | measures 8 mm"."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from spacy_clinnlp.text.findings.terms import TERM, Term
 from spacy_clinnlp.text.grammar.classes import (
@@ -102,7 +102,7 @@ class Group(Details):
     """`lead` says how it is tied to the group before. `heads` are its words that may be findings."""
 
     lead: str = ""
-    heads: tuple[Phrase[Term], ...] = ()
+    heads: list[Phrase[Term]] = field(default_factory=list)
     has_article: bool = False
     # Where it says "normal", if it does.
     normal: int | None = None
@@ -129,7 +129,7 @@ def cut_groups(parse: Parse, start: int, end: int, measurements: Mapping[int, Me
             elif group.heads and own & FINDING and _is_verb(parse, after):
                 # In "the mass compresses the cord", only the compression is at the cord.
                 group.end = i
-                groups.append(Group(i, after, lead=CAUSE, heads=(Phrase(i, after, term),)))
+                groups.append(Group(i, after, lead=CAUSE, heads=[Phrase(i, after, term)]))
                 groups.append(group := Group(after, end, lead=PLACE))
                 continue
             else:
@@ -201,7 +201,7 @@ def _is_verb(parse: Parse, end: int) -> bool:
 def _add_term(parse: Parse, group: Group, phrase: Phrase[Term]) -> None:
     term = phrase.meaning
     if (term.kind or term.states) and not _is_affixed(parse, phrase) and not _is_unit(parse, phrase.start):
-        group.heads += (phrase,)
+        group.heads.append(phrase)
     if term.level:
         group.level = group.level or (None if _is_sequence(parse, phrase.start) else phrase)
     elif term.senses:
